@@ -1,0 +1,17 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "core/files.hpp"
+
+namespace lockstep {
+
+/// Each shared library in this process, other than Lockstep's own, with its GNU build-id. One
+/// without a build-id gets its `file_identity`.
+std::map<std::string, std::string> loaded_libraries();
+
+/// Changes whenever the file is replaced or rebuilt: its size, inode and modification time.
+std::string file_identity(const fs::path& path);
+
+}  // namespace lockstep

@@ -1,0 +1,88 @@
+#include "backends/common/kernel_cache.hpp"
+
+#include <fmt/core.h>
+
+#include <random>
+
+#include "backends/common/build_identity.hpp"
+#include "core/hash.hpp"
+#include "core/text.hpp"
+
+// An entry is a checksum line, a line "identity path" for each late library, an empty line, and
+// the binary.
+
+namespace lockstep {
+
+fs::path cache_directory() {
+  if (const auto chosen = environment("LOCKSTEP_CACHE_DIR"); !chosen.empty()) return chosen;
+  if (const auto xdg = environment("XDG_CACHE_HOME"); !xdg.empty()) return fs::path(xdg) / "lockstep";
+  if (const auto home = environment("HOME"); !home.empty()) return fs::path(home) / ".cache/lockstep";
+  return {};
+}
+
+KernelCache::KernelCache(const DeviceInfo& device, const DeviceOptions& options,
+                         const std::vector<fs::path>& programs)
+    : folder_(options.use_cache ? cache_directory() : fs::path()),
+      libraries_(loaded_libraries()),
+      toolchain_(fmt::format("{}\n{}\n{}\n{}\n", device.name, device.platform, device.architecture,
+                             device.driver)) {
+  for (const auto& [path, id] : libraries_) toolchain_ += id + "\n";
+  for (const auto& program : programs) toolchain_ += file_identity(program) + "\n";
+  // Keys also reach drivers' own caches, and one never seen before misses there too.
+  if (!options.use_cache) {
+    std::random_device entropy;
+    toolchain_ += fmt::format("{} {}", entropy(), entropy());
+  }
+}
+
+std::string KernelCache::key(const std::string& source, const std::string& options) const {
+  return hash_text(fmt::format("{}{}\n{}", toolchain_, options, source));
+}
+
+std::optional<std::string> KernelCache::load(const std::string& key) const {
+  if (folder_.empty()) return std::nullopt;
+  std::string entry;
+  try {
+    entry = read_file(folder_ / key);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+  std::string_view rest = entry;
+  const auto take_line = [&] {
+    std::string line = first_line(rest);
+    rest.remove_prefix(std::min(rest.size(), line.size() + 1));
+    return line;
+  };
+  const std::string checksum = take_line();
+  if (checksum != hash_text(key + std::string(rest))) return std::nullopt;
+  for (std::string line = take_line(); !line.empty(); line = take_line()) {
+    const size_t space = line.find(' ');
+    if (line.substr(0, space) != file_identity(line.substr(space + 1))) return std::nullopt;
+  }
+  return std::string(rest);
+}
+
+void KernelCache::store(const std::string& key, const std::string& binary) const {
+  if (folder_.empty()) return;
+  std::string body;
+  for (const auto& [path, id] : loaded_libraries()) {
+    if (!libraries_.contains(path)) body += fmt::format("{} {}\n", file_identity(path), path);
+  }
+  body += "\n" + binary;
+  try {
+    make_directories(folder_);
+    write_file(folder_ / key, hash_text(key + body) + "\n" + body);
+  } catch (const Error&) {
+    return;
+  }
+}
+
+std::string KernelCache::load_or_build(const std::string& key,
+                                       const std::function<std::string()>& build) const {
+  if (auto binary = load(key)) return std::move(*binary);
+  std::string binary = build();
+  store(key, binary);
+  return binary;
+}
+
+}  // namespace lockstep

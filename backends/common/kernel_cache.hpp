@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/device.hpp"
+
+namespace lockstep {
+
+/// $LOCKSTEP_CACHE_DIR, else "lockstep" in the user's cache folder.
+fs::path cache_directory();
+
+/// Compiled programs on disk. Entries are renamed into place and carry a checksum, so any number of
+/// processes may share the folder, and a damaged entry is only a miss.
+///
+/// Driver developers' builds share one version string, so the key holds the build-id of every
+/// library loaded when the cache is made. Compilers that load later are listed in the entry, which
+/// is a miss once any of them has changed.
+class KernelCache {
+ public:
+  /// `programs` are compilers that run as other processes.
+  KernelCache(const DeviceInfo& device, const DeviceOptions& options,
+              const std::vector<fs::path>& programs = {});
+
+  [[nodiscard]] std::string key(const std::string& source, const std::string& options) const;
+  [[nodiscard]] std::optional<std::string> load(const std::string& key) const;
+  /// A cache that cannot be written only costs time, so this does not fail.
+  void store(const std::string& key, const std::string& binary) const;
+  [[nodiscard]] std::string load_or_build(const std::string& key,
+                                          const std::function<std::string()>& build) const;
+
+ private:
+  fs::path folder_;  ///< empty when caching is off
+  std::map<std::string, std::string> libraries_;
+  std::string toolchain_;
+};
+
+}  // namespace lockstep

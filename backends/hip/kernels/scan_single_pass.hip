@@ -1,0 +1,47 @@
+// Scans with one read and one write of each item. A group loads its tile, publishes the total,
+// looks back for its carry, publishes its prefix and writes. While it looks back it has no loads in
+// flight, so it first prefetches a tile further on: memory stays busy, and every group's loads hit
+// the cache and finish on time. `out` must not be `in`, which a look-back may have to read again.
+//
+// The barriers are those of tile_scan.hip and look_back.hip.
+#include "lockstep/look_back.hip"
+#include "lockstep/tile_scan.hip"
+
+GROUP_KERNEL void clear_status(u64* status, u64 status_offset, u64 words) {
+  allow_next_launch();
+  for (u64 word = (u64)group_index() * WG + item_index(); word < words;
+       word += (u64)group_count() * WG) {
+    status[status_offset + word] = STATE_EMPTY;
+  }
+}
+
+// Every `stall_period`-th group publishes nothing, as if it never ran. Tests use it; 0 is none.
+GROUP_KERNEL void scan_single_pass(const T* in, u64 in_offset, ACC* out,
+                                   u64 out_offset, u64 n, u64 first_tile, u64* status,
+                                   u64 status_offset, ACC init, u32 exclusive, ACC first_exclusive,
+                                   u32 prefetch_tiles, u32 stall_period) {
+  __shared__ TileScratch scratch;
+  __shared__ WindowScratch window;
+  in += in_offset;
+  status += status_offset;
+  const u64 tile = first_tile + group_index();
+  const u32 count = items_in_tile(tile, n);
+  ACC items[ITEMS];
+  load_tile(in + tile * TILE, count, items);
+  const u64 ahead = tile + prefetch_tiles;
+  if (prefetch_tiles > 0 && ahead * TILE < n) {
+    group_prefetch((const u8*)(in + ahead * TILE), items_in_tile(ahead, n) * T_BYTES);
+  }
+
+  const GroupScan scan = scan_runs(items, &scratch);
+  await_previous_launch();
+  const bool publishes = item_index() == 0 && (stall_period == 0 || (u32)tile % stall_period != 0);
+  if (publishes) publish(status, tile, STATE_TOTAL, scan.total);
+  spread_runs(scan.before, &scratch);
+  const ACC carry = look_back(in, status, tile, init, &window, &scratch.group);
+  if (publishes) publish(status, tile, STATE_PREFIX, OP(carry, scan.total));
+
+  finish_tile(items, carry, exclusive != 0, &scratch);
+  if (exclusive != 0 && tile == 0 && item_index() == 0) items[0] = first_exclusive;
+  store_tile(out + out_offset + tile * TILE, count, items);
+}

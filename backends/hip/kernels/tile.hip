@@ -1,0 +1,73 @@
+// Moves a tile of WG * ITEMS items between global memory and registers. A tile is ROWS rows of WG
+// vectors of VECTOR items, and each work-item holds one vector of every row, so that a wave's
+// accesses are contiguous. Short or unaligned tiles take the same layout one item at a time.
+// There are no barriers.
+#pragma once
+#include "lockstep/vendor.hip"
+
+#define ROWS (ITEMS / VECTOR)
+#define TILE (WG * ITEMS)
+
+union InVector {
+  IN_WORDS words;
+  T items[VECTOR];
+};
+
+union OutVector {
+  OUT_WORDS words;
+  ACC items[VECTOR];
+};
+
+LOCKSTEP_FUNCTION u32 items_in_tile(u64 tile, u64 n) {
+  return n - tile * TILE < TILE ? (u32)(n - tile * TILE) : TILE;
+}
+
+// Where a work-item's item number `held` stands in the tile.
+LOCKSTEP_FUNCTION u32 place_in_tile(u32 held) {
+  return (held / VECTOR * WG + item_index()) * VECTOR + held % VECTOR;
+}
+
+// Converts and transforms the first `count` items, and pads with the identity.
+LOCKSTEP_FUNCTION void load_tile(const T* in, u32 count, ACC items[ITEMS]) {
+  if (count == TILE && (u64)in % sizeof(IN_WORDS) == 0) {
+    const IN_WORDS* column = (const IN_WORDS*)in + item_index();
+    LOCKSTEP_UNROLL
+    for (u32 row = 0; row < ROWS; ++row) {
+      InVector vector;
+#if VECTOR * T_BYTES == 16
+      vector.words = load_once(column + row * WG);
+#else
+      vector.words = column[row * WG];
+#endif
+      LOCKSTEP_UNROLL
+      for (u32 i = 0; i < VECTOR; ++i) items[row * VECTOR + i] = TRANSFORM(vector.items[i]);
+    }
+  } else {
+    LOCKSTEP_UNROLL
+    for (u32 held = 0; held < ITEMS; ++held) {
+      items[held] = place_in_tile(held) < count ? TRANSFORM(in[place_in_tile(held)]) : IDENTITY;
+    }
+  }
+}
+
+LOCKSTEP_FUNCTION void store_tile(ACC* out, u32 count, const ACC items[ITEMS]) {
+  if (count == TILE && (u64)out % sizeof(OUT_WORDS) == 0) {
+    OUT_WORDS* column = (OUT_WORDS*)out + item_index();
+    LOCKSTEP_UNROLL
+    for (u32 row = 0; row < ROWS; ++row) {
+      OutVector vector;
+      LOCKSTEP_UNROLL
+      for (u32 i = 0; i < VECTOR; ++i) vector.items[i] = items[row * VECTOR + i];
+#if VECTOR * ACC_BYTES == 16
+      store_once(column + row * WG, vector.words);
+#else
+      column[row * WG] = vector.words;
+#endif
+    }
+  } else {
+    LOCKSTEP_UNROLL
+    for (u32 held = 0; held < ITEMS; ++held) {
+      if (place_in_tile(held) < count) out[place_in_tile(held)] = items[held];
+    }
+  }
+}

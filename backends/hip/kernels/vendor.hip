@@ -1,0 +1,151 @@
+// Everything that differs between vendors, each item with a portable twin. NATIVE chooses wave
+// operations, and inline PTX on NVIDIA; without it, waves are emulated in shared memory.
+//
+// Barriers: an emulated shuffle's first orders the writes to `lanes` before the reads, and its
+// second orders the reads before the next shuffle's writes. So the whole group shuffles together.
+#pragma once
+
+#define USES_PTX (NATIVE && LOCKSTEP_SM > 0)
+#define USES_AMD (NATIVE && LOCKSTEP_SM == 0 && !LOCKSTEP_SIMULATOR)
+
+#ifdef XMINB
+#define GROUP_KERNEL extern "C" __global__ __launch_bounds__(WG, XMINB)
+#else
+#define GROUP_KERNEL extern "C" __global__ __launch_bounds__(WG)
+#endif
+
+// A macro, so that the simulator reports the caller's line.
+#define group_barrier() __syncthreads()
+LOCKSTEP_FUNCTION u32 group_index() { return blockIdx.x; }
+LOCKSTEP_FUNCTION u32 group_count() { return gridDim.x; }
+
+LOCKSTEP_FUNCTION u32 item_index() {
+  const u32 y = WG_Y > 1 ? threadIdx.y : 0;
+  const u32 z = WG_Z > 1 ? threadIdx.z : 0;
+  return threadIdx.x + WG_X * (y + WG_Y * z);
+}
+
+// Waves.
+
+#define MAX_WAVES ((WG + WAVE_WIDTH - 1) / WAVE_WIDTH)
+LOCKSTEP_FUNCTION u32 wave_count() { return MAX_WAVES; }
+LOCKSTEP_FUNCTION u32 wave_index() { return item_index() / WAVE_WIDTH; }
+LOCKSTEP_FUNCTION u32 lane_index() { return item_index() % WAVE_WIDTH; }
+LOCKSTEP_FUNCTION u32 lane_count() {
+  return WG % WAVE_WIDTH != 0 && wave_index() == MAX_WAVES - 1 ? WG % WAVE_WIDTH : WAVE_WIDTH;
+}
+
+// The word of the lane `delta` below or above. Unspecified where there is no such lane.
+#define UNROLL_SHUFFLES LOCKSTEP_UNROLL
+#if NATIVE
+#define EMULATED_LANES 1
+LOCKSTEP_FUNCTION u32 shuffle_word_up(u32 word, u32 delta, u32*) { return __shfl_up(word, delta); }
+
+LOCKSTEP_FUNCTION u32 shuffle_word_down(u32 word, u32 delta, u32*) {
+  return __shfl_down(word, delta);
+}
+#else
+#define EMULATED_LANES WG
+LOCKSTEP_FUNCTION u32 word_of_lane(u32 word, u32 lane, u32* lanes) {
+  lanes[item_index()] = word;
+  group_barrier();
+  word = lanes[wave_index() * WAVE_WIDTH + lane];
+  group_barrier();
+  return word;
+}
+
+LOCKSTEP_FUNCTION u32 shuffle_word_up(u32 word, u32 delta, u32* lanes) {
+  return word_of_lane(word, lane_index() - min(lane_index(), delta), lanes);
+}
+
+LOCKSTEP_FUNCTION u32 shuffle_word_down(u32 word, u32 delta, u32* lanes) {
+  return word_of_lane(word, min(lane_index() + delta, lane_count() - 1), lanes);
+}
+#endif
+
+// A wave's reduction in one instruction. Its twin is the shuffle loop of group.hip.
+#if USES_PTX && LOCKSTEP_SM >= 80 && defined(OP_REDUX)
+#define HAS_WAVE_REDUCE 1
+LOCKSTEP_FUNCTION ACC native_wave_reduce(ACC value) {
+  asm volatile("redux.sync." OP_REDUX " %0, %0, %1;" : "+r"(value) : "r"(lockstep_lane_mask()));
+  return value;
+}
+#else
+#define HAS_WAVE_REDUCE 0
+#endif
+
+// Atomic words between groups. Relaxed order is enough: each word carries its own status.
+
+#if USES_PTX && LOCKSTEP_SM >= 70
+LOCKSTEP_FUNCTION u64 load_word(u64* word) {
+  u64 value;
+  asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+  return value;
+}
+
+LOCKSTEP_FUNCTION void store_word(u64* word, u64 value) {
+  asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" : : "l"(word), "l"(value) : "memory");
+}
+#elif USES_AMD
+LOCKSTEP_FUNCTION u64 load_word(u64* word) { return __atomic_load_n(word, __ATOMIC_RELAXED); }
+
+LOCKSTEP_FUNCTION void store_word(u64* word, u64 value) {
+  __atomic_store_n(word, value, __ATOMIC_RELAXED);
+}
+#else
+LOCKSTEP_FUNCTION u64 load_word(u64* word) { return atomicAdd(word, (u64)0); }
+LOCKSTEP_FUNCTION void store_word(u64* word, u64 value) { atomicExch(word, value); }
+#endif
+
+// Hints that never change a result.
+
+#ifndef XLD
+#define XLD ".cs"
+#endif
+#ifndef XST
+#define XST ".cs"
+#endif
+#if USES_PTX
+LOCKSTEP_FUNCTION uint4 load_once(const uint4* from) {
+  uint4 words;
+  asm volatile("ld.global" XLD ".v4.u32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
+               : "l"(from));
+  return words;
+}
+
+LOCKSTEP_FUNCTION void store_once(uint4* to, uint4 words) {
+  asm volatile("st.global" XST ".v4.u32 [%0], {%1, %2, %3, %4};"
+               :
+               : "l"(to), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w)
+               : "memory");
+}
+#else
+LOCKSTEP_FUNCTION uint4 load_once(const uint4* from) { return *from; }
+LOCKSTEP_FUNCTION void store_once(uint4* to, uint4 words) { *to = words; }
+#endif
+
+// The group asks for `bytes` to be brought into the last-level cache.
+LOCKSTEP_FUNCTION void group_prefetch(const u8* from, u32 bytes) {
+#if USES_PTX && LOCKSTEP_SM >= 90 && !defined(XLINE)
+  if (item_index() == 0 && bytes >= 32) {
+    const u32 skipped = (u32)(0 - (u64)from) % 16;
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;"
+                 :
+                 : "l"(from + skipped), "r"((bytes - skipped) & ~15u));
+  }
+#elif USES_PTX
+  for (u32 line = item_index() * 128; line < bytes; line += WG * 128) {
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(from + line));
+  }
+#endif
+}
+
+// The two ends of Launch::overlaps_previous, which plans set on the native path only.
+#if USES_PTX && LOCKSTEP_SM >= 90
+LOCKSTEP_FUNCTION void allow_next_launch() { asm volatile("griddepcontrol.launch_dependents;"); }
+LOCKSTEP_FUNCTION void await_previous_launch() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
+#else
+LOCKSTEP_FUNCTION void allow_next_launch() {}
+LOCKSTEP_FUNCTION void await_previous_launch() {}
+#endif

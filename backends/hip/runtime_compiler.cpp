@@ -1,0 +1,60 @@
+#include "backends/hip/runtime_compiler.hpp"
+
+#include <memory>
+#include <vector>
+
+#include "backends/common/release.hpp"
+#include "backends/hip/hip_api.hpp"
+#include "core/text.hpp"
+
+namespace lockstep::hip {
+namespace {
+
+void check_compiler(const char* call, hiprtcResult status) {
+  if (status != HIPRTC_SUCCESS) {
+    throw DeviceError(std::string(call) + " failed with " + hiprtcGetErrorString(status));
+  }
+}
+
+#define LOCKSTEP_RTC(call, ...) check_compiler(#call, call(__VA_ARGS__))
+
+std::string build_log(hiprtcProgram program) {
+  size_t size = 0;
+  LOCKSTEP_RTC(hiprtcGetProgramLogSize, program, &size);
+  std::string log(size + 1, '\0');
+  if (size > 0) LOCKSTEP_RTC(hiprtcGetProgramLog, program, log.data());
+  return log.substr(0, log.find('\0'));
+}
+
+}  // namespace
+
+std::string compiler_options(const std::string& architecture, const std::string& extra) {
+  const char* optimise = architecture.starts_with("sm_") ? "" : "-O3 ";
+  return fmt::format("--gpu-architecture={} -std=c++17 {}{}", architecture, optimise, extra);
+}
+
+std::string compile_for_gpu(const std::string& source, const std::string& options) {
+  hiprtcProgram program = nullptr;
+  LOCKSTEP_RTC(hiprtcCreateProgram, &program, source.c_str(), "kernel.hip", 0, nullptr, nullptr);
+  const std::shared_ptr<hiprtcProgram> owner(&program, [](hiprtcProgram* finished) {
+    note_release("hiprtcDestroyProgram", hiprtcDestroyProgram(finished));
+  });
+
+  const auto words = split_words(options);
+  std::vector<const char*> arguments;
+  arguments.reserve(words.size());
+  for (const auto& word : words) arguments.push_back(word.c_str());
+  const hiprtcResult status =
+      hiprtcCompileProgram(program, static_cast<int>(arguments.size()), arguments.data());
+  if (status != HIPRTC_SUCCESS) {
+    throw BuildError(build_log(program) + "\n" + hiprtcGetErrorString(status));
+  }
+
+  size_t size = 0;
+  LOCKSTEP_RTC(hiprtcGetCodeSize, program, &size);
+  std::string binary(size, '\0');
+  LOCKSTEP_RTC(hiprtcGetCode, program, binary.data());
+  return binary;
+}
+
+}  // namespace lockstep::hip

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+namespace lockstep::hip {
+
+/// The compiler's whole command line for an architecture such as "gfx90a" or "sm_90".
+std::string compiler_options(const std::string& architecture, const std::string& extra);
+
+/// Compiles with hipRTC or NVRTC, which needs no GPU. Throws a BuildError that holds the log.
+std::string compile_for_gpu(const std::string& source, const std::string& options);
+
+}  // namespace lockstep::hip

@@ -1,0 +1,87 @@
+kernel_files = files('hip/kernels/simulator.hip', 'hip/sim/simulator_calls.hpp')
+foreach stem : ['prelude', 'vendor', 'group', 'tile', 'memory', 'wg_reduce', 'wg_reduce_array',
+                'reduce', 'tile_scan', 'look_back', 'scan_three_phase', 'scan_single_pass']
+  kernel_files += files('hip/kernels' / stem + '.hip', 'opencl/kernels' / stem + '.cl')
+endforeach
+
+common_backend_sources = files(
+  'common/build_identity.cpp',
+  'common/host_device.cpp',
+  'common/kernel_cache.cpp',
+)
+
+backends = {'cpu': {'sources': files('cpu/cpu_backend.cpp'), 'dependencies': []}}
+
+opencl = dependency('OpenCL', required: get_option('opencl'))
+if opencl.found()
+  backends += {'opencl': {
+    'sources': files(
+      'opencl/describe_device.cpp',
+      'opencl/oclgrind_log.cpp',
+      'opencl/opencl_api.cpp',
+      'opencl/opencl_backend.cpp',
+      'opencl/opencl_device.cpp',
+      'opencl/opencl_program.cpp',
+    ),
+    'dependencies': opencl,
+  }}
+endif
+
+boost_context = dependency('boost', modules: 'context', required: get_option('sim'))
+ffi = dependency('libffi', required: get_option('sim'))
+if boost_context.found() and ffi.found()
+  backends += {'sim': {
+    'sources': files(
+      'hip/sim/fiber.cpp',
+      'hip/sim/race_detector.cpp',
+      'hip/sim/scheduler.cpp',
+      'hip/sim/sim_backend.cpp',
+      'hip/sim/simulated_module.cpp',
+      'hip/sim/work_group.cpp',
+    ),
+    'dependencies': [boost_context, ffi],
+  }}
+endif
+
+runtime_compiler_source = files('hip/runtime_compiler.cpp')
+gpu_sources = files('hip/gpu_backend.cpp', 'hip/gpu_device.cpp') + runtime_compiler_source
+
+# An installed ROCm comes before the distribution's HIP.
+rocm = run_command('sh', '-c', 'printf %s "${ROCM_PATH:-/opt/rocm}"', check: true).stdout()
+amd_arguments = ['-D__HIP_PLATFORM_AMD__']
+amd_folders = []
+if fs.is_file(rocm / 'include/hip/hip_runtime_api.h')
+  amd_arguments += '-isystem' + rocm / 'include'
+  amd_folders += rocm / 'lib'
+endif
+amdhip = cpp.find_library('amdhip64', dirs: amd_folders, required: get_option('amd'))
+if amdhip.found() and cpp.has_header('hip/hiprtc.h', args: amd_arguments, required: get_option('amd'))
+  # hipRTC left the runtime library in ROCm 5.3.
+  hiprtc = cpp.find_library('hiprtc', dirs: amd_folders, required: false)
+  amd_headers = declare_dependency(compile_args: amd_arguments)
+  backends += {'amd': {
+    'sources': gpu_sources + files('hip/amd_vendor.cpp'),
+    'dependencies': [amd_headers, hiprtc, amdhip],
+    'rpath': ':'.join(amd_folders),
+  }}
+endif
+
+cuda = run_command('sh', '-c', 'printf %s "${CUDA_PATH:-/usr/local/cuda}"', check: true).stdout()
+cuda_libraries = cuda / 'lib64'
+nvidia_arguments = ['-DLOCKSTEP_NVIDIA']
+nvidia_folders = []
+if fs.is_file(cuda / 'include/nvrtc.h')
+  nvidia_arguments += '-isystem' + cuda / 'include'
+  nvidia_folders += cuda_libraries
+endif
+nvrtc = cpp.find_library('nvrtc', dirs: nvidia_folders, required: get_option('nvidia'))
+if nvrtc.found()
+  # The stub stands in for the driver at link time only, so its folder must stay out of the rpath.
+  cuda_driver = declare_dependency(link_args: ['-L' + cuda_libraries / 'stubs', '-lcuda'])
+  nvidia_headers = declare_dependency(compile_args: nvidia_arguments)
+  backends += {'nvidia': {
+    'sources': gpu_sources + files('hip/nvidia_vendor.cpp'),
+    'dependencies': [nvidia_headers, nvrtc, cuda_driver],
+    'rpath': ':'.join(nvidia_folders),
+  }}
+endif

@@ -1,0 +1,18 @@
+// The harness's own traffic: the copy that sets the ceiling, and the sweep that empties the cache.
+// Each work-item takes one 16-byte word in each of ROWS rows. There are no barriers.
+#include "lockstep/vendor.cl"
+
+GROUP_KERNEL void copy_words(global const uint4* in, global uint4* out) {
+  const u64 first = (u64)group_index() * (ROWS * WG) + item_index();
+  uint4 words[ROWS];
+  LOCKSTEP_UNROLL
+  for (u32 row = 0; row < ROWS; ++row) words[row] = load_once(in + first + row * WG);
+  LOCKSTEP_UNROLL
+  for (u32 row = 0; row < ROWS; ++row) store_once(out + first + row * WG, words[row]);
+}
+
+// Plain accesses: streaming ones would leave the cache's other lines in place.
+GROUP_KERNEL void touch_words(global uint4* words) {
+  const u64 first = (u64)group_index() * (ROWS * WG) + item_index();
+  for (u32 row = 0; row < ROWS; ++row) words[first + row * WG].x += 1;
+}

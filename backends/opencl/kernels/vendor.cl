@@ -1,0 +1,174 @@
+// Everything that differs between vendors, each item with a portable twin. NATIVE chooses inline
+// PTX on NVIDIA and sub-groups elsewhere; without it, waves are emulated in local memory.
+//
+// Barriers: an emulated shuffle's first orders the writes to `lanes` before the reads, and its
+// second orders the reads before the next shuffle's writes. So the whole group shuffles together.
+#pragma once
+
+#define USES_PTX (NATIVE && LOCKSTEP_SM > 0)
+#define USES_SUB_GROUPS (NATIVE && LOCKSTEP_SM == 0)
+
+#if USES_SUB_GROUPS && defined(cl_intel_required_subgroup_size)
+#define WAVE_ATTRIBUTE __attribute__((intel_reqd_sub_group_size(WAVE_WIDTH)))
+#else
+#define WAVE_ATTRIBUTE
+#endif
+#define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(WG_X, WG_Y, WG_Z))) WAVE_ATTRIBUTE
+
+LOCKSTEP_FUNCTION void group_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }
+LOCKSTEP_FUNCTION u32 group_index(void) { return (u32)get_group_id(0); }
+LOCKSTEP_FUNCTION u32 group_count(void) { return (u32)get_num_groups(0); }
+
+LOCKSTEP_FUNCTION u32 item_index(void) {
+  const u32 y = WG_Y > 1 ? (u32)get_local_id(1) : 0;
+  const u32 z = WG_Z > 1 ? (u32)get_local_id(2) : 0;
+  return (u32)get_local_id(0) + WG_X * (y + WG_Y * z);
+}
+
+// Waves.
+
+#if USES_SUB_GROUPS
+#ifdef cl_khr_subgroups
+#pragma OPENCL EXTENSION cl_khr_subgroups : enable
+#endif
+// Some drivers start a new sub-group with each row of the work-group.
+#define MAX_WAVES ((WG_X + WAVE_WIDTH - 1) / WAVE_WIDTH * WG_Y * WG_Z)
+LOCKSTEP_FUNCTION u32 wave_count(void) { return get_num_sub_groups(); }
+LOCKSTEP_FUNCTION u32 wave_index(void) { return get_sub_group_id(); }
+LOCKSTEP_FUNCTION u32 lane_index(void) { return get_sub_group_local_id(); }
+LOCKSTEP_FUNCTION u32 lane_count(void) { return get_sub_group_size(); }
+#else
+#define MAX_WAVES ((WG + WAVE_WIDTH - 1) / WAVE_WIDTH)
+LOCKSTEP_FUNCTION u32 wave_count(void) { return MAX_WAVES; }
+LOCKSTEP_FUNCTION u32 wave_index(void) { return item_index() / WAVE_WIDTH; }
+LOCKSTEP_FUNCTION u32 lane_index(void) { return item_index() % WAVE_WIDTH; }
+LOCKSTEP_FUNCTION u32 lane_count(void) {
+  return WG % WAVE_WIDTH != 0 && wave_index() == MAX_WAVES - 1 ? WG % WAVE_WIDTH : WAVE_WIDTH;
+}
+#endif
+
+// The word of the lane `delta` below or above. Unspecified where there is no such lane.
+#if USES_PTX
+#define EMULATED_LANES 1
+#define UNROLL_SHUFFLES LOCKSTEP_UNROLL
+LOCKSTEP_FUNCTION u32 lane_mask(void) { return 0xffffffffu >> (32 - lane_count()); }
+
+LOCKSTEP_FUNCTION u32 shuffle_word_up(u32 word, u32 delta, local u32* lanes) {
+  asm volatile("shfl.sync.up.b32 %0, %0, %1, 0, %2;" : "+r"(word) : "r"(delta), "r"(lane_mask()));
+  return word;
+}
+
+LOCKSTEP_FUNCTION u32 shuffle_word_down(u32 word, u32 delta, local u32* lanes) {
+  asm volatile("shfl.sync.down.b32 %0, %0, %1, 31, %2;"
+               : "+r"(word)
+               : "r"(delta), "r"(lane_mask()));
+  return word;
+}
+#else
+#if USES_SUB_GROUPS
+#define EMULATED_LANES 1
+#define UNROLL_SHUFFLES LOCKSTEP_UNROLL
+LOCKSTEP_FUNCTION u32 word_of_lane(u32 word, u32 lane, local u32* lanes) {
+#ifdef cl_intel_subgroups
+  return intel_sub_group_shuffle(word, lane);
+#else
+  return sub_group_shuffle(word, lane);
+#endif
+}
+#else
+#define EMULATED_LANES WG
+// CPU compilers make a loop nest of every barrier, and take seconds over unrolled ones.
+#define UNROLL_SHUFFLES _Pragma("unroll 1")
+LOCKSTEP_FUNCTION u32 word_of_lane(u32 word, u32 lane, local u32* lanes) {
+  lanes[item_index()] = word;
+  group_barrier();
+  word = lanes[wave_index() * WAVE_WIDTH + lane];
+  group_barrier();
+  return word;
+}
+#endif
+
+LOCKSTEP_FUNCTION u32 shuffle_word_up(u32 word, u32 delta, local u32* lanes) {
+  return word_of_lane(word, lane_index() - min(lane_index(), delta), lanes);
+}
+
+LOCKSTEP_FUNCTION u32 shuffle_word_down(u32 word, u32 delta, local u32* lanes) {
+  return word_of_lane(word, min(lane_index() + delta, lane_count() - 1), lanes);
+}
+#endif
+
+// A wave's reduction in one instruction. Its twin is the shuffle loop of group.cl.
+#if USES_PTX && LOCKSTEP_SM >= 80 && defined(OP_REDUX)
+#define HAS_WAVE_REDUCE 1
+LOCKSTEP_FUNCTION ACC native_wave_reduce(ACC value) {
+  asm volatile("redux.sync." OP_REDUX " %0, %0, %1;" : "+r"(value) : "r"(lane_mask()));
+  return value;
+}
+#else
+#define HAS_WAVE_REDUCE 0
+#endif
+
+// Atomic words between groups. Relaxed order is enough: each word carries its own status.
+
+#if USES_PTX && LOCKSTEP_SM >= 70
+LOCKSTEP_FUNCTION u64 load_word(global u64* word) {
+  u64 value;
+  asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+  return value;
+}
+
+LOCKSTEP_FUNCTION void store_word(global u64* word, u64 value) {
+  asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" : : "l"(word), "l"(value) : "memory");
+}
+#elif LOCKSTEP_ATOMICS64
+LOCKSTEP_FUNCTION u64 load_word(global u64* word) { return atom_add(word, (u64)0); }
+LOCKSTEP_FUNCTION void store_word(global u64* word, u64 value) { atom_xchg(word, value); }
+#endif
+
+// Hints that never change a result.
+
+#ifndef XLD
+#define XLD ".cs"
+#endif
+#ifndef XST
+#define XST ".cs"
+#endif
+#if USES_PTX
+LOCKSTEP_FUNCTION uint4 load_once(global const uint4* from) {
+  u32 x, y, z, w;
+  asm volatile("ld.global" XLD ".v4.u32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+               : "l"(from));
+  return (uint4)(x, y, z, w);
+}
+
+LOCKSTEP_FUNCTION void store_once(global uint4* to, uint4 words) {
+  asm volatile("st.global" XST ".v4.u32 [%0], {%1, %2, %3, %4};"
+               :
+               : "l"(to), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w)
+               : "memory");
+}
+#else
+LOCKSTEP_FUNCTION uint4 load_once(global const uint4* from) { return *from; }
+LOCKSTEP_FUNCTION void store_once(global uint4* to, uint4 words) { *to = words; }
+#endif
+
+// The group asks for `bytes` to be brought into the last-level cache.
+LOCKSTEP_FUNCTION void group_prefetch(global const u8* from, u32 bytes) {
+#if USES_PTX && LOCKSTEP_SM >= 90 && !defined(XLINE)
+  if (item_index() == 0 && bytes >= 32) {
+    const u32 skipped = (u32)(0 - (u64)from) % 16;
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;"
+                 :
+                 : "l"(from + skipped), "r"((bytes - skipped) & ~15u));
+  }
+#elif USES_PTX
+  for (u32 line = item_index() * 128; line < bytes; line += WG * 128) {
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(from + line));
+  }
+#endif
+}
+
+// An in-order OpenCL queue never overlaps launches.
+LOCKSTEP_FUNCTION void allow_next_launch(void) {}
+LOCKSTEP_FUNCTION void await_previous_launch(void) {}

@@ -1,0 +1,228 @@
+#include "backends/opencl/opencl_device.hpp"
+
+#include <optional>
+
+#include "backends/opencl/describe_device.hpp"
+#include "backends/opencl/oclgrind_log.hpp"
+#include "backends/opencl/opencl_program.hpp"
+#include "core/stopwatch.hpp"
+
+namespace lockstep::opencl {
+namespace {
+
+template <class Value>
+Value queue_property(cl_command_queue queue, cl_command_queue_info name) {
+  return query<Value>(clGetCommandQueueInfo, queue, name);
+}
+
+/// Blocks a queue until destroyed, so that the host's time between launches is not measured.
+class QueueHold {
+ public:
+  QueueHold(cl_context context, cl_command_queue queue)
+      : gate_(LOCKSTEP_CL_CREATE(clCreateUserEvent, context)) {
+    cl_event gate = gate_.get();
+    LOCKSTEP_CL(clEnqueueBarrierWithWaitList, queue, 1, &gate, nullptr);
+  }
+  QueueHold(const QueueHold&) = delete;
+  QueueHold& operator=(const QueueHold&) = delete;
+  ~QueueHold() {
+    note_release("clSetUserEventStatus", clSetUserEventStatus(gate_.get(), CL_COMPLETE));
+  }
+
+ private:
+  Owned<cl_event> gate_;
+};
+
+class OpenClDevice : public Device {
+ public:
+  OpenClDevice(Owned<cl_command_queue> queue, cl_device_id device, const DeviceOptions& options)
+      : Device(describe_device(device), options),
+        queue_(std::move(queue)),
+        context_(queue_property<cl_context>(queue_.get(), CL_QUEUE_CONTEXT)),
+        device_(device),
+        builder_(context_, device, info(), options) {
+    if (info().kind == DeviceKind::checker) oclgrind_.emplace();
+  }
+
+  ~OpenClDevice() override {
+    note_release("clFinish", clFinish(queue_.get()));
+    forget_programs();
+  }
+
+  [[nodiscard]] void* native_queue() const override { return queue_.get(); }
+
+  void finish() override {
+    const cl_int status = clFinish(queue_.get());
+    if (status != CL_SUCCESS) throw DeviceLost(describe_failure("clFinish", status));
+    views_.clear();
+    if (oclgrind_) oclgrind_->throw_findings();
+  }
+
+  Sample time(const std::function<void()>& enqueue, TimedWork work) override {
+    // Markers give unreliable times on some drivers, so foreign work is bracketed by kernels.
+    if (work.is_foreign && !bracket_) bracket_ = compile("kernel void mark() {}", "")->kernel("mark");
+    finish();
+    std::vector<Owned<cl_event>> events;
+    Stopwatch host;
+    {
+      std::optional<QueueHold> hold;
+      if (!work.synchronises) hold.emplace(context_, queue_.get());
+      events_ = &events;
+      const std::shared_ptr<void> stop_recording(nullptr, [&](void*) { events_ = nullptr; });
+      if (work.is_foreign) launch(*bracket_, {}, {});
+      enqueue();
+      if (work.is_foreign) launch(*bracket_, {}, {});
+      LOCKSTEP_CL(clFlush, queue_.get());
+      if (hold) host.restart();
+    }
+    finish();
+    const double host_ns = host.nanoseconds();
+    if (events.empty()) return {0, host_ns};
+    const auto stamp = [](const Owned<cl_event>& event, cl_profiling_info moment) {
+      return query<cl_ulong>(clGetEventProfilingInfo, event.get(), moment);
+    };
+    const auto elapsed = static_cast<i64>(stamp(events.back(), CL_PROFILING_COMMAND_END) -
+                                          stamp(events.front(), CL_PROFILING_COMMAND_START));
+    return {static_cast<double>(elapsed), host_ns};
+  }
+
+ private:
+  static cl_mem memory_of(const Buffer& buffer) { return static_cast<cl_mem>(buffer.handle); }
+
+  /// Makes an enqueue call, and keeps its event if a sample is being taken.
+  template <class Call, class... Arguments>
+  cl_int submit(Call call, Arguments... arguments) {
+    cl_event event = nullptr;
+    const cl_int status =
+        call(queue_.get(), arguments..., 0, nullptr, events_ != nullptr ? &event : nullptr);
+    if (status == CL_SUCCESS && events_ != nullptr) events_->emplace_back(event);
+    return status;
+  }
+
+  /// An earlier launch's fault can surface in any call, and then must not pass for a refusal.
+  void check_submitted(const char* call, cl_int status) {
+    if (status == CL_SUCCESS) return;
+    finish();
+    check(call, status);
+  }
+
+  std::shared_ptr<void> allocate_bytes(u64 bytes) override {
+    return LOCKSTEP_CL_CREATE(clCreateBuffer, context_, cl_mem_flags{CL_MEM_READ_WRITE}, bytes,
+                              nullptr);
+  }
+
+  void write_bytes(const Buffer& to, const std::byte* from) override {
+    check_submitted("clEnqueueWriteBuffer", submit(clEnqueueWriteBuffer, memory_of(to), cl_bool{1},
+                                                   to.byte_offset(), to.byte_count(), from));
+  }
+
+  void read_bytes(const Buffer& from, std::byte* to) override {
+    finish();
+    check_submitted("clEnqueueReadBuffer", submit(clEnqueueReadBuffer, memory_of(from), cl_bool{1},
+                                                  from.byte_offset(), from.byte_count(), to));
+  }
+
+  void fill_bytes(const Buffer& buffer, u8 byte) override {
+    // Drivers count the pattern's repeats in 32 bits.
+    constexpr u64 most_bytes = 1 << 30;
+    for (u64 done = 0; done < buffer.byte_count(); done += most_bytes) {
+      check_submitted("clEnqueueFillBuffer",
+                      submit(clEnqueueFillBuffer, memory_of(buffer), &byte, sizeof byte,
+                             buffer.byte_offset() + done,
+                             std::min(most_bytes, buffer.byte_count() - done)));
+    }
+  }
+
+  std::shared_ptr<const Program> compile(const std::string& source,
+                                         const std::string& options) override {
+    return builder_.build(source, options);
+  }
+
+  /// A memory object that starts at the buffer's first element.
+  cl_mem view_of(const Buffer& buffer) {
+    if (buffer.offset == 0) return memory_of(buffer);
+    if (buffer.byte_offset() % info().view_alignment != 0) {
+      throw Unsupported("alignment", fmt::format("a sub-buffer must start at a multiple of {} bytes",
+                                                 info().view_alignment));
+    }
+    const cl_buffer_region region{buffer.byte_offset(), std::max<u64>(buffer.byte_count(), 1)};
+    views_.push_back(LOCKSTEP_CL_CREATE(clCreateSubBuffer, memory_of(buffer), cl_mem_flags{0},
+                                        cl_buffer_create_type{CL_BUFFER_CREATE_TYPE_REGION},
+                                        &region));
+    return views_.back().get();
+  }
+
+  void set_argument(const OpenClKernel& kernel, cl_uint index, const KernelArg& argument) {
+    cl_int status = CL_SUCCESS;
+    if (argument.kind == KernelArg::Kind::pointer) {
+      const std::array<cl_mem, 1> view = {view_of(argument.buffer)};
+      status = clSetKernelArg(kernel.handle.get(), index, sizeof view, view.data());
+    } else if (argument.kind == KernelArg::Kind::local) {
+      status = clSetKernelArg(kernel.handle.get(), index, argument.value.bits, nullptr);
+    } else {
+      status = clSetKernelArg(kernel.handle.get(), index, size_of(argument.value.type),
+                              &argument.value.bits);
+    }
+    if (status != CL_SUCCESS) {
+      throw DeviceError(fmt::format("{}, for argument {} of {}",
+                                    describe_failure("clSetKernelArg", status), index,
+                                    kernel.name()));
+    }
+  }
+
+  void enqueue(Kernel& kernel, const Launch& shape, std::span<const KernelArg> arguments) override {
+    const auto& target = static_cast<const OpenClKernel&>(kernel);
+    for (cl_uint index = 0; index < arguments.size(); ++index) {
+      set_argument(target, index, arguments[index]);
+    }
+    const Extent& size = shape.group_size;
+    const std::array<size_t, 3> local = {size.x, size.y, size.z};
+    const std::array<size_t, 3> global = {size.x * shape.groups.x, size.y * shape.groups.y,
+                                          size.z * shape.groups.z};
+    const cl_uint dimensions = global[2] > 1 ? 3 : (global[1] > 1 ? 2 : 1);
+    const cl_int status = submit(clEnqueueNDRangeKernel, target.handle.get(), dimensions, nullptr,
+                                 global.data(), local.data());
+    if (status == CL_OUT_OF_RESOURCES || status == CL_INVALID_WORK_GROUP_SIZE) {
+      finish();
+      throw_if_too_large(target, size);
+    }
+    check_submitted("clEnqueueNDRangeKernel", status);
+  }
+
+  /// A refusal is a skip only if the driver can name the limit behind it.
+  void throw_if_too_large(const OpenClKernel& kernel, const Extent& size) const {
+    const auto limit = query<size_t>(clGetKernelWorkGroupInfo, kernel.handle.get(), device_,
+                                     cl_kernel_work_group_info{CL_KERNEL_WORK_GROUP_SIZE});
+    const auto local = query<cl_ulong>(clGetKernelWorkGroupInfo, kernel.handle.get(), device_,
+                                       cl_kernel_work_group_info{CL_KERNEL_LOCAL_MEM_SIZE});
+    require_group(size, local);
+    if (size.total() > limit) {
+      throw Unsupported("resources", fmt::format("{} was refused a group of {}; its limit is {}",
+                                                 kernel.name(), size.text(), limit));
+    }
+  }
+
+  Owned<cl_command_queue> queue_;
+  cl_context context_;  ///< kept alive by the queue
+  cl_device_id device_;
+  ProgramBuilder builder_;
+  std::optional<OclgrindLog> oclgrind_;
+  std::unique_ptr<Kernel> bracket_;
+  std::vector<Owned<cl_mem>> views_;  ///< kept until their launches end
+  std::vector<Owned<cl_event>>* events_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> make_opencl_device(Owned<cl_command_queue> queue,
+                                           const DeviceOptions& options) {
+  const auto properties =
+      queue_property<cl_command_queue_properties>(queue.get(), CL_QUEUE_PROPERTIES);
+  if ((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
+    throw UsageError("the OpenCL queue must be in order");
+  }
+  auto* device = queue_property<cl_device_id>(queue.get(), CL_QUEUE_DEVICE);
+  return std::make_unique<OpenClDevice>(std::move(queue), device, options);
+}
+
+}  // namespace lockstep::opencl

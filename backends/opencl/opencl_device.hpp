@@ -1,0 +1,12 @@
+#pragma once
+
+#include "backends/opencl/opencl_api.hpp"
+#include "core/device.hpp"
+
+namespace lockstep::opencl {
+
+/// A Device on an in-order queue. Timing needs the queue to have profiling on.
+std::unique_ptr<Device> make_opencl_device(Owned<cl_command_queue> queue,
+                                           const DeviceOptions& options);
+
+}  // namespace lockstep::opencl

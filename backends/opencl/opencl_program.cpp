@@ -1,0 +1,100 @@
+#include "backends/opencl/opencl_program.hpp"
+
+#include "backends/opencl/describe_device.hpp"
+#include "core/text.hpp"
+
+namespace lockstep::opencl {
+namespace {
+
+class OpenClProgram : public Program {
+ public:
+  explicit OpenClProgram(Owned<cl_program> program) : program_(std::move(program)) {}
+
+  [[nodiscard]] std::unique_ptr<Kernel> kernel(const std::string& name) const override {
+    auto kernel = std::make_unique<OpenClKernel>(name);
+    cl_int status = CL_SUCCESS;
+    kernel->handle.reset(clCreateKernel(program_.get(), name.c_str(), &status));
+    if (status == CL_INVALID_KERNEL_NAME) throw BuildError("the program has no kernel named " + name);
+    check("clCreateKernel", status);
+    return kernel;
+  }
+
+ private:
+  Owned<cl_program> program_;
+};
+
+/// The program's binary for `device`, which may be one of several in its context.
+std::string binary_of(cl_program program, cl_device_id device) {
+  const auto devices =
+      query_list<cl_device_id>(clGetProgramInfo, program, cl_program_info{CL_PROGRAM_DEVICES});
+  const auto sizes =
+      query_list<size_t>(clGetProgramInfo, program, cl_program_info{CL_PROGRAM_BINARY_SIZES});
+  const auto index =
+      static_cast<size_t>(std::find(devices.begin(), devices.end(), device) - devices.begin());
+  std::string binary(sizes.at(index), '\0');
+  std::vector<char*> targets(sizes.size());
+  targets[index] = binary.data();
+  LOCKSTEP_CL(clGetProgramInfo, program, CL_PROGRAM_BINARIES, targets.size() * sizeof(char*),
+              targets.data(), nullptr);
+  return binary;
+}
+
+}  // namespace
+
+ProgramBuilder::ProgramBuilder(cl_context context, cl_device_id device, const DeviceInfo& info,
+                               const DeviceOptions& options)
+    : context_(context),
+      device_(device),
+      language_(language_option(device)),
+      cache_(info, options),
+      // Asking PoCL for a binary compiles every kernel a second time, and it keeps a cache itself.
+      stores_binaries_(options.use_cache && info.kind != DeviceKind::checker &&
+                       info.platform != "Portable Computing Language") {}
+
+std::shared_ptr<const Program> ProgramBuilder::build(const std::string& source,
+                                                     const std::string& extra_options) const {
+  const std::string options =
+      has_text(extra_options, "-cl-std") ? extra_options : language_ + " " + extra_options;
+  const std::string key = cache_.key(source, options);
+  Owned<cl_program> program;
+  if (const auto binary = stores_binaries_ ? cache_.load(key) : std::nullopt) {
+    program = from_binary(*binary, options);
+  }
+  if (!program) {
+    // The typedef brings our key into the driver's own cache, which trusts version strings.
+    program = from_source(fmt::format("typedef int lockstep_key_{};\n{}", key, source), options);
+    if (stores_binaries_) cache_.store(key, binary_of(program.get(), device_));
+  }
+  return std::make_shared<OpenClProgram>(std::move(program));
+}
+
+Owned<cl_program> ProgramBuilder::from_source(const std::string& source,
+                                              const std::string& options) const {
+  const char* text = source.c_str();
+  auto program = LOCKSTEP_CL_CREATE(clCreateProgramWithSource, context_, 1U, &text, nullptr);
+  const cl_int status = clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
+  if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS ||
+      status == CL_INVALID_BINARY) {
+    const std::string log = query_text(clGetProgramBuildInfo, program.get(), device_,
+                                       cl_program_build_info{CL_PROGRAM_BUILD_LOG});
+    throw BuildError(fmt::format("{}\n{}", trim(log), describe_failure("clBuildProgram", status)));
+  }
+  check("clBuildProgram", status);
+  return program;
+}
+
+Owned<cl_program> ProgramBuilder::from_binary(const std::string& binary,
+                                              const std::string& options) const {
+  const size_t size = binary.size();
+  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+  cl_int status = CL_SUCCESS;
+  Owned<cl_program> program(
+      clCreateProgramWithBinary(context_, 1, &device_, &size, &bytes, nullptr, &status));
+  if (status == CL_SUCCESS) {
+    status = clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
+  }
+  if (status != CL_SUCCESS) program.reset();
+  return program;
+}
+
+}  // namespace lockstep::opencl

@@ -1,0 +1,55 @@
+#include "core/backend.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <map>
+
+namespace lockstep {
+namespace {
+
+struct Remedy {
+  const char* to_build;
+  const char* to_load;
+};
+
+const std::map<std::string, Remedy>& remedies() {
+  static const std::map<std::string, Remedy> table = {
+      {"cpu", {"a C++ compiler", "rebuild"}},
+      {"opencl", {"ocl-icd-opencl-dev", "install the ICD loader, ocl-icd-libopencl1"}},
+      {"amd",
+       {"ROCm (set ROCM_PATH) or libamdhip64-dev", "install the ROCm that it was built against"}},
+      {"nvidia",
+       {"the CUDA toolkit (set CUDA_PATH)", "install NVIDIA's driver and the toolkit's NVRTC"}},
+      {"sim", {"libboost-context-dev", "install Boost.Context"}}};
+  return table;
+}
+
+}  // namespace
+
+fs::path module_directory() {
+  Dl_info self{};
+  if (dladdr(reinterpret_cast<void*>(&module_directory), &self) == 0) {
+    throw Error("cannot locate the Lockstep library");
+  }
+  return fs::canonical(self.dli_fname).parent_path();
+}
+
+Backend& load_backend(const std::string& name) {
+  const auto remedy = remedies().find(name);
+  if (remedy == remedies().end()) throw UsageError("unknown backend '" + name + "'");
+  const fs::path path = module_directory() / fmt::format("lockstep-{}.so", name);
+  if (!fs::exists(path)) {
+    throw MissingDevice(fmt::format("not in this build; install {}, then run scripts/build",
+                                    remedy->second.to_build));
+  }
+  // Never closed: runtimes keep threads and exit handlers of their own.
+  void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* entry = module != nullptr ? dlsym(module, "lockstep_backend") : nullptr;
+  if (entry == nullptr) {
+    throw MissingDevice(fmt::format("{}; {}", dlerror(), remedy->second.to_load));
+  }
+  return *reinterpret_cast<decltype(&lockstep_backend)>(entry)();
+}
+
+}  // namespace lockstep

@@ -1,0 +1,31 @@
+#include "core/device_info.hpp"
+
+#include "core/text.hpp"
+
+namespace lockstep {
+
+bool DeviceInfo::has(std::string_view feature_name) const {
+  return contains(features, feature_name);
+}
+
+int DeviceInfo::nvidia_capability() const {
+  return architecture.starts_with("sm_") ? std::stoi(architecture.substr(3)) : 0;
+}
+
+void DeviceInfo::require(const std::string& feature_name, const std::string& purpose) const {
+  if (!has(feature_name)) {
+    throw Unsupported(feature_name, "the device lacks this feature, which " + purpose + " needs");
+  }
+}
+
+void DeviceInfo::require_arithmetic(ElementType type) const {
+  if (type == ElementType::f16) require(feature::fp16, "f16 arithmetic");
+  if (type == ElementType::f64) require(feature::fp64, "f64 arithmetic");
+}
+
+std::string name_of(DeviceKind kind) {
+  constexpr std::array names = {"gpu", "cpu", "checker"};
+  return names.at(static_cast<size_t>(kind));
+}
+
+}  // namespace lockstep

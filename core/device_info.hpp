@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/element_type.hpp"
+
+namespace lockstep {
+
+enum class Language : u8 { none, opencl, hip };
+
+/// `checker` is the simulator or Oclgrind: it sees exact bounds, and its times mean nothing.
+enum class DeviceKind : u8 { gpu, cpu, checker };
+
+/// Names of optional features. A skip for a missing one carries the name.
+namespace feature {
+inline constexpr const char* fp16 = "fp16";
+inline constexpr const char* fp64 = "fp64";
+inline constexpr const char* subgroups = "subgroups";  ///< waves whose lanes can exchange values
+inline constexpr const char* builtin = "builtin";      ///< OpenCL's work_group_reduce_*
+inline constexpr const char* atomics64 = "atomics64";
+}  // namespace feature
+
+struct DeviceInfo {
+  std::string name;
+  std::string platform;
+  std::string vendor;        ///< "nvidia", "amd", "intel" or "other"
+  std::string architecture;  ///< such as "sm_90" or "gfx90a", where known
+  std::string pci;
+  std::string driver;
+  Language language = Language::none;  ///< `none` runs the reference instead of kernels
+  DeviceKind kind = DeviceKind::cpu;
+  u64 compute_units = 1;
+  u64 wave_width = 32;  ///< of the hardware, or of the portable path's emulated waves
+  u64 max_group_size = 0;
+  std::array<u64, 3> max_group_extent{};
+  u64 local_bytes = 0;
+  u64 memory_bytes = 0;
+  u64 max_buffer_bytes = 0;
+  u64 view_alignment = 1;  ///< bytes; a kernel that takes no offset needs its buffers aligned so
+  std::vector<std::string> features;
+  std::vector<ElementType> flushes_denormals;
+
+  [[nodiscard]] bool has(std::string_view feature_name) const;
+  /// Such as 90 for sm_90, and 0 for other vendors.
+  [[nodiscard]] int nvidia_capability() const;
+  /// Throws Unsupported if the feature is missing. `purpose` says what needs it.
+  void require(const std::string& feature_name, const std::string& purpose) const;
+  /// Throws Unsupported unless kernels can compute in `type`.
+  void require_arithmetic(ElementType type) const;
+};
+
+std::string name_of(DeviceKind kind);
+
+}  // namespace lockstep

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace lockstep {
+
+namespace fs = std::filesystem;
+
+/// An owned file descriptor.
+class Descriptor {
+ public:
+  Descriptor() = default;
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+
+  [[nodiscard]] int get() const { return number_; }
+  /// Throws an Error that names `what` unless every byte is written.
+  void write_all(std::string_view bytes, const std::string& what) const;
+
+ private:
+  int number_ = -1;
+};
+
+/// Throws a UsageError that names the file and the cause.
+std::string read_file(const fs::path& path);
+void make_directories(const fs::path& path);
+
+/// Builds a file beside its destination and renames it on `commit`, so that a crash or a full
+/// disk leaves the previous version whole.
+class AtomicFile {
+ public:
+  explicit AtomicFile(fs::path path);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  void flush();
+
+  fs::path path_;
+  fs::path draft_;  ///< empty for a device or pipe, which is written in place
+  Descriptor file_;
+  std::string pending_;
+};
+
+void write_file(const fs::path& path, std::string_view bytes);
+
+/// A fresh folder that is removed with this object.
+class TemporaryDirectory {
+ public:
+  TemporaryDirectory();
+  TemporaryDirectory(const TemporaryDirectory&) = delete;
+  TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
+  ~TemporaryDirectory();
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
+inline std::string_view as_text(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+/// The text for the current `errno`.
+std::string system_message();
+/// The variable's value, or an empty string.
+std::string environment(const char* name);
+
+}  // namespace lockstep

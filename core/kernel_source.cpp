@@ -1,0 +1,173 @@
+#include "core/kernel_source.hpp"
+
+#include <fmt/core.h>
+
+#include "core/embedded.hpp"
+#include "core/hash.hpp"
+#include "core/text.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr std::string_view builtin_folder = "lockstep/";
+
+/// Run-time compilers lack these headers, and the prelude stands in for them.
+constexpr std::array replaced_headers = {"hip/hip_runtime.h", "hip/hip_fp16.h", "cuda_runtime.h",
+                                         "cuda_fp16.h",       "stdint.h",       "cstdint",
+                                         "stddef.h",          "cstddef"};
+
+/// What follows `#name` if `line` is that directive.
+std::optional<std::string_view> directive(std::string_view line, std::string_view name) {
+  line = trim(line);
+  if (!line.starts_with('#')) return std::nullopt;
+  line = trim(line.substr(1));
+  if (!line.starts_with(name)) return std::nullopt;
+  return trim(line.substr(name.size()));
+}
+
+std::optional<std::string> included_name(std::string_view line) {
+  const auto rest = directive(line, "include");
+  if (!rest || !(rest->starts_with('"') || rest->starts_with('<'))) return std::nullopt;
+  return std::string(rest->substr(1, rest->find_first_of("\">", 1) - 1));
+}
+
+/// Whether a block comment is open after `line`, given whether one was before it.
+bool ends_in_comment(std::string_view line, bool in_comment) {
+  bool in_string = false;
+  for (size_t at = 0; at < line.size(); ++at) {
+    const std::string_view next = line.substr(at, 2);
+    if (in_string) {
+      in_string = line[at] != '"';
+      if (line[at] == '\\') ++at;
+    } else if (next == (in_comment ? "*/" : "/*")) {
+      in_comment = !in_comment;
+      ++at;
+    } else if (!in_comment) {
+      if (next == "//") break;
+      in_string = line[at] == '"';
+    }
+  }
+  return in_comment;
+}
+
+class Expander {
+ public:
+  explicit Expander(const std::vector<fs::path>& include_paths) : include_paths_(include_paths) {}
+
+  std::string text;
+
+  void add_file(const std::string& name) {
+    if (contains(open_files_, name)) return;  // A cycle, which the header's guard would end.
+    open_files_.push_back(name);
+    std::string contents = load(name);
+    if (contents.starts_with("\xef\xbb\xbf")) contents.erase(0, 3);
+    add_lines(name, split(contents, '\n'));
+    open_files_.pop_back();
+  }
+
+ private:
+  static std::optional<std::string_view> builtin(std::string_view name) {
+    if (!name.starts_with(builtin_folder)) return std::nullopt;
+    return embedded_file(name.substr(builtin_folder.size()));
+  }
+
+  static std::string load(const std::string& name) {
+    const auto contents = builtin(name);
+    return contents ? std::string(*contents) : read_file(name);
+  }
+
+  void mark(size_t line, const std::string& name) {
+    const std::string escaped = join(split(join(split(name, '\\'), R"(\\)"), '"'), R"(\")");
+    text += fmt::format("#line {} \"{}\"\n", line, escaped);
+  }
+
+  void add_lines(const std::string& name, const std::vector<std::string>& lines) {
+    const auto is_once = [](const std::string& line) { return directive(line, "pragma") == "once"; };
+    const bool once = std::any_of(lines.begin(), lines.end(), is_once);
+    if (once) text += fmt::format("#ifndef ONCE_{0:x}\n#define ONCE_{0:x}\n", hash_number(name));
+    mark(1, name);
+    bool in_comment = false;
+    bool has_included = false;
+    for (size_t index = 0; index < lines.size(); ++index) {
+      const std::string& line = lines[index];
+      const bool is_code = !in_comment;
+      in_comment = ends_in_comment(line, in_comment);
+      const auto header = is_code ? included_name(line) : std::nullopt;
+      if (header && add_header(*header, name)) {
+        has_included = true;
+        mark(index + 2, name);
+        if (in_comment) text += "/* ";
+        continue;
+      }
+      text += is_code && is_once(line) ? "\n" : line + "\n";
+      // A skipped branch hides the marks inside it, but its added lines still count.
+      const bool ends_branch = directive(line, "endif") || directive(line, "el");
+      if (has_included && is_code && ends_branch && !in_comment && !trim(line).ends_with('\\')) {
+        mark(index + 2, name);
+      }
+    }
+    if (once) text += "#endif\n";
+  }
+
+  /// False leaves the line to the compiler, which complains only if its branch is live.
+  bool add_header(const std::string& header, const fs::path& includer) {
+    if (contains(replaced_headers, header)) return true;
+    if (builtin(header)) {
+      add_file(header);
+      return true;
+    }
+    std::vector<fs::path> folders = {includer.parent_path()};
+    folders.insert(folders.end(), include_paths_.begin(), include_paths_.end());
+    const auto holds_header = [&](const fs::path& folder) {
+      std::error_code ignored;
+      return fs::is_regular_file(folder / header, ignored);
+    };
+    const auto folder = std::find_if(folders.begin(), folders.end(), holds_header);
+    if (folder == folders.end()) return false;
+    add_file(fs::weakly_canonical(*folder / header));
+    return true;
+  }
+
+  const std::vector<fs::path>& include_paths_;
+  std::vector<std::string> open_files_;
+};
+
+std::string target_macros(const DeviceInfo& device, u64 group_size) {
+  return fmt::format(
+      "#define WAVE_WIDTH {}\n#define LOCKSTEP_GROUP_SIZE {}\n#define LOCKSTEP_SM {}\n"
+      "#define LOCKSTEP_SIMULATOR {:d}\n#define LOCKSTEP_FP16 {:d}\n#define LOCKSTEP_FP64 {:d}\n"
+      "#define LOCKSTEP_ATOMICS64 {:d}\n",
+      device.wave_width, group_size, device.nvidia_capability(),
+      device.language == Language::hip && device.kind == DeviceKind::checker,
+      device.has(feature::fp16), device.has(feature::fp64), device.has(feature::atomics64));
+}
+
+}  // namespace
+
+std::string expand_source(const ProgramSource& source, const DeviceInfo& device) {
+  const auto builtin_name = [&](std::string_view stem) {
+    return fmt::format("{}{}.{}", builtin_folder, stem,
+                       device.language == Language::hip ? "hip" : "cl");
+  };
+  // Headers reached through -I have to be in the text too, or the cache would miss their changes.
+  std::vector<fs::path> include_paths = source.include_paths;
+  const auto options = split_words(source.options);
+  for (size_t index = 0; index < options.size(); ++index) {
+    if (options[index] == "-I" && index + 1 < options.size()) {
+      include_paths.emplace_back(options[index + 1]);
+    } else if (options[index].starts_with("-I")) {
+      include_paths.emplace_back(options[index].substr(2));
+    }
+  }
+
+  Expander expander(include_paths);
+  expander.text = target_macros(device, source.group_size);
+  expander.add_file(builtin_name("prelude"));
+  expander.text += "#line 1 \"parameters\"\n" + source.parameters;
+  for (const auto& file : source.files) {
+    expander.add_file(has_text(file, ".") || has_text(file, "/") ? file : builtin_name(file));
+  }
+  return expander.text;
+}
+
+}  // namespace lockstep

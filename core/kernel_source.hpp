@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/device_info.hpp"
+#include "core/files.hpp"
+#include "core/launch.hpp"
+
+namespace lockstep {
+
+/// What to compile. `#include "lockstep/NAME"` reaches the built-in kernel files.
+struct ProgramSource {
+  std::string parameters;  ///< typedefs and macros, placed after the prelude
+  /// A name with no extension is a built-in file in the device's language. Otherwise a path.
+  std::vector<std::string> files;
+  std::vector<fs::path> include_paths = {};
+  std::string options = {};
+  u64 group_size = 0;  ///< work-items in every launch of this program, or 0 if that varies
+};
+
+/// One self-contained text: prelude, parameters and files, with headers written out in place and
+/// `#line` marks that keep compiler messages on the original lines. It is the whole input of a
+/// build, so it serves as the cache key and as the source saved with a failure.
+std::string expand_source(const ProgramSource& source, const DeviceInfo& device);
+
+}  // namespace lockstep

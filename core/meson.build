@@ -1,0 +1,17 @@
+core_sources = files(
+  'backend.cpp',
+  'device.cpp',
+  'device_info.cpp',
+  'element_type.cpp',
+  'files.cpp',
+  'half.cpp',
+  'hash.cpp',
+  'host_array.cpp',
+  'kernel_source.cpp',
+  'launch.cpp',
+  'operators.cpp',
+  'parallel.cpp',
+  'process.cpp',
+  'scalar.cpp',
+  'text.cpp',
+)

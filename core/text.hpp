@@ -1,0 +1,36 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lockstep {
+
+/// Every piece, empty ones too: "a,,b" gives three.
+std::vector<std::string> split(std::string_view text, char separator);
+std::vector<std::string> split_words(std::string_view text);
+std::string join(std::span<const std::string> pieces, std::string_view separator);
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+std::string upper_case(std::string_view text);
+std::string first_line(std::string_view text);
+bool has_text(std::string_view text, std::string_view part);
+bool is_digits(std::string_view text);
+/// Quotes `word` for a POSIX shell, only where needed.
+std::string shell_word(std::string_view word);
+/// Such as "1.5 GiB".
+std::string format_bytes(double bytes);
+
+/// The position of `name`, or a UsageError that lists the valid names.
+size_t index_of_name(std::string_view what, std::string_view name,
+                     std::span<const std::string_view> names);
+
+template <class Range, class Value>
+bool contains(const Range& range, const Value& value) {
+  return std::find(std::begin(range), std::end(range), value) != std::end(range);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,45 @@
+project('lockstep', 'cpp',
+  version: '0.1.0',
+  license: 'Apache-2.0',
+  meson_version: '>= 0.61',
+  default_options: ['cpp_std=c++20', 'warning_level=2', 'optimization=2', 'debug=false'])
+
+cpp = meson.get_compiler('cpp')
+fs = import('fs')
+# The reference must round every operation, as the contracts do.
+add_project_arguments('-Wconversion', '-ffp-contract=off', language: 'cpp')
+
+root = include_directories('.')
+fmt = dependency('fmt', include_type: 'system')
+xxhash = dependency('libxxhash')
+threads = dependency('threads')
+dl = cpp.find_library('dl', required: false)
+
+# Each folder lists its sources. The targets are all declared here, so that the program, the library
+# and the modules land in one folder, where they find each other.
+foreach folder : ['core', 'reference', 'primitives', 'backends', 'peers']
+  subdir(folder)
+endforeach
+
+embedded = custom_target('embedded', input: kernel_files, output: 'embedded.cpp',
+  command: [find_program('scripts/embed'), '@OUTPUT@', '@INPUT@'])
+
+library = shared_library('lockstep',
+  core_sources, reference_sources, primitive_sources, common_backend_sources, embedded,
+  include_directories: root, dependencies: [fmt, xxhash, threads, dl])
+lockstep = declare_dependency(link_with: library, include_directories: root, dependencies: fmt)
+
+modules = []
+foreach name, backend : backends
+  modules += shared_module('lockstep-' + name, backend['sources'], name_prefix: '',
+    dependencies: [lockstep, dl, threads, backend['dependencies']],
+    build_rpath: backend.get('rpath', ''), override_options: 'b_lundef=true')
+endforeach
+
+if cub_objects.length() > 0
+  modules += custom_target('cub', input: cub_objects, output: 'lockstep-peer-cub.so',
+    command: [nvcc, '-shared', '-L' + cuda_libraries, '-o', '@OUTPUT@', '@INPUT@'],
+    build_by_default: true)
+endif
+
+summary({'backends': ' '.join(backends.keys()), 'CUB peer': cub_objects.length() > 0}, bool_yn: true)

@@ -1,0 +1,17 @@
+nvcc = find_program(cuda / 'bin/nvcc', 'nvcc', required: get_option('cub'))
+cub_objects = []
+if nvcc.found()
+  cuda_arch = get_option('cub_arch')
+  if cuda_arch == 'auto'
+    query = 'nvidia-smi --query-gpu=compute_cap --format=csv,noheader | grep -m1 "^[0-9]" | tr -d .'
+    cuda_arch = run_command('sh', '-c', query, check: false).stdout().strip()
+    cuda_arch = cuda_arch == '' ? '90' : cuda_arch
+  endif
+  foreach stem : ['cub_plugin', 'cub_wg_reduce', 'cub_reduce', 'cub_scan']
+    cub_objects += custom_target(stem,
+      input: 'cub' / stem + '.cu', output: stem + '.o', depfile: stem + '.d',
+      command: [nvcc, '-c', '-O3', '-std=c++17', '-arch=sm_' + cuda_arch, '-DNDEBUG',
+                '-Xcompiler=-fPIC,-Wall,-Wextra', '-I' + meson.project_source_root(),
+                '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'])
+  endforeach
+endif

@@ -1,0 +1,25 @@
+// Checks and loops that every launch plan needs.
+#pragma once
+
+#include <algorithm>
+
+#include "primitives/shape.hpp"
+
+namespace lockstep {
+
+/// Throws a UsageError unless `buffer` has this type and at least `count` elements.
+void require_buffer(const char* name, const Buffer& buffer, ElementType type, u64 count);
+/// `scratch` as `count` elements of `type`, or a UsageError if it is too small.
+Buffer scratch_as(const Buffer& scratch, ElementType type, u64 count);
+bool overlap(const Buffer& a, const Buffer& b);
+void require_one_dimension(const char* primitive, const ShapeRequest& request);
+
+/// Calls `launch(first_group, groups)` for as many launches as the device's limit calls for.
+template <class Function>
+void for_each_launch(const Device& device, u64 groups, u64 group_size, Function launch) {
+  // At least one, so that a limit below the group size is the device's error and not a hang.
+  const u64 most = std::max<u64>(1, device.max_groups(group_size));
+  for (u64 first = 0; first < groups; first += most) launch(first, std::min(most, groups - first));
+}
+
+}  // namespace lockstep

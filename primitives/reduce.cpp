@@ -1,0 +1,67 @@
+#include "primitives/reduce.hpp"
+
+#include "primitives/kernel_parameters.hpp"
+#include "primitives/plan_support.hpp"
+#include "primitives/tuning.hpp"
+
+namespace lockstep {
+
+Reduce::Reduce(Device& device, const Options& options)
+    : device_(device),
+      options_(options),
+      acc_(options.type == ElementType::f16 ? ElementType::f32 : options.type) {
+  if (options.op > Op::max || size_of(acc_) < 4) {
+    throw UsageError("reduce takes add, min or max, on f16 or a 32- or 64-bit type");
+  }
+  require_one_dimension("reduce", options.shape);
+  device.info().require_arithmetic(acc_);
+  shape_ = resolve_shape(
+      device, {"reduce", size_of(options.type), options.typical_size}, options.shape, algorithms,
+      [&](const Shape& shape) { return group_scratch_bytes(shape, device.info(), acc_); });
+
+  const Algebra algebra{options.type, acc_, options.op};
+  const bool gives_half = reduce_result_type(options.op, options.type) == ElementType::f16;
+  const std::string parameters =
+      algebra_parameters(algebra) + shape_parameters(shape_) +
+      vector_parameters(algebra, vector_items_for(shape_.items, options.type)) +
+      (gives_half ? "typedef u16 RESULT;\n#define TO_RESULT f32_to_f16_bits\n"
+                  : "typedef ACC RESULT;\n#define TO_RESULT\n");
+  const auto program = device.build({parameters, {"reduce"}, {}, "", shape_.wg.x});
+  reduce_tiles_ = program->kernel("reduce_tiles");
+  reduce_totals_ = program->kernel("reduce_totals");
+}
+
+u64 Reduce::groups_for(u64 n) const {
+  const u64 tiles = ceil_div(n, shape_.tile());
+  const u64 most = std::clamp<u64>(device_.max_groups(shape_.wg.x), 1,
+                                   device_.info().compute_units * shape_.groups_per_unit);
+  // As few groups as need no extra round, so that the last round is nearly full.
+  return tiles == 0 ? 0 : ceil_div(tiles, ceil_div(tiles, most));
+}
+
+u64 Reduce::scratch_bytes(u64 n) const { return std::max<u64>(1, groups_for(n)) * size_of(acc_); }
+
+void Reduce::enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch) {
+  require_buffer("in", in, options_.type, in.count);
+  require_buffer("out", out, reduce_result_type(options_.op, options_.type), 1);
+  const u64 groups = groups_for(in.count);
+  const Buffer totals = scratch_as(scratch, acc_, std::max<u64>(1, groups));
+  if (groups > 0) {
+    device_.launch(*reduce_tiles_, {{groups}, shape_.wg},
+                   {KernelArg::base_of(in), in.offset, in.count, KernelArg::base_of(totals),
+                    totals.offset, KernelArg::base_of(out), out.offset});
+  }
+  if (groups != 1) {
+    device_.launch(*reduce_totals_, {{1}, shape_.wg, groups > 0 && shape_.path == Path::native},
+                   {KernelArg::base_of(totals), totals.offset, static_cast<u32>(groups),
+                    KernelArg::base_of(out), out.offset, empty_result_of(options_.op, acc_)});
+  }
+}
+
+u64 Reduce::addition_depth(u64 n) const {
+  const u64 groups = std::max<u64>(1, groups_for(n));
+  return shape_.items + ceil_div(ceil_div(n, shape_.tile()), groups) +
+         ceil_div(groups, shape_.wg.x) + 2 * group_depth(shape_, device_.info());
+}
+
+}  // namespace lockstep

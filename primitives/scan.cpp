@@ -1,0 +1,151 @@
+#include "primitives/scan.hpp"
+
+#include <fmt/core.h>
+
+#include "primitives/plan_support.hpp"
+#include "primitives/tuning.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr u64 totals_per_item = 4;
+
+/// Polls before a look-back gives up on a tile. A GPU's resident groups answer within a few, and
+/// on a host the awaited group has often not started.
+u64 patience_on(const DeviceInfo& device) { return device.kind == DeviceKind::gpu ? 1024 : 3; }
+
+u64 local_bytes(const Shape& shape, const DeviceInfo& device, ElementType acc) {
+  const u64 vectors = shape.tile() / vector_items_for(shape.items, acc);
+  const u64 window = max_waves(shape, device) * (size_of(acc) + sizeof(u32)) + 32;
+  return (vectors + vectors / 32) * size_of(acc) + group_scratch_bytes(shape, device, acc) + window;
+}
+
+void validate(const Algebra& algebra) {
+  if (!is_scan_pair(algebra.type, algebra.acc)) {
+    throw UsageError(fmt::format("scan cannot accumulate {} in {}", name_of(algebra.type),
+                                 name_of(algebra.acc)));
+  }
+  if (algebra.identity().type != algebra.acc) {
+    throw UsageError("the operator's identity must be of type " + name_of(algebra.acc));
+  }
+  const std::string conflict = operator_conflict(algebra.op, algebra.transform, algebra.acc);
+  if (!conflict.empty()) throw UsageError(conflict);
+}
+
+}  // namespace
+
+Scan::Scan(Device& device, const Options& options)
+    : device_(device), algebra_(options.algebra), in_place_(options.in_place) {
+  const DeviceInfo& info = device.info();
+  validate(algebra_);
+  require_one_dimension("scan", options.shape);
+  info.require_arithmetic(algebra_.acc);
+  shape_ = resolve_shape(
+      device, {"scan", size_of(algebra_.acc), options.typical_size}, options.shape, algorithms,
+      [&](const Shape& shape) { return local_bytes(shape, info, algebra_.acc); });
+  if (in_place_) shape_.algo = "three_phase";
+  if (shape_.algo == "single_pass") info.require(feature::atomics64, "algo=single_pass");
+
+  const std::string parameters =
+      algebra_parameters(algebra_) + shape_parameters(shape_) +
+      vector_parameters(algebra_, vector_items()) +
+      fmt::format("#define TOTALS_PER_ITEM {}\n#define PATIENCE {}\n", totals_per_item,
+                  patience_on(info));
+  const auto program = device.build({parameters, {"scan_" + shape_.algo}, {}, "", shape_.wg.x});
+  if (shape_.algo == "single_pass") {
+    clear_status_ = program->kernel("clear_status");
+    scan_single_pass_ = program->kernel("scan_single_pass");
+  } else {
+    total_tiles_ = program->kernel("total_tiles");
+    scan_totals_ = program->kernel("scan_totals");
+    scan_tiles_ = program->kernel("scan_tiles");
+  }
+}
+
+u64 Scan::scratch_bytes(u64 n) const {
+  const u64 tiles = ceil_div(n, shape_.tile());
+  return scan_single_pass_ ? status_words(tiles) * sizeof(u64) : tiles * size_of(algebra_.acc);
+}
+
+void Scan::enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch, const Call& call) {
+  require_buffer("in", in, algebra_.type, in.count);
+  require_buffer("out", out, algebra_.acc, in.count);
+  if (call.init && call.init->type != algebra_.acc) {
+    throw UsageError("init must be of type " + name_of(algebra_.acc));
+  }
+  const bool is_same = in.offset == out.offset && in.type == out.type;
+  if (overlap(in, out.slice(0, in.count)) && !(in_place_ && is_same)) {
+    throw UsageError("'in' and 'out' may overlap only exactly, in a scan prepared as in_place");
+  }
+  if (in.count == 0) return;
+
+  const Scalar over_nothing =
+      algebra_.custom ? algebra_.identity() : empty_result_of(algebra_.op, algebra_.acc);
+  const Arguments scan{in,
+                       out,
+                       ceil_div(in.count, shape_.tile()),
+                       call.init.value_or(algebra_.identity()),
+                       call.mode == ScanMode::exclusive ? 1U : 0U,
+                       call.init.value_or(over_nothing)};
+  if (scan_single_pass_) {
+    enqueue_single_pass(scan, scratch, call.stall_period);
+  } else {
+    enqueue_three_phase(scan, scratch);
+  }
+}
+
+Launch Scan::launch_of(u64 groups, bool follows_own_launch) const {
+  return {{groups}, shape_.wg, follows_own_launch && shape_.path == Path::native};
+}
+
+void Scan::enqueue_three_phase(const Arguments& scan, const Buffer& scratch) {
+  const Buffer totals = scratch_as(scratch, algebra_.acc, scan.tiles);
+  const bool needs_carries = scan.tiles > 1;
+  if (needs_carries) {
+    for_each_launch(device_, scan.tiles, shape_.wg.x, [&](u64 first, u64 groups) {
+      device_.launch(*total_tiles_, launch_of(groups, false),
+                     {KernelArg::base_of(scan.in), scan.in.offset, scan.in.count, first,
+                      KernelArg::base_of(totals), totals.offset});
+    });
+    device_.launch(*scan_totals_, launch_of(1, true),
+                   {KernelArg::base_of(totals), totals.offset, scan.tiles, scan.init});
+  }
+  for_each_launch(device_, scan.tiles, shape_.wg.x, [&](u64 first, u64 groups) {
+    device_.launch(*scan_tiles_, launch_of(groups, needs_carries && first == 0),
+                   {KernelArg::base_of(scan.in), scan.in.offset, KernelArg::base_of(scan.out),
+                    scan.out.offset, scan.in.count, first, KernelArg::base_of(totals),
+                    totals.offset, scan.init, scan.exclusive, scan.first_exclusive});
+  });
+}
+
+void Scan::enqueue_single_pass(const Arguments& scan, const Buffer& scratch, u32 stall_period) {
+  const Buffer status = scratch_as(scratch, ElementType::u64, status_words(scan.tiles));
+  const bool looks_back = scan.tiles > 1;
+  if (looks_back) {
+    const u64 groups = std::min({ceil_div(status.count, shape_.wg.x), device_.info().compute_units,
+                                 device_.max_groups(shape_.wg.x)});
+    device_.launch(*clear_status_, launch_of(groups, false),
+                   {KernelArg::base_of(status), status.offset, status.count});
+  }
+  const auto prefetch_tiles =
+      static_cast<u32>(shape_.prefetch_bytes / (shape_.tile() * size_of(algebra_.acc)));
+  for_each_launch(device_, scan.tiles, shape_.wg.x, [&](u64 first, u64 groups) {
+    device_.launch(
+        *scan_single_pass_, launch_of(groups, looks_back && first == 0),
+        {KernelArg::base_of(scan.in), scan.in.offset, KernelArg::base_of(scan.out), scan.out.offset,
+         scan.in.count, first, KernelArg::base_of(status), status.offset, scan.init, scan.exclusive,
+         scan.first_exclusive, prefetch_tiles, stall_period});
+  });
+}
+
+u64 Scan::addition_depth(u64 n) const {
+  const u64 tiles = ceil_div(n, shape_.tile());
+  const u64 group = group_depth(shape_, device_.info());
+  // Up to a tile's total, and back down from its carry.
+  const u64 within_tile = 2 * (shape_.items + 2) + group;
+  // A look-back adds once for each tile it passes, and once more to publish.
+  if (scan_single_pass_) return within_tile + 2 * tiles;
+  return within_tile + 2 * totals_per_item + group + ceil_div(tiles, shape_.wg.x * totals_per_item);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,98 @@
+#include "primitives/tuning.hpp"
+
+#include <fmt/core.h>
+
+#include "core/text.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr u64 any_size = ~u64{0};
+
+/// Which devices a row is for. A device takes the first row that covers it.
+enum class Family : u8 { hopper, gpu, cpu, checker };
+
+struct Row {
+  std::string_view primitive;
+  Family family;
+  u64 largest_bytes;  ///< of the whole array
+  const char* algo;
+  u64 wg;
+  u64 bytes_per_work_item;
+  u64 groups_per_unit = 1;
+  u64 prefetch_bytes = 0;
+};
+
+// Only the hopper rows were measured. The others are cautious, and never wait between groups.
+constexpr std::array rows = {
+    Row{"wg_reduce", Family::gpu, any_size, "wave", 256, 0},
+    Row{"wg_reduce", Family::cpu, any_size, "tree", 64, 0},
+    Row{"wg_reduce", Family::checker, any_size, "wave", 128, 0},
+
+    Row{"reduce", Family::gpu, any_size, "two_phase", 256, 64, 8},
+    Row{"reduce", Family::cpu, any_size, "two_phase", 4, 256, 8},
+    Row{"reduce", Family::checker, any_size, "two_phase", 64, 32, 2},
+
+    Row{"scan", Family::hopper, any_size, "single_pass", 256, 128, 1, 4 << 20},
+    Row{"scan", Family::gpu, any_size, "three_phase", 256, 64},
+    Row{"scan", Family::cpu, any_size, "three_phase", 16, 128},
+    Row{"scan", Family::checker, any_size, "three_phase", 64, 32},
+};
+
+bool belongs_to(const DeviceInfo& device, Family family) {
+  if (family == Family::hopper) return device.nvidia_capability() == 90;
+  if (family == Family::gpu) return device.kind == DeviceKind::gpu;
+  return device.kind == (family == Family::cpu ? DeviceKind::cpu : DeviceKind::checker);
+}
+
+Shape tuned_shape(const DeviceInfo& device, const TuningKey& key) {
+  const u64 bytes = saturating_multiply(key.n, key.element_bytes);
+  for (const Row& row : rows) {
+    if (row.primitive != key.primitive || !belongs_to(device, row.family) ||
+        bytes > row.largest_bytes) {
+      continue;
+    }
+    return {.wg = {row.wg},
+            .items = std::max<u64>(1, row.bytes_per_work_item / key.element_bytes),
+            .algo = row.algo,
+            .path = device.has(feature::subgroups) ? Path::native : Path::portable,
+            .groups_per_unit = row.groups_per_unit,
+            .prefetch_bytes = row.prefetch_bytes};
+  }
+  throw Error(fmt::format("no default shape for {}", key.primitive));
+}
+
+}  // namespace
+
+Shape resolve_shape(const Device& device, const TuningKey& key, const ShapeRequest& request,
+                    std::span<const std::string_view> algorithms,
+                    const std::function<u64(const Shape&)>& local_bytes) {
+  const DeviceInfo& info = device.info();
+  const Shape tuned = tuned_shape(info, key);
+  Shape shape{.wg = request.wg.value_or(tuned.wg),
+              .items = request.items.value_or(tuned.items),
+              .algo = request.algo.value_or(tuned.algo),
+              .path = request.path.value_or(tuned.path),
+              .groups_per_unit = request.groups_per_unit.value_or(tuned.groups_per_unit),
+              .prefetch_bytes = request.prefetch_bytes.value_or(tuned.prefetch_bytes)};
+  index_of_name("algo", shape.algo, algorithms);
+  if (shape.wg.total() == 0 || shape.groups_per_unit == 0 || shape.items == 0 ||
+      shape.items > max_items_per_work_item) {
+    throw UsageError(fmt::format("a shape needs at least one work-item, with 1 to {} items each",
+                                 max_items_per_work_item));
+  }
+  if (shape.path == Path::native) info.require(feature::subgroups, "path=native");
+
+  // A larger group than the tuned one gets fewer items, or it would run out of registers.
+  const auto is_too_large = [&] { return local_bytes(shape) > info.local_bytes; };
+  while (!request.items && shape.items > 1 && (shape.tile() > 2 * tuned.tile() || is_too_large())) {
+    shape.items /= 2;
+  }
+  const u64 widest = std::min({info.max_group_size, info.max_group_extent[0],
+                               device.options().max_launch_items});
+  while (!request.wg && shape.wg.x > 1 && (shape.wg.x > widest || is_too_large())) shape.wg.x /= 2;
+  device.require_group(shape.wg, local_bytes(shape));
+  return shape;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string_view>
+
+#include "primitives/shape.hpp"
+
+namespace lockstep {
+
+struct TuningKey {
+  std::string_view primitive;
+  u64 element_bytes;  ///< of the accumulator
+  u64 n;
+};
+
+/// Fills in what `request` leaves open, shrinking the tuned choices until the shape fits the
+/// device. Throws Unsupported if the fixed ones cannot fit, and UsageError if they make no sense.
+Shape resolve_shape(const Device& device, const TuningKey& key, const ShapeRequest& request,
+                    std::span<const std::string_view> algorithms,
+                    const std::function<u64(const Shape&)>& local_bytes);
+
+}  // namespace lockstep

@@ -1,0 +1,5 @@
+reference_sources = files(
+  'reduce.cpp',
+  'scan.cpp',
+  'wg_reduce.cpp',
+)

@@ -1,0 +1,24 @@
+#include "reference/scan.hpp"
+
+#include "reference/algebra.hpp"
+
+namespace lockstep::reference {
+
+void scan(const ScanRule& rule, const HostArray& in, const HostArray& out) {
+  visit_types(in.type(), out.type(), [&]<class T, class Acc>(T, Acc) {
+    const auto items = in.as<T>();
+    const auto results = out.as<Acc>();
+    Fold<Acc> fold(rule.op, rule.init.value_or(identity_of(rule.op, out.type())).as<Acc>());
+    for (u64 i = 0; i < items.size(); ++i) {
+      const Acc item = apply(rule.transform, convert<Acc>(items[i]));
+      if (rule.mode == ScanMode::exclusive) results[i] = fold.value();
+      fold.add(item);
+      if (rule.mode == ScanMode::inclusive) results[i] = fold.value();
+    }
+  });
+  if (rule.mode == ScanMode::exclusive && !rule.init && out.size() > 0) {
+    out.set(0, empty_result_of(rule.op, out.type()));
+  }
+}
+
+}  // namespace lockstep::reference

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "core/host_array.hpp"
+#include "core/operators.hpp"
+
+namespace lockstep::reference {
+
+struct ScanRule {
+  Op op = Op::add;
+  Transform transform = Transform::identity;
+  ScanMode mode = ScanMode::inclusive;
+  std::optional<Scalar> init = {};  ///< of the accumulator type
+};
+
+/// out[i] = init ⊕ f(in[0]) ⊕ ... ⊕ f(in[i]), stopping at i - 1 if exclusive. Items are
+/// converted to the type of `out` before `f`. `out` may be `in`.
+///
+///     exclusive, add, square, init 10: [1 2 3] gives [10 11 15].
+void scan(const ScanRule& rule, const HostArray& in, const HostArray& out);
+
+}  // namespace lockstep::reference

@@ -1,0 +1,2 @@
+runner_sources = files(
+)

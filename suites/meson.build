@@ -1,0 +1,5 @@
+suite_sources = files(
+)
+
+suite_files = files(
+)
