@@ -112,6 +112,21 @@ std::string vector_parameters(const Algebra& algebra, u64 vector_items) {
                      words_of(std::min<u64>(16, vector_items * size_of(algebra.acc))));
 }
 
+void limit_registers(ProgramSource& source, const Shape& shape, const DeviceInfo& device,
+                     u64 bytes_per_item) {
+  if (shape.path != Path::native || device.nvidia_capability() == 0) return;
+  constexpr u64 registers_per_unit = 65536;
+  constexpr u64 most_groups_per_unit = 16;
+  const u64 lanes = max_waves(shape, device) * device.wave_width;
+  const u64 registers = std::max<u64>(64, 2 * shape.items * bytes_per_item / sizeof(u32));
+  if (registers > 128 || lanes * registers > registers_per_unit) return;
+  const u64 groups = std::min(registers_per_unit / (lanes * registers), most_groups_per_unit);
+  source.parameters += fmt::format("#define RESIDENT_GROUPS {}\n", groups);
+  if (device.language == Language::opencl) {
+    source.options += fmt::format(" -cl-nv-maxrregcount={}", registers);
+  }
+}
+
 u64 vector_items_for(u64 items, ElementType type) { return std::gcd(items, 16 / size_of(type)); }
 
 u64 max_waves(const Shape& shape, const DeviceInfo& device) {

@@ -17,7 +17,7 @@ MemoryTraffic::MemoryTraffic(Device& device) : device_(device) {
   const DeviceInfo& info = device.info();
   if (info.language == Language::none) return;
   const bool is_gpu = info.kind == DeviceKind::gpu;
-  shape_.wg = {is_gpu ? std::min<u64>(256, std::bit_floor(info.max_group_size)) : 1};
+  shape_.wg = {is_gpu ? std::min<u64>(1024, std::bit_floor(info.max_group_size)) : 1};
   shape_.items = is_gpu ? 1 : 128;
   const auto program =
       device.build({shape_parameters(shape_) + "#define ROWS ITEMS\n", {"memory"}, {}, "", 0});

@@ -49,9 +49,11 @@ Scan::Scan(Device& device, const Options& options)
   const std::string parameters =
       algebra_parameters(algebra_) + shape_parameters(shape_) +
       vector_parameters(algebra_, vector_items()) +
-      fmt::format("#define TOTALS_PER_ITEM {}\n#define PATIENCE {}\n", totals_per_item,
-                  patience_on(info));
-  const auto program = device.build({parameters, {"scan_" + shape_.algo}, {}, "", shape_.wg.x});
+      fmt::format("#define TOTALS_PER_ITEM {}\n#define PATIENCE {}\n#define STREAMING {:d}\n",
+                  totals_per_item, patience_on(info), shape_.algo == "single_pass");
+  ProgramSource source{parameters, {"scan_" + shape_.algo}, {}, "", shape_.wg.x};
+  limit_registers(source, shape_, info, size_of(algebra_.acc));
+  const auto program = device.build(source);
   if (shape_.algo == "single_pass") {
     clear_status_ = program->kernel("clear_status");
     scan_single_pass_ = program->kernel("scan_single_pass");

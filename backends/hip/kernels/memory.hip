@@ -6,12 +6,11 @@ GROUP_KERNEL void copy_words(const uint4* in, uint4* out) {
   const u64 first = (u64)group_index() * (ROWS * WG) + item_index();
   uint4 words[ROWS];
   LOCKSTEP_UNROLL
-  for (u32 row = 0; row < ROWS; ++row) words[row] = load_once(in + first + row * WG);
+  for (u32 row = 0; row < ROWS; ++row) words[row] = in[first + row * WG];
   LOCKSTEP_UNROLL
-  for (u32 row = 0; row < ROWS; ++row) store_once(out + first + row * WG, words[row]);
+  for (u32 row = 0; row < ROWS; ++row) out[first + row * WG] = words[row];
 }
 
-// Plain accesses: streaming ones would leave the cache's other lines in place.
 GROUP_KERNEL void touch_words(uint4* words) {
   const u64 first = (u64)group_index() * (ROWS * WG) + item_index();
   for (u32 row = 0; row < ROWS; ++row) words[first + row * WG].x += 1;

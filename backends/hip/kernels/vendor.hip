@@ -8,8 +8,9 @@
 #define USES_PTX (NATIVE && LOCKSTEP_SM > 0)
 #define USES_AMD (NATIVE && LOCKSTEP_SM == 0 && !LOCKSTEP_SIMULATOR)
 
-#ifdef XMINB
-#define GROUP_KERNEL extern "C" __global__ __launch_bounds__(WG, XMINB)
+// RESIDENT_GROUPS caps the registers, so that this many groups fit a compute unit.
+#if USES_PTX && defined(RESIDENT_GROUPS)
+#define GROUP_KERNEL extern "C" __global__ __launch_bounds__(WG, RESIDENT_GROUPS)
 #else
 #define GROUP_KERNEL extern "C" __global__ __launch_bounds__(WG)
 #endif
@@ -76,7 +77,7 @@ LOCKSTEP_FUNCTION ACC native_wave_reduce(ACC value) {
 
 // Atomic words between groups. Relaxed order is enough: each word carries its own status.
 
-#if USES_PTX && LOCKSTEP_SM >= 70
+#if USES_PTX && LOCKSTEP_SM >= 70 && !defined(XATOM)
 LOCKSTEP_FUNCTION u64 load_word(u64* word) {
   u64 value;
   asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
@@ -99,23 +100,18 @@ LOCKSTEP_FUNCTION void store_word(u64* word, u64 value) { atomicExch(word, value
 
 // Hints that never change a result.
 
-#ifndef XLD
-#define XLD ".cs"
-#endif
-#ifndef XST
-#define XST ".cs"
-#endif
-#if USES_PTX
+// With STREAMING, these mark their cache lines as the first to go.
+#if USES_PTX && STREAMING
 LOCKSTEP_FUNCTION uint4 load_once(const uint4* from) {
   uint4 words;
-  asm volatile("ld.global" XLD ".v4.u32 {%0, %1, %2, %3}, [%4];"
+  asm volatile("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];"
                : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
                : "l"(from));
   return words;
 }
 
 LOCKSTEP_FUNCTION void store_once(uint4* to, uint4 words) {
-  asm volatile("st.global" XST ".v4.u32 [%0], {%1, %2, %3, %4};"
+  asm volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};"
                :
                : "l"(to), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w)
                : "memory");
@@ -127,14 +123,7 @@ LOCKSTEP_FUNCTION void store_once(uint4* to, uint4 words) { *to = words; }
 
 // The group asks for `bytes` to be brought into the last-level cache.
 LOCKSTEP_FUNCTION void group_prefetch(const u8* from, u32 bytes) {
-#if USES_PTX && LOCKSTEP_SM >= 90 && !defined(XLINE)
-  if (item_index() == 0 && bytes >= 32) {
-    const u32 skipped = (u32)(0 - (u64)from) % 16;
-    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;"
-                 :
-                 : "l"(from + skipped), "r"((bytes - skipped) & ~15u));
-  }
-#elif USES_PTX
+#if USES_PTX
   for (u32 line = item_index() * 128; line < bytes; line += WG * 128) {
     asm volatile("prefetch.global.L2 [%0];" : : "l"(from + line));
   }

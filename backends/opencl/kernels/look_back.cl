@@ -1,5 +1,5 @@
 // Finds the total of all tiles before a group's own, from what their groups have published
-// (Merrill and Garland, 2016). Each work-item watches one earlier tile, so a window of WG tiles
+// (Merrill and Garland, 2016). Work-items watch one earlier tile each, so a whole window
 // costs one trip to memory. A tile that stays silent is added up from the input instead (after
 // Smith, Levien and Owens, 2025), so no group depends on another's progress.
 //
@@ -17,9 +17,7 @@
 #define STATE_TOTAL 1
 #define STATE_PREFIX 2
 
-#ifndef XWIN
-#define XWIN WG
-#endif
+#define WINDOW (WG < 64 ? WG : 64)
 
 // A span's `stop` is NO_STOP if all its tiles gave totals, AT_PREFIX if it starts from a prefix,
 // and otherwise says how many tiles back the nearest silent one is.
@@ -49,7 +47,6 @@ LOCKSTEP_FUNCTION Span watch_tile(global u64* status, u64 end, u32 back, ACC ini
   Span span;
   span.value = back > end ? init : IDENTITY;
   span.stop = back > end ? AT_PREFIX : back;
-  if (back > XWIN) { span.value = IDENTITY; span.stop = NO_STOP; return span; }
   for (u32 polls = 0; polls < patience && span.stop == back; ++polls) {
     global u64* words = status + (end - back) * STATUS_WORDS;
     const u64 low = load_word(words);
@@ -109,14 +106,17 @@ LOCKSTEP_FUNCTION ACC look_back(global const T* in, global u64* status, u64 tile
   u64 end = tile;
   u32 patience = PATIENCE;
   for (;;) {
-    const Span own = watch_tile(status, end, WG - item_index(), init, patience);
+    Span own;
+    own.value = IDENTITY;
+    own.stop = NO_STOP;
+    if (item_index() < WINDOW) own = watch_tile(status, end, WINDOW - item_index(), init, patience);
     const Span span = join_window(own, window, scratch);
     carry = OP(span.value, carry);
     if (span.stop == AT_PREFIX) return carry;
 
     // With no silent tile this adds nothing, which keeps its barriers out of a branch.
     const bool is_silent = span.stop != NO_STOP;
-    end -= is_silent ? span.stop : (XWIN < WG ? XWIN : WG);
+    end -= is_silent ? span.stop : WINDOW;
     carry = OP(total_from_input(in + end * TILE, is_silent ? ITEMS : 0, scratch), carry);
     if (is_silent) patience = 1;
   }

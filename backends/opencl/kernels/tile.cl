@@ -22,10 +22,8 @@ LOCKSTEP_FUNCTION u32 items_in_tile(u64 tile, u64 n) {
   return n - tile * TILE < TILE ? (u32)(n - tile * TILE) : TILE;
 }
 
-// Where a work-item's item number `held` stands in the tile.
-LOCKSTEP_FUNCTION u32 place_in_tile(u32 held) {
-  return (held / VECTOR * WG + item_index()) * VECTOR + held % VECTOR;
-}
+// How far a work-item's item number `held` stands after its first.
+LOCKSTEP_FUNCTION i32 distance_of(u32 held) { return held / VECTOR * WG * VECTOR + held % VECTOR; }
 
 // Converts and transforms the first `count` items, and pads with the identity.
 LOCKSTEP_FUNCTION void load_tile(global const T* in, u32 count, ACC items[ITEMS]) {
@@ -43,9 +41,11 @@ LOCKSTEP_FUNCTION void load_tile(global const T* in, u32 count, ACC items[ITEMS]
       for (u32 i = 0; i < VECTOR; ++i) items[row * VECTOR + i] = TRANSFORM(vector.items[i]);
     }
   } else {
+    const i32 left = (i32)count - (i32)(item_index() * VECTOR);
+    in += item_index() * VECTOR;
     LOCKSTEP_UNROLL
     for (u32 held = 0; held < ITEMS; ++held) {
-      items[held] = place_in_tile(held) < count ? TRANSFORM(in[place_in_tile(held)]) : IDENTITY;
+      items[held] = distance_of(held) < left ? TRANSFORM(in[distance_of(held)]) : IDENTITY;
     }
   }
 }
@@ -65,9 +65,11 @@ LOCKSTEP_FUNCTION void store_tile(global ACC* out, u32 count, const ACC items[IT
 #endif
     }
   } else {
+    const i32 left = (i32)count - (i32)(item_index() * VECTOR);
+    out += item_index() * VECTOR;
     LOCKSTEP_UNROLL
     for (u32 held = 0; held < ITEMS; ++held) {
-      if (place_in_tile(held) < count) out[place_in_tile(held)] = items[held];
+      if (distance_of(held) < left) out[distance_of(held)] = items[held];
     }
   }
 }
