@@ -17,11 +17,12 @@ dl = cpp.find_library('dl', required: false)
 
 # Each folder lists its sources. The targets are all declared here, so that the program, the library
 # and the modules land in one folder, where they find each other.
-foreach folder : ['core', 'reference', 'primitives', 'backends', 'peers']
+foreach folder : ['core', 'reference', 'primitives', 'backends', 'peers', 'formats', 'suites',
+                  'reports', 'runner', 'cli']
   subdir(folder)
 endforeach
 
-embedded = custom_target('embedded', input: kernel_files, output: 'embedded.cpp',
+embedded = custom_target('embedded', input: kernel_files + suite_files, output: 'embedded.cpp',
   command: [find_program('scripts/embed'), '@OUTPUT@', '@INPUT@'])
 
 library = shared_library('lockstep',
@@ -41,5 +42,16 @@ if cub_objects.length() > 0
     command: [nvcc, '-shared', '-L' + cuda_libraries, '-o', '@OUTPUT@', '@INPUT@'],
     build_by_default: true)
 endif
+
+json = dependency('nlohmann_json', include_type: 'system')
+version_source = vcs_tag(input: 'runner/version.cpp.in', output: 'version.cpp',
+  command: ['git', 'describe', '--always', '--dirty', '--abbrev=12'], fallback: 'unknown')
+harness_dependencies = [lockstep, json, threads, dl, dependency('benchmark', include_type: 'system')]
+harness = declare_dependency(dependencies: harness_dependencies,
+  link_with: static_library('harness', format_sources, suite_sources, report_sources, runner_sources,
+                            dependencies: harness_dependencies))
+program = executable('lockstep', cli_sources, version_source,
+  cpp_args: '-DLOCKSTEP_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: [harness, dependency('CLI11', include_type: 'system')])
 
 summary({'backends': ' '.join(backends.keys()), 'CUB peer': cub_objects.length() > 0}, bool_yn: true)

@@ -1,2 +1,9 @@
 cli_sources = files(
+  'apply_command.cpp',
+  'compare_command.cpp',
+  'devices_command.cpp',
+  'list_command.cpp',
+  'main.cpp',
+  'progress_bar.cpp',
+  'sweep_command.cpp',
 )

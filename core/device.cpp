@@ -60,7 +60,10 @@ void Device::fill(const Buffer& buffer, u8 byte) {
 std::shared_ptr<const Program> Device::build(ProgramSource source) {
   source.options = trim(source.options + " " + options_.build_options);
   const std::string text = expand_source(source, info_);
-  if (trace_ != nullptr) trace_->builds.push_back({text, source.options});
+  if (trace_ != nullptr) {
+    trace_->builds.push_back({text, source.options});
+    trace_->on_change(*trace_);
+  }
 
   const std::string key = hash_text(text) + source.options;
   if (const auto found = programs_.find(key); found != programs_.end()) return found->second;
@@ -99,7 +102,10 @@ void Device::launch(Kernel& kernel, const Launch& shape, std::span<const KernelA
                             shape.groups.text(), shape.group_size.text(), kernel.name(),
                             options_.max_launch_items));
   }
-  if (trace_ != nullptr) trace_->launches.push_back(describe(kernel, shape, arguments));
+  if (trace_ != nullptr) {
+    trace_->launches.push_back(describe(kernel, shape, arguments));
+    trace_->on_change(*trace_);
+  }
   enqueue(kernel, shape, arguments);
 }
 

@@ -49,6 +49,8 @@ struct TimedWork {
 struct Sample {
   double device_ns = 0;  ///< from the first command's start to the last one's end
   double host_ns = 0;    ///< the host's clock around the same commands
+  /// The device began before everything was queued, so the sample must be taken again.
+  bool is_spoilt = false;
 };
 
 /// What a device was asked to build and launch, kept to explain a failure.
@@ -59,6 +61,8 @@ struct Trace {
   };
   std::vector<Build> builds;
   std::vector<std::string> launches;
+  /// Called before each recorded step runs, since that step may end the process.
+  std::function<void(const Trace&)> on_change = [](const Trace&) {};
 };
 
 /// An in-order queue on one device. Use it from one thread at a time.

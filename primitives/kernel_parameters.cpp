@@ -122,9 +122,6 @@ void limit_registers(ProgramSource& source, const Shape& shape, const DeviceInfo
   if (registers > 128 || lanes * registers > registers_per_unit) return;
   const u64 groups = std::min(registers_per_unit / (lanes * registers), most_groups_per_unit);
   source.parameters += fmt::format("#define RESIDENT_GROUPS {}\n", groups);
-  if (device.language == Language::opencl) {
-    source.options += fmt::format(" -cl-nv-maxrregcount={}", registers);
-  }
 }
 
 u64 vector_items_for(u64 items, ElementType type) { return std::gcd(items, 16 / size_of(type)); }

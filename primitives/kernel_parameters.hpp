@@ -35,7 +35,7 @@ std::string algebra_parameters(const Algebra& algebra);
 std::string shape_parameters(const Shape& shape);
 /// VECTOR, IN_WORDS and OUT_WORDS, for tile.cl and tile.hip.
 std::string vector_parameters(const Algebra& algebra, u64 vector_items);
-/// On NVIDIA, caps the kernels' registers at twice what a work-item's own items take. Left alone,
+/// On NVIDIA, caps HIP kernels' registers at twice what a work-item's own items take. Left alone,
 /// the compiler goes a few over, and a whole group fewer fits each compute unit.
 void limit_registers(ProgramSource& source, const Shape& shape, const DeviceInfo& device,
                      u64 bytes_per_item);

@@ -10,7 +10,7 @@ namespace {
 constexpr u64 any_size = ~u64{0};
 
 /// Which devices a row is for. A device takes the first row that covers it.
-enum class Family : u8 { hopper, gpu, cpu, checker };
+enum class Family : u8 { hopper_opencl, hopper, gpu, cpu, checker };
 
 struct Row {
   std::string_view primitive;
@@ -21,6 +21,7 @@ struct Row {
   u64 bytes_per_work_item;
   u64 groups_per_unit = 1;
   u64 prefetch_bytes = 0;
+  u64 largest_element = 8;  ///< bytes
 };
 
 // Only the hopper rows were measured. The others are cautious, and never wait between groups.
@@ -29,17 +30,24 @@ constexpr std::array rows = {
     Row{"wg_reduce", Family::cpu, any_size, "tree", 64, 0},
     Row{"wg_reduce", Family::checker, any_size, "wave", 128, 0},
 
+    Row{"reduce", Family::hopper, 64 << 20, "two_phase", 256, 64, 4},
+    Row{"reduce", Family::hopper, any_size, "two_phase", 1024, 64, 32},
     Row{"reduce", Family::gpu, any_size, "two_phase", 256, 64, 8},
     Row{"reduce", Family::cpu, any_size, "two_phase", 4, 256, 8},
     Row{"reduce", Family::checker, any_size, "two_phase", 64, 32, 2},
 
-    Row{"scan", Family::hopper, any_size, "single_pass", 256, 128, 1, 4 << 20},
+    Row{"scan", Family::hopper, 4 << 20, "three_phase", 128, 64},
+    Row{"scan", Family::hopper_opencl, any_size, "single_pass", 512, 256, 1, 6 << 20, 4},
+    Row{"scan", Family::hopper, any_size, "single_pass", 256, 256, 1, 6 << 20},
     Row{"scan", Family::gpu, any_size, "three_phase", 256, 64},
     Row{"scan", Family::cpu, any_size, "three_phase", 16, 128},
     Row{"scan", Family::checker, any_size, "three_phase", 64, 32},
 };
 
 bool belongs_to(const DeviceInfo& device, Family family) {
+  if (family == Family::hopper_opencl) {
+    return belongs_to(device, Family::hopper) && device.language == Language::opencl;
+  }
   if (family == Family::hopper) return device.nvidia_capability() == 90;
   if (family == Family::gpu) return device.kind == DeviceKind::gpu;
   return device.kind == (family == Family::cpu ? DeviceKind::cpu : DeviceKind::checker);
@@ -49,7 +57,7 @@ Shape tuned_shape(const DeviceInfo& device, const TuningKey& key) {
   const u64 bytes = saturating_multiply(key.n, key.element_bytes);
   for (const Row& row : rows) {
     if (row.primitive != key.primitive || !belongs_to(device, row.family) ||
-        bytes > row.largest_bytes) {
+        bytes > row.largest_bytes || key.element_bytes > row.largest_element) {
       continue;
     }
     return {.wg = {row.wg},

@@ -15,6 +15,22 @@ Value queue_property(cl_command_queue queue, cl_command_queue_info name) {
   return query<Value>(clGetCommandQueueInfo, queue, name);
 }
 
+constexpr const char* delay_source = R"(
+  kernel void delay(global uint* sink, uint steps) {
+    uint state = steps;
+    for (uint step = 0; step < steps; ++step) state = state * state + step;
+    if (steps > 0) *sink = state;
+  })";
+constexpr u32 most_delay_steps = 1 << 24;
+
+double span_ns(const Owned<cl_event>& first, const Owned<cl_event>& last) {
+  const auto stamp = [](const Owned<cl_event>& event, cl_profiling_info moment) {
+    return query<cl_ulong>(clGetEventProfilingInfo, event.get(), moment);
+  };
+  return static_cast<double>(static_cast<i64>(stamp(last, CL_PROFILING_COMMAND_END) -
+                                              stamp(first, CL_PROFILING_COMMAND_START)));
+}
+
 /// Blocks a queue until destroyed, so that the host's time between launches is not measured.
 class QueueHold {
  public:
@@ -59,35 +75,46 @@ class OpenClDevice : public Device {
   }
 
   Sample time(const std::function<void()>& enqueue, TimedWork work) override {
-    // Markers give unreliable times on some drivers, so foreign work is bracketed by kernels.
-    if (work.is_foreign && !bracket_) bracket_ = compile("kernel void mark() {}", "")->kernel("mark");
+    if (!delay_) delay_ = compile(delay_source, "")->kernel("delay");
+    if (!delay_sink_.handle) delay_sink_ = allocate(sizeof(u32));
+    // A GPU's driver submits commands one by one behind a user event, and the gaps would be timed.
+    const bool delays = !work.synchronises && info().kind == DeviceKind::gpu;
     finish();
     std::vector<Owned<cl_event>> events;
     Stopwatch host;
     {
       std::optional<QueueHold> hold;
-      if (!work.synchronises) hold.emplace(context_, queue_.get());
+      if (!work.synchronises && !delays) hold.emplace(context_, queue_.get());
       events_ = &events;
       const std::shared_ptr<void> stop_recording(nullptr, [&](void*) { events_ = nullptr; });
-      if (work.is_foreign) launch(*bracket_, {}, {});
+      if (delays) enqueue_delay(delay_steps_);
+      // Markers give unreliable times on some drivers, so foreign work is bracketed by kernels.
+      if (work.is_foreign) enqueue_delay(0);
       enqueue();
-      if (work.is_foreign) launch(*bracket_, {}, {});
+      if (work.is_foreign) enqueue_delay(0);
       LOCKSTEP_CL(clFlush, queue_.get());
       if (hold) host.restart();
     }
+    const double queued_ns = host.nanoseconds();
     finish();
-    const double host_ns = host.nanoseconds();
-    if (events.empty()) return {0, host_ns};
-    const auto stamp = [](const Owned<cl_event>& event, cl_profiling_info moment) {
-      return query<cl_ulong>(clGetEventProfilingInfo, event.get(), moment);
-    };
-    const auto elapsed = static_cast<i64>(stamp(events.back(), CL_PROFILING_COMMAND_END) -
-                                          stamp(events.front(), CL_PROFILING_COMMAND_START));
-    return {static_cast<double>(elapsed), host_ns};
+    Sample sample{0, host.nanoseconds()};
+    const size_t first = delays ? 1 : 0;
+    if (events.size() > first) sample.device_ns = span_ns(events[first], events.back());
+    if (delays) {
+      const double delay_ns = span_ns(events[0], events[0]);
+      sample.host_ns -= delay_ns;
+      sample.is_spoilt = delay_ns < queued_ns;
+      if (sample.is_spoilt) delay_steps_ = std::min(2 * delay_steps_, most_delay_steps);
+    }
+    return sample;
   }
 
  private:
   static cl_mem memory_of(const Buffer& buffer) { return static_cast<cl_mem>(buffer.handle); }
+
+  void enqueue_delay(u32 steps) {
+    launch(*delay_, {}, {KernelArg::start_of(delay_sink_.buffer()), steps});
+  }
 
   /// Makes an enqueue call, and keeps its event if a sample is being taken.
   template <class Call, class... Arguments>
@@ -207,7 +234,9 @@ class OpenClDevice : public Device {
   cl_device_id device_;
   ProgramBuilder builder_;
   std::optional<OclgrindLog> oclgrind_;
-  std::unique_ptr<Kernel> bracket_;
+  std::unique_ptr<Kernel> delay_;
+  Allocation delay_sink_;
+  u32 delay_steps_ = 1 << 14;
   std::vector<Owned<cl_mem>> views_;  ///< kept until their launches end
   std::vector<Owned<cl_event>>* events_ = nullptr;
 };

@@ -75,19 +75,10 @@ LOCKSTEP_FUNCTION ACC native_wave_reduce(ACC value) {
 #define HAS_WAVE_REDUCE 0
 #endif
 
-// Atomic words between groups. Relaxed order is enough: each word carries its own status.
+// Atomic words between groups. Relaxed order is enough: each word carries its own status. On
+// NVIDIA, polling by read-modify-write is faster than by relaxed loads.
 
-#if USES_PTX && LOCKSTEP_SM >= 70 && !defined(XATOM)
-LOCKSTEP_FUNCTION u64 load_word(u64* word) {
-  u64 value;
-  asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
-  return value;
-}
-
-LOCKSTEP_FUNCTION void store_word(u64* word, u64 value) {
-  asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" : : "l"(word), "l"(value) : "memory");
-}
-#elif USES_AMD
+#if USES_AMD
 LOCKSTEP_FUNCTION u64 load_word(u64* word) { return __atomic_load_n(word, __ATOMIC_RELAXED); }
 
 LOCKSTEP_FUNCTION void store_word(u64* word, u64 value) {

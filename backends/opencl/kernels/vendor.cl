@@ -108,19 +108,10 @@ LOCKSTEP_FUNCTION ACC native_wave_reduce(ACC value) {
 #define HAS_WAVE_REDUCE 0
 #endif
 
-// Atomic words between groups. Relaxed order is enough: each word carries its own status.
+// Atomic words between groups. Relaxed order is enough: each word carries its own status. On
+// NVIDIA, polling by read-modify-write is faster than by relaxed loads.
 
-#if USES_PTX && LOCKSTEP_SM >= 70 && !defined(XATOM)
-LOCKSTEP_FUNCTION u64 load_word(global u64* word) {
-  u64 value;
-  asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
-  return value;
-}
-
-LOCKSTEP_FUNCTION void store_word(global u64* word, u64 value) {
-  asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" : : "l"(word), "l"(value) : "memory");
-}
-#elif LOCKSTEP_ATOMICS64
+#if LOCKSTEP_ATOMICS64
 LOCKSTEP_FUNCTION u64 load_word(global u64* word) { return atom_add(word, (u64)0); }
 LOCKSTEP_FUNCTION void store_word(global u64* word, u64 value) { atom_xchg(word, value); }
 #endif

@@ -1,0 +1,16 @@
+// The commands, once their arguments are parsed. Each returns the exit status.
+#pragma once
+
+#include "runner/run_request.hpp"
+
+namespace lockstep {
+
+enum ExitStatus : int { all_passed = 0, some_failed = 1, bad_usage = 2, nothing_ran = 3 };
+
+int devices_command(bool as_json);
+int list_command(const std::string& suite_name, const std::string& template_language);
+int sweep_command(const RunRequest& request, bool is_dry);
+int apply_command(RunRequest request, const std::string& output);
+int compare_command(const std::string& report, const std::string& axis);
+
+}  // namespace lockstep

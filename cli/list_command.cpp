@@ -1,0 +1,44 @@
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "core/text.hpp"
+#include "reports/text_table.hpp"
+
+namespace lockstep {
+namespace {
+
+std::string starter_for(const std::string& suite_name, const std::string& language_name) {
+  constexpr std::array<std::string_view, 2> names = {"opencl", "hip"};
+  const auto language = static_cast<Language>(1 + index_of_name("template", language_name, names));
+  std::vector<std::string> offered;
+  for (const Suite* suite : all_suites()) {
+    if (!suite->starter(language).empty()) offered.push_back(suite->name());
+  }
+  std::string starter = suite_name.empty() ? "" : find_suite(suite_name).starter(language);
+  if (starter.empty()) {
+    throw UsageError("--template needs a suite of one launch: " + join(offered, ", ") +
+                     ". Kernels for the others are described in JSON; see docs/your-kernel.md");
+  }
+  return starter;
+}
+
+}  // namespace
+
+int list_command(const std::string& suite_name, const std::string& template_language) {
+  if (!template_language.empty()) {
+    fmt::print("{}", starter_for(suite_name, template_language));
+  } else if (suite_name.empty()) {
+    TextTable table({"suite", "computes"});
+    for (const Suite* suite : all_suites()) table.add({suite->name(), suite->summary()});
+    fmt::print("{}\n`lockstep list SUITE` shows its axes.\n", table.text());
+  } else {
+    const Suite& suite = find_suite(suite_name);
+    fmt::print("{}: {}\n\n", suite.name(), suite.summary());
+    for (const Axis& axis : suite.axes()) {
+      fmt::print("{:<10} {}\n{:<10} ({})\n", axis.name, axis.describe_values(), "", axis.help);
+    }
+  }
+  return all_passed;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,146 @@
+// Parses the command line, and turns errors into exit statuses.
+
+#include <CLI/CLI.hpp>
+
+#include <csignal>
+
+#include "cli/commands.hpp"
+#include "core/text.hpp"
+#include "runner/interruption.hpp"
+#include "runner/version.hpp"
+#include "runner/worker/serve.hpp"
+
+namespace lockstep {
+namespace {
+
+struct Arguments {
+  RunRequest run;
+  bool as_json = false;
+  bool is_dry = false;
+  bool no_cache = false;
+  std::string seed = "0";
+  std::string suite;
+  std::string device;
+  std::string language;
+  std::string output;
+  std::string report;
+  std::string axis;
+};
+
+/// Repeatable, with one value each time, so that a suite's name may follow.
+CLI::Option* add_list(CLI::App& command, const std::string& name, std::vector<std::string>& values,
+                      const std::string& type, const std::string& help) {
+  return command.add_option(name, values, help)->allow_extra_args(false)->type_name(type);
+}
+
+CLI::Option* add_text(CLI::App& command, const std::string& name, std::string& value,
+                      const std::string& type, const std::string& help) {
+  return command.add_option(name, value, help)->type_name(type);
+}
+
+void add_run(CLI::App& command, Arguments& arguments) {
+  RunRequest& run = arguments.run;
+  command.add_option("suites", run.suites, "Suites or suite files; by default every suite");
+  add_list(command, "-d,--device", run.devices, "DEVICE", "Such as cpu, opencl:0, hip or hip:sim32");
+  add_list(command, "-a,--axis", run.axes, "AXIS=VALUES", "Such as wg=64,96 or n=2^10..2^20");
+  add_text(command, "-o,--output", run.output, "DIR", "Where the reports go; by default results");
+  add_text(command, "--profile", run.profile, "NAME", "quick (the default), full or bench");
+  command.add_flag("--no-time", run.no_time, "Check only");
+  add_text(command, "--input", run.worker.input, "FILE", "Data to use in place of generated data");
+  add_text(command, "--column", run.worker.column, "NAME", "Its column: a name, or a number from 0");
+  add_list(command, "--kernel", run.worker.kernels, "FILE", "Your kernel: .cl, .hip or .json");
+  add_list(command, "--plugin", run.worker.plugins, "LIB", "A plug-in library");
+  add_text(command, "--build-options", run.worker.build_options, "TEXT", "For the kernel compiler");
+  command.add_flag("--no-cache", arguments.no_cache, "Compile every kernel afresh");
+  command.add_flag("--sanitize", run.sanitize, "Also run OpenCL kernels under Oclgrind");
+  add_text(command, "--expect", run.expect, "FILE", "Known failures");
+  add_text(command, "--write-expect", run.write_expect, "FILE", "Draft that file from this run");
+  add_list(command, "--require", run.required, "FEATURES", "Fail, not skip, without these")
+      ->delimiter(',');
+  add_text(command, "--seed", arguments.seed, "N", "For the data and the simulator; by default 0");
+  command.add_option("--timeout", run.timeout, "For any one build or run; by default 60")
+      ->type_name("SECONDS");
+  command.add_flag("--resume", run.resume, "Finish the sweep that is in the output folder");
+  command.add_flag("--dry-run", arguments.is_dry, "List the cases, and run nothing");
+}
+
+void add_apply(CLI::App& command, Arguments& arguments) {
+  RunRequest& run = arguments.run;
+  command.add_option("suite", arguments.suite, "The primitive")->required();
+  add_text(command, "--input", run.worker.input, "FILE", ".npy, .csv, .txt or raw")->required();
+  add_text(command, "--output", arguments.output, "FILE", "Likewise")->required();
+  add_text(command, "-d,--device", arguments.device, "DEVICE", "By default a GPU, if there is one");
+  add_list(command, "-a,--axis", run.axes, "AXIS=VALUE", "Such as op=max or type=f32");
+  add_text(command, "--column", run.worker.column, "NAME", "A name, or a number from 0");
+}
+
+int dispatch(int count, char** words) {
+  Arguments arguments;
+  CLI::App app("Checks and times GPU primitives, on HIP, OpenCL and the CPU.", "lockstep");
+  app.set_version_flag("--version", std::string("lockstep ") + version + " (" + commit + ")");
+  app.require_subcommand(0, 1);
+  auto* devices = app.add_subcommand("devices", "List the devices, and why a backend has none");
+  devices->add_flag("--json", arguments.as_json, "As JSON");
+  auto* list = app.add_subcommand("list", "List the suites, or one suite's axes");
+  list->add_option("suite", arguments.suite, "The suite");
+  add_text(*list, "--template", arguments.language, "opencl|hip", "Print a kernel to start from");
+  auto* run = app.add_subcommand("run", "Check and time a sweep of cases");
+  add_run(*run, arguments);
+  auto* apply = app.add_subcommand("apply", "Run one primitive on a file");
+  add_apply(*apply, arguments);
+  auto* compare = app.add_subcommand("compare", "Set the sides of a report against each other");
+  compare->add_option("report", arguments.report, "A report.json, or its folder")->required();
+  add_text(*compare, "--by", arguments.axis, "AXIS", "device, impl or another axis")->required();
+  try {
+    app.parse(count, words);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? all_passed : bad_usage;
+  }
+
+  RunRequest& request = arguments.run;
+  request.program = words[0];
+  for (const char* word : std::span(words, static_cast<size_t>(count))) {
+    request.command += (request.command.empty() ? "" : " ") + shell_word(word);
+  }
+  request.worker.use_cache = !arguments.no_cache;
+  request.worker.seed = parse_count(arguments.seed);
+  if (!(request.timeout > 0)) throw UsageError("--timeout takes a number of seconds above 0");
+  if (*devices) return devices_command(arguments.as_json);
+  if (*list) return list_command(arguments.suite, arguments.language);
+  if (*run) return sweep_command(request, arguments.is_dry);
+  if (*compare) return compare_command(arguments.report, arguments.axis);
+  if (!*apply) throw UsageError("name a command\n" + app.help());
+  request.suites = {arguments.suite};
+  if (!arguments.device.empty()) request.devices = {arguments.device};
+  return apply_command(request, arguments.output);
+}
+
+int complain(const std::exception& error, int status) {
+  std::fflush(stdout);
+  std::fprintf(stderr, "lockstep: %s\n", error.what());
+  return status;
+}
+
+}  // namespace
+}  // namespace lockstep
+
+int main(int count, char** words) {
+  using namespace lockstep;
+  try {
+    if (count == 2 && std::string_view(words[1]) == "worker") serve();
+    const int status = dispatch(count, words);
+    if (std::fflush(stdout) != 0) throw Error("cannot write standard output: " + system_message());
+    return status;
+  } catch (const Interrupted& interruption) {
+    // By the signal itself, so that a calling shell stops too.
+    const int status = complain(interruption, 128 + interruption.signal());
+    std::raise(interruption.signal());
+    return status;
+  } catch (const UsageError& error) {
+    return complain(error, bad_usage);
+  } catch (const MissingDevice& error) {
+    return complain(error, nothing_ran);
+  } catch (const std::exception& error) {
+    return complain(error, some_failed);
+  }
+}

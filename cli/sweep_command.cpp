@@ -1,0 +1,45 @@
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "cli/progress_bar.hpp"
+#include "runner/interruption.hpp"
+
+namespace lockstep {
+namespace {
+
+int list_cases(const PreparedRun& run) {
+  u64 count = 0;
+  for (const Target& target : run.targets) {
+    for (const PlannedCase& planned : run.plan.cases) {
+      const Admission admission = run.admit(Case::parse(planned.id), target);
+      if (admission.kind != Admission::Kind::runs) continue;
+      fmt::print("{} {}\n", target.device.id, planned.id);
+      ++count;
+    }
+  }
+  fmt::print(stderr, "{} cases would run.\n", count);
+  return count > 0 ? all_passed : nothing_ran;
+}
+
+Outcome run_with_progress(const PreparedRun& run) {
+  ProgressBar bar;
+  return run_sweep(run, [&](const Progress& progress) { bar.show(progress); });
+}
+
+}  // namespace
+
+int sweep_command(const RunRequest& request, bool is_dry) {
+  const PreparedRun run = prepare_run(request);
+  if (is_dry) return list_cases(run);
+  defer_interruptions();
+  const Outcome outcome = run_with_progress(run);
+  const fs::path folder = request.output;
+  fmt::print("{}Reports: {} and {}\n", outcome.summary.text(outcome.head),
+             (folder / "report.json").string(), (folder / "report.csv").string());
+  if (outcome.stopped_by) std::rethrow_exception(outcome.stopped_by);
+  if (outcome.summary.failed() > 0) return some_failed;
+  if (outcome.summary.ran() > 0) return all_passed;
+  throw MissingDevice("no case ran: each was skipped, out of scope, or for another kind of device");
+}
+
+}  // namespace lockstep

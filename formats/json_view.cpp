@@ -1,0 +1,160 @@
+#include "formats/json_view.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "formats/text_file.hpp"
+
+namespace lockstep {
+namespace {
+
+/// The library copies and destroys values by recursion, so depth is limited before it sees them.
+bool is_too_deep(std::string_view text) {
+  int depth = 0;
+  for (size_t at = 0; at < text.size() && depth <= JsonView::deepest_nesting; ++at) {
+    const char letter = text[at];
+    if (letter == '"') {
+      for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
+    } else if (letter == '/') {
+      at = text.find(text.substr(at).starts_with("/*") ? "*/" : "\n", at + 1);
+      if (at == std::string_view::npos) break;
+      at += text[at] == '*' ? 1 : 0;
+    }
+    if (letter == '[' || letter == '{') ++depth;
+    if (letter == ']' || letter == '}') --depth;
+  }
+  return depth > JsonView::deepest_nesting;
+}
+
+}  // namespace
+
+JsonView JsonView::parse(std::string_view text, const std::string& origin) {
+  if (is_too_deep(text)) {
+    throw UsageError(fmt::format("{}: nested more than {} deep", origin, deepest_nesting));
+  }
+  try {
+    JsonView root(std::make_shared<const Node>(Node::parse(text, nullptr, true, true)), origin);
+    root.is_root_ = true;
+    return root;
+  } catch (const Node::exception& error) {
+    const std::string_view message = error.what();
+    throw UsageError(fmt::format("{}: {}", origin, message.substr(message.find("] ") + 2, 300)));
+  }
+}
+
+JsonView JsonView::read(const fs::path& path) { return parse(read_text_file(path), path); }
+
+void JsonView::fail(const std::string& problem) const { throw UsageError(place_ + ": " + problem); }
+
+void JsonView::expect(bool holds, const char* wanted) const {
+  if (holds) return;
+  const bool is_short = node_->is_primitive() && !node_->is_string();
+  fail(fmt::format("expected {}, found {}", wanted,
+                   is_short ? node_->dump() : std::string("a JSON ") + node_->type_name()));
+}
+
+JsonView JsonView::member(const std::string& key, const Node& node) const {
+  return {{node_, &node}, place_ + (is_root_ ? ": " : ".") + key};
+}
+
+std::optional<JsonView> JsonView::find(const std::string& key) const {
+  expect(is_object(), "an object");
+  const auto found = node_->find(key);
+  if (found == node_->end() || found->is_null()) return std::nullopt;
+  return member(key, *found);
+}
+
+JsonView JsonView::operator[](const std::string& key) const {
+  auto found = find(key);
+  if (!found) fail("expected the key \"" + key + "\"");
+  return std::move(*found);
+}
+
+std::vector<std::pair<std::string, JsonView>> JsonView::members() const {
+  expect(is_object(), "an object");
+  std::vector<std::pair<std::string, JsonView>> members;
+  members.reserve(node_->size());
+  for (const auto& item : node_->items()) {
+    members.emplace_back(item.key(), member(item.key(), item.value()));
+  }
+  return members;
+}
+
+std::vector<JsonView> JsonView::items() const {
+  expect(is_array(), "an array");
+  std::vector<JsonView> items;
+  items.reserve(node_->size());
+  for (const Node& item : *node_) {
+    items.push_back({{node_, &item}, fmt::format("{}[{}]", place_, items.size())});
+  }
+  return items;
+}
+
+void JsonView::allow_keys(const std::vector<std::string>& keys) const {
+  for (const auto& [key, value] : members()) {
+    if (key != "$schema" && !contains(keys, key)) value.fail("unknown key; valid: " + join(keys, ", "));
+  }
+}
+
+void JsonView::require_schema(std::uint64_t newest) const {
+  const auto schema = find("schema");
+  if (schema && (schema->count() == 0 || schema->count() > newest)) {
+    schema->fail(fmt::format("version {} is unknown to this Lockstep, which reads up to {}",
+                             schema->count(), newest));
+  }
+}
+
+bool JsonView::is_object() const { return node_->is_object(); }
+bool JsonView::is_array() const { return node_->is_array(); }
+
+std::string JsonView::text() const {
+  expect(node_->is_string(), "a string");
+  return node_->get<std::string>();
+}
+
+std::string JsonView::word() const {
+  expect(node_->is_primitive() && !node_->is_null(), "a string, number or boolean");
+  if (node_->is_number_unsigned()) return std::to_string(count());
+  return node_->is_string() ? text() : node_->dump();
+}
+
+std::vector<std::string> JsonView::words() const {
+  if (!is_array()) return {word()};
+  std::vector<std::string> words;
+  for (const JsonView& item : items()) words.push_back(item.word());
+  return words;
+}
+
+std::uint64_t JsonView::count() const {
+  expect(node_->is_number_unsigned(), "a whole number that is not negative");
+  return node_->get<std::uint64_t>();
+}
+
+double JsonView::number() const {
+  expect(node_->is_number(), "a number");
+  return node_->get<double>();
+}
+
+bool JsonView::flag() const {
+  expect(node_->is_boolean(), "true or false");
+  return node_->get<bool>();
+}
+
+std::string JsonView::word_or(const std::string& key, const std::string& otherwise) const {
+  const auto found = find(key);
+  return found ? found->word() : otherwise;
+}
+
+std::vector<JsonView> JsonView::items_of(const std::string& key) const {
+  const auto found = find(key);
+  return found ? found->items() : std::vector<JsonView>{};
+}
+
+std::vector<std::pair<std::string, JsonView>> JsonView::members_of(const std::string& key) const {
+  const auto found = find(key);
+  return found ? found->members() : std::vector<std::pair<std::string, JsonView>>{};
+}
+
+}  // namespace lockstep

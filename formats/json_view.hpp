@@ -1,0 +1,69 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/files.hpp"
+
+namespace lockstep {
+
+/// A value in a JSON document, which may have comments. Asking for what is not there throws a
+/// UsageError that names the file, the key and what was expected.
+class JsonView {
+ public:
+  static constexpr int deepest_nesting = 64;
+
+  static JsonView parse(std::string_view text, const std::string& origin);
+  static JsonView read(const fs::path& path);
+
+  [[nodiscard]] JsonView operator[](const std::string& key) const;
+  /// Empty if the key is absent or null.
+  [[nodiscard]] std::optional<JsonView> find(const std::string& key) const;
+  [[nodiscard]] std::vector<std::pair<std::string, JsonView>> members() const;
+  [[nodiscard]] std::vector<JsonView> items() const;
+  /// Catches misspelt keys, which would otherwise be ignored.
+  void allow_keys(const std::vector<std::string>& keys) const;
+  /// Refuses a document whose "schema" is newer than `newest`.
+  void require_schema(std::uint64_t newest) const;
+
+  [[nodiscard]] bool is_object() const;
+  [[nodiscard]] bool is_array() const;
+  [[nodiscard]] std::string text() const;
+  /// A string, number or boolean, as text.
+  [[nodiscard]] std::string word() const;
+  /// An array of words, or one alone.
+  [[nodiscard]] std::vector<std::string> words() const;
+  [[nodiscard]] std::uint64_t count() const;
+  [[nodiscard]] double number() const;
+  [[nodiscard]] bool flag() const;
+
+  /// The word under `key`, or `otherwise`.
+  [[nodiscard]] std::string word_or(const std::string& key, const std::string& otherwise = "") const;
+  /// The items under `key`, if there is one.
+  [[nodiscard]] std::vector<JsonView> items_of(const std::string& key) const;
+  [[nodiscard]] std::vector<std::pair<std::string, JsonView>> members_of(
+      const std::string& key) const;
+
+  /// Such as "scan.json: launches[0].groups".
+  [[nodiscard]] const std::string& place() const { return place_; }
+  [[noreturn]] void fail(const std::string& problem) const;
+
+ private:
+  using Node = nlohmann::ordered_json;
+
+  JsonView(std::shared_ptr<const Node> node, std::string place)
+      : node_(std::move(node)), place_(std::move(place)) {}
+  [[nodiscard]] JsonView member(const std::string& key, const Node& node) const;
+  void expect(bool holds, const char* wanted) const;
+
+  std::shared_ptr<const Node> node_;  ///< shares ownership of the whole document
+  std::string place_;
+  bool is_root_ = false;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,117 @@
+#include "formats/npy.hpp"
+
+#include <fmt/core.h>
+
+#include <vector>
+
+#include "core/arithmetic.hpp"
+#include "core/text.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr std::string_view magic = "\x93NUMPY";
+
+/// The header's text from the value of `key` onwards.
+std::string_view value_of(std::string_view header, const std::string& key) {
+  const size_t colon = header.find(':', header.find(key));
+  if (colon == std::string_view::npos) throw UsageError("the header has no '" + key + "'");
+  return trim(header.substr(colon + 1));
+}
+
+struct Encoding {
+  ElementType type;
+  bool is_big_endian;
+};
+
+Encoding parse_descr(std::string_view value) {
+  if (value.starts_with('[')) throw UsageError("structured arrays are not read; save one field");
+  const std::string descr(value.substr(std::min<size_t>(1, value.size()),
+                                       std::min<size_t>(value.find_first_of("'\"", 1) - 1, 16)));
+  const std::string code = descr.substr(std::min(descr.find_first_not_of("<>|="), descr.size()));
+  const std::vector<std::string> numeric = {"i1", "i2", "i4", "i8", "u1", "u2",
+                                            "u4", "u8", "f2", "f4", "f8"};
+  if (code == "b1") return {ElementType::u8, false};
+  if (!contains(numeric, code)) {
+    throw UsageError("dtype '" + descr + "' is not an integer or float of at most 64 bits");
+  }
+  return {parse_element_type(fmt::format("{}{}", code[0], 8 * (code[1] - '0'))), descr[0] == '>'};
+}
+
+std::vector<u64> parse_shape(std::string_view value) {
+  const size_t end = value.find(')');
+  if (!value.starts_with('(') || end == std::string_view::npos) {
+    throw UsageError("the header's shape is not a tuple");
+  }
+  std::vector<u64> shape;
+  for (const auto& part : split(value.substr(1, end - 1), ',')) {
+    std::string_view digits = trim(part);
+    if (digits.ends_with('L')) digits.remove_suffix(1);  // as Python 2 wrote them
+    if (digits.empty()) continue;
+    if (!is_digits(digits) || digits.size() > 18) throw UsageError("the header's shape is damaged");
+    shape.push_back(std::stoull(std::string(digits)));
+  }
+  if (shape.size() > 2) {
+    throw UsageError(fmt::format("the array has {} dimensions; 1 or 2 are read", shape.size()));
+  }
+  shape.resize(2, 1);
+  return shape;
+}
+
+u64 choose_column(const std::string& column, u64 columns) {
+  if (column.empty() && columns == 1) return 0;
+  if (is_digits(column) && column.size() < 18 && std::stoull(column) < columns) {
+    return std::stoull(column);
+  }
+  throw UsageError(
+      fmt::format("the array has {} columns; choose one by number, from --column 0", columns));
+}
+
+}  // namespace
+
+HostArray parse_npy(std::string_view bytes, const std::string& column) {
+  constexpr size_t longest_preamble = 12;
+  if (!bytes.starts_with(magic) || bytes.size() < longest_preamble) {
+    throw UsageError("not a .npy file");
+  }
+  const int version = static_cast<u8>(bytes[magic.size()]);
+  if (version < 1 || version > 3) throw UsageError(fmt::format("unknown .npy version {}", version));
+  const size_t length_bytes = version == 1 ? 2 : 4;
+  size_t header_bytes = 0;
+  std::memcpy(&header_bytes, bytes.data() + magic.size() + 2, length_bytes);
+  bytes.remove_prefix(magic.size() + 2 + length_bytes);
+  if (header_bytes > bytes.size()) throw UsageError("the file ends inside its header");
+  const std::string_view header = bytes.substr(0, header_bytes);
+  bytes.remove_prefix(header_bytes);
+
+  const Encoding encoding = parse_descr(value_of(header, "descr"));
+  const auto shape = parse_shape(value_of(header, "shape"));
+  const bool by_columns = value_of(header, "fortran_order").starts_with("True");
+  const u64 size = size_of(encoding.type);
+  const u64 declared = saturating_multiply(saturating_multiply(shape[0], shape[1]), size);
+  if (declared != bytes.size()) {
+    throw UsageError(
+        fmt::format("the header declares {} bytes of items, and {} follow", declared, bytes.size()));
+  }
+  const u64 chosen = choose_column(column, shape[1]);
+  HostArray items(encoding.type, shape[0]);
+  for (u64 row = 0; row < shape[0]; ++row) {
+    std::byte* item = items.bytes().data() + row * size;
+    const u64 index = by_columns ? chosen * shape[0] + row : row * shape[1] + chosen;
+    std::memcpy(item, bytes.data() + index * size, size);
+    if (encoding.is_big_endian) std::reverse(item, item + size);
+  }
+  return items;
+}
+
+std::string npy_header(ElementType type, u64 count) {
+  // Padded so that the items start at byte 128.
+  constexpr char text_bytes = 118;
+  const std::string fields =
+      fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({},), }}",
+                  size_of(type) == 1 ? '|' : '<', name_of(type)[0], size_of(type), count);
+  return std::string(magic) + std::string{1, 0, text_bytes, 0} +
+         fmt::format("{:<{}}\n", fields, text_bytes - 1);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,15 @@
+// NumPy's .npy format, versions 1 to 3.
+#pragma once
+
+#include <string>
+
+#include "core/host_array.hpp"
+
+namespace lockstep {
+
+/// The items of a 1-D array, or of one column of a 2-D one. Throws a UsageError with the cause.
+HostArray parse_npy(std::string_view bytes, const std::string& column);
+/// What precedes the items of a 1-D array.
+std::string npy_header(ElementType type, u64 count);
+
+}  // namespace lockstep

@@ -1,0 +1,123 @@
+// What a run found. docs/report.schema.json describes the same fields as JSON.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace lockstep {
+
+inline constexpr std::uint64_t report_schema = 1;
+
+/// `out_of_scope` is a case that its implementation does not claim. Reports only count those.
+enum class Status : std::uint8_t { pass, fail, crash, timeout, skip, out_of_scope };
+
+std::string name_of(Status status);
+Status parse_status(std::string_view name);
+bool is_failure(Status status);
+
+struct Mismatch {
+  std::string buffer;
+  std::uint64_t index = 0;
+  std::string expected;
+  std::string actual;
+  std::uint64_t count = 0;
+  std::uint64_t group = 0;
+  std::uint64_t work_item = 0;
+};
+
+struct Timing {
+  double median_ns = 0;
+  std::vector<double> samples_ns;
+  double noise = 0;
+  double items_per_second = 0;
+  double bytes_per_second = 0;
+  double copy_fraction = 0;
+};
+
+/// A known failure that covers a case.
+struct Expectation {
+  std::string status;
+  std::string reason;
+  bool is_met = false;
+};
+
+struct CaseResult {
+  using Values = std::vector<std::pair<std::string, std::string>>;
+
+  std::string id;
+  std::string suite;
+  std::string device;
+  Values axes;
+  Values resolved;
+  Status status = Status::pass;
+  std::string reason;  ///< starts with the detector or limit, then a colon
+  std::string replay;
+  std::string digest;  ///< of the outputs
+  std::optional<Mismatch> mismatch;
+  std::optional<Timing> time;
+  std::map<std::string, double> metrics;
+  std::optional<Expectation> expectation;
+
+  /// Empty if the suite has no such axis.
+  [[nodiscard]] std::string axis(std::string_view name) const;
+  /// The value actually used, where the case left it to tuning.
+  [[nodiscard]] std::string used(std::string_view name) const;
+  [[nodiscard]] std::string detector() const { return reason.substr(0, reason.find(':')); }
+  /// An unexpected failure, or an unexpected pass.
+  [[nodiscard]] bool fails_the_run() const;
+};
+
+struct RunRecord {
+  std::string version;
+  std::string commit;
+  std::string date;
+  std::string command;
+  std::uint64_t seed = 0;
+  bool is_complete = false;
+};
+
+struct DeviceRecord {
+  std::string id;
+  std::string name;
+  std::string platform;
+  std::string pci;
+  std::string driver;
+  double copy_bytes_per_second = 0;  ///< 0 if nothing was timed
+};
+
+/// Failures with one cause, and the smallest case found that shows it.
+struct FailureGroup {
+  std::string cause;
+  std::uint64_t count = 0;
+  CaseResult smallest;
+  std::string saved;  ///< the folder with its source, launches and data
+};
+
+struct OutOfScope {
+  std::string device;
+  std::string suite;
+  std::string impl;
+  std::uint64_t count = 0;
+  std::string example;  ///< one case's reason
+};
+
+/// Everything but the cases, which may be too many to hold.
+struct ReportHead {
+  RunRecord run;
+  std::vector<DeviceRecord> devices;
+  std::vector<FailureGroup> failures;
+  std::vector<OutOfScope> out_of_scope;
+  std::vector<std::string> notes;
+};
+
+struct Report {
+  ReportHead head;
+  std::vector<CaseResult> cases;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,66 @@
+#include "runner/explain.hpp"
+
+#include "core/hash.hpp"
+#include "core/text.hpp"
+#include "runner/shrink.hpp"
+#include "runner/worker_pool.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr double seconds_in_all = 60;
+constexpr double seconds_each = 15;
+
+/// Whether a smaller case, which is run untimed, could show the same thing.
+bool can_shrink(const CaseResult& failure, double timeout) {
+  if (failure.status == Status::timeout) return timeout <= seconds_each / 3;
+  const std::array<std::string_view, 4> not_about_size = {"build", "required", "timing", "tuning"};
+  return !contains(not_about_size, failure.detector());
+}
+
+void explain(const PreparedRun& run, const Target& target, FailureGroup& group, double seconds) {
+  WorkerPool pool(target.device.worker_setup(run.request.worker), run.request.timeout);
+  const Attempt attempt = [&](const Case& candidate) -> std::optional<CaseResult> {
+    const auto provider = std::find_if(run.providers.begin(), run.providers.end(), [&](const auto& one) {
+      return one.serves(candidate, target.device.info);
+    });
+    const Case pinned =
+        provider->suites.at(candidate.suite).pinned(find_suite(candidate.suite), candidate);
+    if (pinned.axes != candidate.axes || run.admit(candidate, target).kind != Admission::Kind::runs) {
+      return std::nullopt;
+    }
+    CaseResult result = pool.run_one({Job::Mode::check, {}}, candidate.id());
+    result.replay = run.replay(result, false);
+    return result;
+  };
+  CaseResult& smallest = group.smallest;
+  // A candidate that hangs must not take much longer than the whole budget.
+  if (smallest.status != Status::timeout) pool.set_timeout(std::min(run.request.timeout, seconds_each));
+  if (can_shrink(smallest, run.request.timeout)) smallest = shrink(smallest, attempt, seconds);
+  if (smallest.detector() == "required") return;
+
+  const fs::path folder = fs::path(run.request.output) / "failures" /
+                          (smallest.suite + "-" + hash_text(smallest.device + smallest.id).substr(0, 8));
+  // The files are written before each step, so a hang need not be waited out.
+  if (smallest.status == Status::timeout) pool.set_timeout(std::min(run.request.timeout, 5.0));
+  make_directories(folder);
+  write_file(folder / "failure.txt", smallest.reason + "\n\n" + smallest.replay + "\n");
+  pool.run_one({Job::Mode::check, {}, {}, folder}, smallest.id);
+  group.saved = folder;
+}
+
+}  // namespace
+
+void explain_failures(const PreparedRun& run, std::vector<FailureGroup>& groups) {
+  const Stopwatch clock;
+  for (FailureGroup& group : groups) {
+    const double seconds_left = seconds_in_all - clock.seconds();
+    if (seconds_left <= 0) return;
+    for (const Target& target : run.targets) {
+      if (target.device.id != group.smallest.device) continue;
+      explain(run, target, group, std::min(seconds_each, seconds_left));
+    }
+  }
+}
+
+}  // namespace lockstep

@@ -1,0 +1,31 @@
+// From sweeps and `-a` to a list of cases. The list is the same for every device.
+#pragma once
+
+#include "runner/providers/scope.hpp"
+#include "suites/profile.hpp"
+
+namespace lockstep {
+
+struct PlannedCase {
+  std::string id;
+  bool is_timed = false;
+};
+
+struct Plan {
+  std::vector<PlannedCase> cases;
+  std::vector<std::string> axis_names;
+  bool has_users_sizes = false;
+};
+
+struct PlanRequest {
+  std::vector<Sweep> sweeps;
+  std::vector<AxisRequest> axes;
+  /// Lockstep's own first. The others are the default `impl`.
+  std::vector<ProviderInfo> providers;
+  bool reads_file = false;  ///< every case gets `data=file`
+};
+
+/// Throws a UsageError for an unknown axis or value, or if the request allows no case.
+Plan make_plan(const PlanRequest& request);
+
+}  // namespace lockstep

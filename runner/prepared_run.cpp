@@ -1,0 +1,206 @@
+#include "runner/prepared_run.hpp"
+
+#include <fmt/core.h>
+
+#include "backends/common/build_identity.hpp"
+#include "core/backend.hpp"
+#include "core/hash.hpp"
+#include "core/kernel_source.hpp"
+#include "core/text.hpp"
+#include "formats/array_file.hpp"
+#include "runner/providers/kernel_description.hpp"
+#include "runner/worker_process.hpp"
+
+namespace lockstep {
+namespace {
+
+Profile gather_sweeps(const RunRequest& request) {
+  Profile stock = stock_profile(request.profile);
+  if (request.suites.empty()) return stock;
+  Profile chosen{{}, stock.sampling};
+  for (const auto& name : request.suites) {
+    if (lower_case(name).ends_with(".json")) {
+      const Profile file = parse_profile(JsonView::read(name));
+      if (file.sweeps.empty()) throw UsageError(name + ": sweeps: expected at least one");
+      chosen.sweeps.insert(chosen.sweeps.end(), file.sweeps.begin(), file.sweeps.end());
+      chosen.sampling = {std::max(chosen.sampling.least_samples, file.sampling.least_samples),
+                         std::max(chosen.sampling.seconds, file.sampling.seconds)};
+      continue;
+    }
+    const Suite* suite = &find_suite(name);
+    std::copy_if(stock.sweeps.begin(), stock.sweeps.end(), std::back_inserter(chosen.sweeps),
+                 [&](const Sweep& sweep) { return sweep.suite == suite; });
+  }
+  return chosen;
+}
+
+std::vector<std::string> values_asked(const PlanRequest& request, const std::string& axis) {
+  std::vector<std::string> values;
+  for (const AxisRequest& asked : request.axes) {
+    if (asked.name == axis) values.insert(values.end(), asked.items.begin(), asked.items.end());
+  }
+  return values;
+}
+
+std::vector<ProviderInfo> describe_providers(const WorkerSetup& setup) {
+  auto providers = WorkerProcess(setup).await_greeting().providers;
+  for (auto a = providers.begin(); a != providers.end(); ++a) {
+    for (auto b = providers.begin(); b != a; ++b) {
+      const bool share_devices = a->language == b->language || a->language == Language::none ||
+                                 b->language == Language::none;
+      if (a->name != b->name || !share_devices) continue;
+      throw UsageError(fmt::format("{}: the impl name '{}' is taken; rename it", a->path, a->name));
+    }
+  }
+  return providers;
+}
+
+/// Naming a stock peer is enough to load it.
+std::vector<ProviderInfo> load_providers(WorkerSetup& setup, const PlanRequest& request) {
+  auto providers = describe_providers(setup);
+  auto names = values_asked(request, "impl");
+  for (const Sweep& sweep : request.sweeps) {
+    for (const AxisList& list : sweep.lists) {
+      if (list.axis == "impl") names.insert(names.end(), list.values.begin(), list.values.end());
+    }
+  }
+  for (const auto& name : names) {
+    const fs::path peer = module_directory() / ("lockstep-peer-" + name + ".so");
+    const auto has_name = [&](const ProviderInfo& provider) { return provider.name == name; };
+    if (std::any_of(providers.begin(), providers.end(), has_name) || !fs::exists(peer)) continue;
+    setup.plugins.push_back(peer);
+    providers = describe_providers(setup);
+  }
+  return providers;
+}
+
+/// The file decides `type` and `n`, unless they are given.
+void add_input(const WorkerSetup& setup, PlanRequest& request, std::vector<std::string>& warnings) {
+  if (!values_asked(request, "data").empty()) throw UsageError("--input takes the place of data=");
+  request.reads_file = true;
+  const auto types = values_asked(request, "type");
+  LoadedArray file;
+  for (const auto& type : types) file = load_array(setup.input, setup.column, parse_element_type(type));
+  if (types.empty()) {
+    file = load_array(setup.input, setup.column, std::nullopt);
+    const std::string type = name_of(file.items.type());
+    const auto takes_type = [&](const Sweep& sweep) {
+      return contains(sweep.suite->find_axis("type")->words, type);
+    };
+    if (std::none_of(request.sweeps.begin(), request.sweeps.end(), takes_type)) {
+      const Suite& suite = *request.sweeps.front().suite;
+      throw UsageError(fmt::format("{} holds {}, which {} does not take; convert with -a type=: {}",
+                                   setup.input, type, suite.name(),
+                                   suite.find_axis("type")->describe_values()));
+    }
+    request.axes.push_back({"type", {type}});
+  }
+  for (const auto& warning : file.warnings) warnings.push_back(setup.input + ": " + warning);
+
+  const u64 count = file.items.size();
+  const auto sizes = values_asked(request, "n");
+  if (sizes.empty()) request.axes.push_back({"n", {std::to_string(count)}});
+  const Axis within_file = Axis::of_counts("n", "", 0, 0, count);
+  for (const auto& size : sizes) static_cast<void>(within_file.parse(size));
+}
+
+void add_oclgrind(PreparedRun& run) {
+  const auto any_target = [&](const auto& test) {
+    return std::any_of(run.targets.begin(), run.targets.end(),
+                       [&](const Target& target) { return test(target.device); });
+  };
+  if (any_target([](const DeviceEntry& device) { return device.is_oclgrind(); })) return;
+  if (run.request.sanitize) {
+    run.targets.push_back({select_devices({"opencl:oclgrind"}).at(0)});
+    run.targets.back().device.is_named = false;
+    return;
+  }
+  const bool has_users_opencl =
+      std::any_of(run.providers.begin(), run.providers.end(),
+                  [](const auto& provider) { return provider.language == Language::opencl; });
+  const auto is_opencl = [](const DeviceEntry& device) { return device.backend == "opencl"; };
+  if (has_users_opencl && any_target(is_opencl) && find_program("oclgrind")) {
+    run.targets.push_back({select_devices({"opencl:oclgrind"}).at(0), true});
+  }
+}
+
+/// The kernel's description and sources, with their headers.
+std::string kernel_identity(const ProviderInfo& provider) {
+  const KernelDescription description = describe_kernel(provider.path);
+  DeviceInfo device;
+  device.language = provider.language;
+  return read_file(provider.path) +
+         expand_source({"", description.sources, description.include_paths}, device);
+}
+
+}  // namespace
+
+PreparedRun prepare_run(RunRequest request, std::optional<Profile> profile) {
+  constexpr std::array<std::string_view, 5> features = {
+      feature::fp16, feature::fp64, feature::subgroups, feature::builtin, feature::atomics64};
+  for (const auto& name : request.required) index_of_name("feature", name, features);
+  if (request.worker.input.empty() && !request.worker.column.empty()) {
+    throw UsageError("--column needs --input");
+  }
+  if (!profile) profile = gather_sweeps(request);
+  PlanRequest planning{profile->sweeps, {}, {}};
+  for (const auto& text : request.axes) planning.axes.push_back(AxisRequest::parse(text));
+
+  PreparedRun run;
+  if (!request.expect.empty()) run.expectations = Expectations(request.expect);
+  if (!request.worker.input.empty()) add_input(request.worker, planning, run.warnings);
+  run.providers = planning.providers = load_providers(request.worker, planning);
+  run.plan = make_plan(planning);
+  run.sampling = profile->sampling;
+  run.request = std::move(request);
+  for (auto& device : select_devices(run.request.devices)) run.targets.push_back({device});
+  add_oclgrind(run);
+  return run;
+}
+
+std::string PreparedRun::replay(const CaseResult& result, bool is_timed) const {
+  std::string command = shell_word(request.program) + " run " + result.suite;
+  const auto add = [&](const char* flag, const std::string& value) {
+    if (!value.empty()) command.append(" ").append(flag).append(" ").append(shell_word(value));
+  };
+  add("-d", result.device);
+  for (const ProviderInfo& provider : providers) {
+    if (provider.name == result.axis("impl")) add(provider.flag.c_str(), provider.path);
+  }
+  for (const auto& [axis, value] : result.axes) {
+    if (axis != "data" || value != "file") add("-a", fmt::format("{}={}", axis, value));
+  }
+  const WorkerSetup& worker = request.worker;
+  add("--input", worker.input);
+  add("--column", worker.column);
+  if (!worker.build_options.empty()) command += " --build-options=" + shell_word(worker.build_options);
+  add("--require", join(request.required, ","));
+  add("--seed", std::to_string(worker.seed));
+  if (result.status == Status::timeout) add("--timeout", fmt::format("{}", request.timeout));
+  if (!is_timed) command += " --no-time";
+  // Its own folder, so that it does not replace the report that it came from.
+  const fs::path folder = request.output;
+  add("-o", folder.filename() == "replay" ? folder : folder / "replay");
+  return command;
+}
+
+std::string PreparedRun::fingerprint() const {
+  std::string facts = encode(request.worker) + join(request.required, ",") +
+                      file_identity("/proc/self/exe") +
+                      file_identity(module_directory() / "liblockstep.so");
+  if (!request.worker.input.empty()) facts += hash_text(read_file(request.worker.input));
+  for (const ProviderInfo& provider : providers) {
+    if (provider.flag == "--kernel") facts += kernel_identity(provider);
+    if (provider.flag == "--plugin") facts += file_identity(provider.path);
+  }
+  for (const Target& target : targets) {
+    facts += target.device.id + target.device.info.name + target.device.info.driver;
+  }
+  u64 cases = 0;
+  for (const PlannedCase& planned : plan.cases) {
+    cases = cases * 31 + hash_number(planned.id) + (planned.is_timed && !request.no_time ? 1 : 0);
+  }
+  return hash_text(facts + std::to_string(cases));
+}
+
+}  // namespace lockstep

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "runner/admission.hpp"
+#include "runner/expectations.hpp"
+#include "runner/plan.hpp"
+#include "runner/run_request.hpp"
+
+namespace lockstep {
+
+/// A request, checked and worked out: what will run where.
+struct PreparedRun {
+  RunRequest request;
+  std::vector<Target> targets;
+  std::vector<ProviderInfo> providers;
+  Plan plan;
+  Sampling sampling;
+  Expectations expectations;
+  std::vector<std::string> warnings;
+
+  [[nodiscard]] Admission admit(const Case& subject, const Target& target) const {
+    return lockstep::admit(subject, target, providers, plan.has_users_sizes);
+  }
+  /// The command that runs only this case again.
+  [[nodiscard]] std::string replay(const CaseResult& result, bool is_timed) const;
+  /// Changes with anything that could change a result.
+  [[nodiscard]] std::string fingerprint() const;
+};
+
+/// `profile`, if given, replaces the request's. Throws a UsageError or MissingDevice, and writes
+/// nothing.
+PreparedRun prepare_run(RunRequest request, std::optional<Profile> profile = {});
+
+}  // namespace lockstep

@@ -1,0 +1,219 @@
+#include "runner/providers/kernel_description.hpp"
+
+#include <fmt/core.h>
+
+#include "core/text.hpp"
+#include "formats/json_view.hpp"
+#include "formats/text_file.hpp"
+#include "runner/providers/expression.hpp"
+
+namespace lockstep {
+namespace {
+
+Language language_of(const fs::path& path) {
+  const std::string extension = lower_case(path.extension().string());
+  if (extension == ".cl") return Language::opencl;
+  return extension == ".hip" || extension == ".cu" ? Language::hip : Language::none;
+}
+
+/// Sweeps a size only if the kernel can see it.
+void infer_scope(KernelDescription& description, const std::string& uses) {
+  Scope& scope = description.scope;
+  scope.takes_group_shapes = false;
+  for (const std::string axis : {"wg", "items"}) {
+    if (mentions(uses, axis) || scope.domain.contains(axis)) scope.obeys.push_back(axis);
+  }
+  // A kernel that takes no offset gets sub-buffers, and those must be aligned.
+  if (description.language == Language::opencl) scope.domain["offset"] = {"0"};
+}
+
+KernelDescription describe_single_file(const fs::path& path) {
+  KernelDescription description;
+  description.language = language_of(path);
+  const std::string source = read_text_file(path);
+  std::vector<std::string> names;
+  for (const Suite* suite : all_suites()) {
+    if (suite->starter(description.language).empty()) continue;
+    names.push_back(suite->name());
+    if (mentions(source, suite->name())) description.suite = suite;
+  }
+  if (description.suite == nullptr) {
+    throw UsageError(fmt::format(
+        "{}: no kernel is named {}; see `lockstep list {} --template opencl`, or describe it in JSON",
+        path.string(), join(names, " or "), names[0]));
+  }
+  description.sources = {path};
+  description.has_prelude = true;
+  description.steps = {{description.suite->name(),
+                        {"ceil_div(n, wg * items)"},
+                        {"wg"},
+                        {{"", "in"}, {"", "out"}, {"u64", "n"}}}};
+  infer_scope(description, "wg items");
+  return description;
+}
+
+/// Tries each expression and name on a sample case, so that mistakes show before anything runs.
+class DescriptionReader {
+ public:
+  explicit DescriptionReader(const fs::path& path)
+      : json_(JsonView::read(path)), folder_(path.parent_path()) {}
+
+  KernelDescription read() {
+    json_.require_schema(1);
+    json_.allow_keys({"schema", "suite", "language", "sources", "include_paths", "options", "prelude",
+                      "defines", "domain", "scratch", "launches", "addition_depth"});
+    checked(json_["suite"], [&](const std::string& name) { result_.suite = &find_suite(name); });
+    sample_ = Scope{}.untuned(result_.suite->complete(result_.suite->open_case()));
+    for (const BufferSpec& buffer : result_.suite->buffers(sample_)) names_.push_back(buffer.name);
+    for (const auto& value : result_.suite->kernel_values(sample_, {})) names_.push_back(value.first);
+
+    read_sources();
+    if (const auto domain = json_.find("domain")) read_domain(*domain);
+    for (const auto& [name, value] : json_.members_of("defines")) {
+      result_.defines.emplace_back(name, pattern(value));
+    }
+    for (const auto& [name, entry] : json_.members_of("scratch")) read_scratch(name, entry);
+    for (const JsonView& launch : json_["launches"].items()) read_launch(launch);
+    if (result_.steps.empty()) json_["launches"].fail("expected at least one launch");
+    if (const auto options = json_.find("options")) result_.options = pattern(*options);
+    if (const auto depth = json_.find("addition_depth")) result_.addition_depth = expression(*depth);
+    infer_scope(result_, uses_);
+    return result_;
+  }
+
+ private:
+  template <class Check>
+  std::string checked(const JsonView& value, const Check& check) {
+    std::string text = value.word();
+    try {
+      check(text);
+    } catch (const UsageError& error) {
+      value.fail(error.what());
+    }
+    return text;
+  }
+
+  std::string expression(const JsonView& value) {
+    uses_ += " " + value.word();
+    return checked(value, [&](const std::string& text) { evaluate(text, sample_); });
+  }
+
+  std::string pattern(const JsonView& value) {
+    uses_ += " " + value.word();
+    return checked(value, [&](const std::string& text) { substitute(text, sample_); });
+  }
+
+  std::vector<std::string> extent(const JsonView& value) {
+    if (!value.is_array()) return {expression(value)};
+    std::vector<std::string> sizes;
+    for (const JsonView& size : value.items()) sizes.push_back(expression(size));
+    if (sizes.empty() || sizes.size() > 3) value.fail("expected 1 to 3 sizes");
+    return sizes;
+  }
+
+  void check_type(const std::string& name) const {
+    parse_element_type(sample_.has(name) ? sample_[name] : name);
+  }
+
+  void read_sources() {
+    if (const auto prelude = json_.find("prelude")) result_.has_prelude = prelude->flag();
+    for (const JsonView& source : json_["sources"].items()) {
+      checked(source, [&](const std::string& name) {
+        const std::string text = read_text_file(folder_ / name);
+        if (result_.has_prelude && mentions(text, "WG")) uses_ += " wg";
+        if (result_.has_prelude && mentions(text, "ITEMS")) uses_ += " items";
+        if (result_.language == Language::none) result_.language = language_of(name);
+        result_.sources.push_back(folder_ / name);
+      });
+    }
+    if (const auto language = json_.find("language")) {
+      checked(*language, [&](const std::string& name) {
+        constexpr std::array<std::string_view, 2> names = {"opencl", "hip"};
+        result_.language = static_cast<Language>(1 + index_of_name("language", name, names));
+      });
+    }
+    if (result_.language == Language::none || result_.sources.empty()) {
+      json_["sources"].fail("expected .cl or .hip files, or others and a \"language\"");
+    }
+    for (const JsonView& path : json_.items_of("include_paths")) {
+      result_.include_paths.push_back(folder_ / path.text());
+    }
+  }
+
+  void read_domain(const JsonView& domain) {
+    std::vector<std::string> keys = {"n_multiple", "n_max", "nan"};
+    Scope& scope = result_.scope;
+    for (const Axis& axis : result_.suite->axes()) {
+      if (axis.name == "impl" || axis.name == "n") continue;
+      keys.push_back(axis.name);
+      const auto values = domain.find(axis.name);
+      if (!values) continue;
+      const std::string list = join(values->words(), ",");
+      try {
+        scope.domain[axis.name] = axis.parse(list);
+      } catch (const UsageError& error) {
+        values->fail(error.what());
+      }
+      if (contains(scope.domain[axis.name], "auto")) values->fail("expected values other than auto");
+    }
+    domain.allow_keys(keys);
+    if (const auto multiple = domain.find("n_multiple")) scope.n_multiple = expression(*multiple);
+    if (const auto most = domain.find("n_max")) scope.n_max = expression(*most);
+    if (const auto nan = domain.find("nan")) scope.takes_nan = nan->flag();
+  }
+
+  void read_scratch(const std::string& name, const JsonView& entry) {
+    entry.allow_keys({"type", "count"});
+    if (contains(names_, name)) entry.fail("the contract already uses this name");
+    names_.push_back(name);
+    result_.scratch.push_back({name, checked(entry["type"], [&](const auto& t) { check_type(t); }),
+                               expression(entry["count"])});
+  }
+
+  KernelDescription::Argument read_argument(const JsonView& argument) {
+    if (!argument.is_object()) {
+      if (contains(names_, argument.word())) return {"", argument.word()};
+      argument.fail(fmt::format(R"(expected one of {}, or a typed value such as {{"u32": "n"}})",
+                                join(names_, ", ")));
+    }
+    const auto members = argument.members();
+    if (members.size() != 1) argument.fail(R"(expected one key, such as {"u32": "n"})");
+    const std::string& kind = members[0].first;
+    checked(members[0].second, [&](const std::string&) {
+      if (kind != "local") check_type(kind);
+      if (kind == "local" && result_.language == Language::hip) {
+        throw UsageError("HIP has no local arguments; give the launch \"shared_bytes\"");
+      }
+    });
+    return {kind, expression(members[0].second)};
+  }
+
+  void read_launch(const JsonView& launch) {
+    launch.allow_keys({"kernel", "groups", "wg", "args", "shared_bytes", "if"});
+    KernelDescription::Step step{
+        launch["kernel"].text(), extent(launch["groups"]), extent(launch["wg"]), {}};
+    for (const JsonView& argument : launch["args"].items()) {
+      step.arguments.push_back(read_argument(argument));
+    }
+    if (const auto bytes = launch.find("shared_bytes")) step.shared_bytes = expression(*bytes);
+    if (const auto condition = launch.find("if")) step.condition = expression(*condition);
+    result_.steps.push_back(step);
+  }
+
+  JsonView json_;
+  fs::path folder_;
+  KernelDescription result_;
+  Case sample_;
+  std::vector<std::string> names_;  ///< of buffers and values
+  std::string uses_;                ///< every expression read
+};
+
+}  // namespace
+
+KernelDescription describe_kernel(const fs::path& path) {
+  if (lower_case(path.extension().string()) == ".json") return DescriptionReader(path).read();
+  if (language_of(path) != Language::none) return describe_single_file(path);
+  throw UsageError(path.string() + ": --kernel takes a .cl, .hip or .json file");
+}
+
+}  // namespace lockstep

@@ -1,0 +1,69 @@
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include "peers/plugin.hpp"
+#include "runner/providers/provider.hpp"
+
+namespace lockstep {
+namespace {
+
+plugin::Request request_for(const Device& device, const Case& subject) {
+  constexpr std::array backends = {"cpu", "opencl", "hip"};
+  return {subject.suite,
+          {subject.axes.begin(), subject.axes.end()},
+          backends.at(static_cast<size_t>(device.info().language)),
+          device.info().vendor,
+          device.native_queue()};
+}
+
+plugin::Arguments arguments_for(const Bindings& run) {
+  plugin::Arguments arguments;
+  for (const auto& [name, buffer] : run.buffers) {
+    (name == "scratch" ? arguments.scratch : arguments.buffers[name]) = {
+        buffer.handle, buffer.byte_offset(), buffer.count};
+  }
+  for (const auto& [name, value] : run.values) arguments.values[name] = value.bits;
+  return arguments;
+}
+
+class PluginProvider : public Provider {
+ public:
+  PluginProvider(ProviderInfo info, const plugin::Plugin& plugin)
+      : Provider(std::move(info)), plugin_(plugin) {}
+
+  [[nodiscard]] std::string declines(Device& device, const Case& subject) const override {
+    return plugin_.out_of_scope(request_for(device, subject));
+  }
+
+  [[nodiscard]] Implementation prepare(Device& device, const Case& subject) const override {
+    const std::shared_ptr<plugin::Operation> operation = plugin_.prepare(request_for(device, subject));
+    if (!operation) throw Error("the plug-in prepared no operation");
+    const Case sized = Scope{}.untuned(subject);
+    return {.enqueue = [operation](const Bindings& run) { operation->enqueue(arguments_for(run)); },
+            .layout = {.wg = Extent::parse(sized["wg"]).total(),
+                       .items = sized.count("items"),
+                       .run = sized.count("items"),
+                       .addition_depth = operation->addition_depth()},
+            .scratch = {{"scratch", BufferSpec::Role::scratch, ElementType::u8,
+                         operation->scratch_bytes()}},
+            .work = {.synchronises = operation->synchronises(), .is_foreign = true}};
+  }
+
+ private:
+  const plugin::Plugin& plugin_;
+};
+
+}  // namespace
+
+std::unique_ptr<Provider> load_plugin(const fs::path& path) {
+  // Never closed: the runtimes that it loads keep threads and exit handlers.
+  void* library = dlopen(fs::absolute(path).c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* entry = library != nullptr ? dlsym(library, "lockstep_plugin_v1") : nullptr;
+  if (entry == nullptr) throw UsageError(fmt::format("cannot load the plug-in: {}", dlerror()));
+  const plugin::Plugin& plugin = *reinterpret_cast<decltype(&lockstep_plugin_v1)>(entry)();
+  ProviderInfo info{as_impl_name(plugin.name()), "--plugin", path};
+  for (const plugin::Offer& offer : plugin.offers()) info.suites[offer.suite] = {offer.shape_axes};
+  return std::make_unique<PluginProvider>(info, plugin);
+}
+
+}  // namespace lockstep

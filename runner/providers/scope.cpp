@@ -1,0 +1,47 @@
+#include "runner/providers/scope.hpp"
+
+#include <fmt/core.h>
+
+#include "core/text.hpp"
+#include "runner/providers/expression.hpp"
+
+namespace lockstep {
+
+Case Scope::pinned(const Suite& suite, Case subject) const {
+  for (const Axis& axis : suite.axes()) {
+    if (axis.steers_plan && !contains(obeys, axis.name)) subject.set(axis.name, axis.fallback);
+  }
+  return subject;
+}
+
+Case Scope::untuned(Case subject) const {
+  for (const auto& [axis, usual] : {std::pair{"wg", untuned_group_size}, {"items", 1}}) {
+    if (subject.fixes(axis)) continue;
+    subject.set(axis, domain.contains(axis) ? domain.at(axis).front() : std::to_string(usual));
+  }
+  return subject;
+}
+
+std::string Scope::excludes(const Case& subject) const {
+  if (!takes_group_shapes && has_text(subject["wg"], "x")) return "its groups have one dimension";
+  for (const auto& [axis, values] : domain) {
+    if (!subject.fixes(axis) || contains(values, subject[axis])) continue;
+    return fmt::format("{}={} is not in its domain", axis, subject[axis]);
+  }
+  if (!takes_nan && subject["data"] == "extremes" && is_float(subject.type())) {
+    return "it takes no NaN";
+  }
+  if (n_multiple == "1" && n_max.empty()) return "";
+  const Case sized = untuned(subject);
+  if (subject.count("n") % std::max<u64>(1, evaluate(n_multiple, sized)) != 0) {
+    return "n is not a multiple of " + n_multiple;
+  }
+  return !n_max.empty() && subject.count("n") > evaluate(n_max, sized) ? "n is above " + n_max : "";
+}
+
+bool ProviderInfo::serves(const Case& subject, const DeviceInfo& device) const {
+  return name == subject["impl"] && suites.contains(subject.suite) &&
+         (language == Language::none || language == device.language);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "suites/suite.hpp"
+
+namespace lockstep {
+
+/// The part of one suite that an implementation claims.
+struct Scope {
+  std::vector<std::string> obeys;  ///< those of the axes that steer a plan which it follows
+  std::map<std::string, std::vector<std::string>> domain = {};  ///< narrowed axes
+  std::string n_multiple = "1";                                 ///< an expression
+  std::string n_max = {};                                       ///< an expression, or empty
+  bool takes_nan = true;
+  bool takes_group_shapes = true;  ///< such as 16x4
+
+  /// The case with the axes that this implementation ignores at their fallbacks.
+  [[nodiscard]] Case pinned(const Suite& suite, Case subject) const;
+  /// The case with a number for each `auto` size.
+  [[nodiscard]] Case untuned(Case subject) const;
+  /// Why the case is outside, or an empty string.
+  [[nodiscard]] std::string excludes(const Case& subject) const;
+};
+
+/// What the parent process knows about a source of implementations.
+struct ProviderInfo {
+  std::string name;  ///< its value of `impl`
+  std::string flag;  ///< "--kernel" or "--plugin"; empty for Lockstep's own
+  std::string path;
+  Language language = Language::none;  ///< `none` is offered every device
+  std::map<std::string, Scope> suites = {};
+
+  [[nodiscard]] bool serves(const Case& subject, const DeviceInfo& device) const;
+};
+
+}  // namespace lockstep

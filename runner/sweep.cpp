@@ -1,0 +1,144 @@
+#include "runner/sweep.hpp"
+
+#include "core/parallel.hpp"
+#include "runner/explain.hpp"
+#include "runner/results.hpp"
+#include "runner/schedule.hpp"
+#include "runner/worker/executor.hpp"
+
+namespace lockstep {
+namespace {
+
+class Sweeper {
+ public:
+  Sweeper(const PreparedRun& run, Results& results, size_t total,
+          const std::function<void(const Progress&)>& show)
+      : run_(run), results_(results), show_(show), progress_{"", 0, total} {}
+
+  void sweep_device(size_t target, const Schedule& schedule) {
+    target_ = target;
+    const DeviceEntry& device = run_.targets[target].device;
+    progress_.activity = device.id;
+    answer_at_once(schedule.answered);
+    const auto small = left_to_do(schedule.small);
+    const auto large = left_to_do(schedule.large);
+    const auto timed = left_to_do(schedule.timed);
+
+    WorkerPool pool(device.worker_setup(run_.request.worker), run_.request.timeout);
+    const auto id_of = [&](size_t position) { return run_.plan.cases[position].id; };
+    const auto on_idle = [&] { keep_up(); };
+    const WorkerPool::Client client{
+        id_of, [&](size_t position, CaseResult result) { record(position, std::move(result)); },
+        on_idle};
+    constexpr size_t most_workers = 16;
+    size_t workers = std::min<size_t>(usable_cores(), most_workers);
+    if (device.info.kind == DeviceKind::gpu) {
+      // Processes on one GPU slow each other, and one's hang would time the others out. So they
+      // only share the compiling.
+      if (run_.request.worker.use_cache && small.size() > 2 && workers > 1) {
+        pool.run({Job::Mode::build, {}}, small, workers, {id_of, [](size_t, const CaseResult&) {}, on_idle});
+      }
+      workers = 1;
+    }
+    pool.run({Job::Mode::check, {}}, small, workers, client);
+    pool.run({Job::Mode::check, {}}, large, 1, client);
+    if (!timed.empty() && !results_.has(target, results_.ceiling_position())) {
+      results_.record(target, results_.ceiling_position(),
+                      pool.run_one({Job::Mode::ceiling, {}, run_.sampling}, "copy"));
+    }
+    pool.run({Job::Mode::time, {}, run_.sampling}, timed, 1, client);
+  }
+
+  void announce(const std::string& activity) {
+    progress_.activity = activity;
+    show_(progress_);
+  }
+
+ private:
+  void record(size_t position, CaseResult result) {
+    ++progress_.done;
+    progress_.failed += is_failure(result.status) ? 1 : 0;
+    results_.record(target_, position, std::move(result));
+  }
+
+  /// Whether an earlier run did it. Such a case leaves the total, so the time left stays true.
+  bool is_resumed(size_t position) {
+    if (!results_.has(target_, position)) return false;
+    --progress_.total;
+    return true;
+  }
+
+  void answer_at_once(const std::vector<size_t>& positions) {
+    const Target& target = run_.targets[target_];
+    for (const size_t position : positions) {
+      if (is_resumed(position)) continue;
+      const Case subject = Case::parse(run_.plan.cases[position].id);
+      const Admission admission = run_.admit(subject, target);
+      CaseResult result = blank_result(subject, target.device.id);
+      result.status = admission.status;
+      result.reason = admission.reason;
+      record(position, std::move(result));
+    }
+  }
+
+  std::deque<Batch> left_to_do(std::deque<Batch> batches) {
+    for (Batch& batch : batches) std::erase_if(batch, [&](size_t at) { return is_resumed(at); });
+    std::erase_if(batches, [](const Batch& batch) { return batch.empty(); });
+    return batches;
+  }
+
+  /// Shows progress, and renews the partial report while that takes a small share of the time.
+  void keep_up() {
+    show_(progress_);
+    if (since_report_.seconds() < report_period_ || progress_.done == reported_) return;
+    since_report_.restart();
+    results_.write({}, false);
+    report_period_ = std::max(report_period_, 40 * since_report_.seconds());
+    reported_ = progress_.done;
+  }
+
+  const PreparedRun& run_;
+  Results& results_;
+  const std::function<void(const Progress&)>& show_;
+  Progress progress_;
+  size_t target_ = 0;
+  Stopwatch since_report_;
+  double report_period_ = 1;
+  size_t reported_ = 0;
+};
+
+}  // namespace
+
+Outcome run_sweep(const PreparedRun& run, const std::function<void(const Progress&)>& show) {
+  // Scheduling refuses sizes beyond memory, so it comes before anything is written or allocated.
+  std::vector<Schedule> schedules;
+  size_t total = 0;
+  for (const Target& target : run.targets) {
+    total += schedules.emplace_back(make_schedule(run, target)).cases;
+  }
+  Results results(run);
+  results.write({}, false);
+
+  Outcome outcome;
+  Sweeper sweeper(run, results, total, show);
+  std::optional<std::vector<FailureGroup>> failures;
+  try {
+    for (size_t target = 0; target < schedules.size(); ++target) {
+      sweeper.sweep_device(target, schedules[target]);
+    }
+    failures = results.failures();
+    if (!failures->empty()) sweeper.announce("shrinking");
+    explain_failures(run, *failures);
+  } catch (const Error&) {
+    outcome.stopped_by = std::current_exception();
+  }
+  const bool is_complete = failures.has_value();
+  std::tie(outcome.summary, outcome.head) =
+      results.write(is_complete ? *failures : results.failures(), is_complete);
+  if (is_complete && !run.request.write_expect.empty()) {
+    results.draft_expectations(run.request.write_expect);
+  }
+  return outcome;
+}
+
+}  // namespace lockstep

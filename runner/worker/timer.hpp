@@ -1,0 +1,31 @@
+#pragma once
+
+#include "primitives/memory_traffic.hpp"
+#include "reports/report.hpp"
+#include "runner/worker/sampler.hpp"
+
+namespace lockstep {
+
+/// Takes samples on a cold cache, and refuses those that cannot be true.
+class Timer {
+ public:
+  explicit Timer(Device& device) : device_(device) {}
+
+  /// Calls `reset`, empties the caches of `bindings`, and calls `sample`.
+  Sample cold_sample(const Bindings& bindings, const std::function<void()>& reset,
+                     const std::function<Sample()>& sample);
+  /// Throws a Finding if the host's clock contradicts the device's.
+  [[nodiscard]] Timing summarise(const Sampled& work, Traffic traffic, TimedWork kind) const;
+  /// What a plain copy kernel reads and writes in a second.
+  double copy_ceiling(const Sampling& sampling);
+
+ private:
+  MemoryTraffic& traffic();
+  void flush(const Bindings& bindings);
+
+  Device& device_;
+  std::optional<MemoryTraffic> traffic_;
+  Allocation flushed_;
+};
+
+}  // namespace lockstep

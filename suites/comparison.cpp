@@ -1,0 +1,76 @@
+#include "suites/comparison.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/parallel.hpp"
+#include "core/text.hpp"
+
+namespace lockstep {
+namespace {
+
+template <class Equivalent>
+std::optional<Difference> compare(const std::string& buffer, const HostArray& expected,
+                                  const HostArray& actual, const Equivalent& are_equivalent) {
+  if (expected.type() != actual.type() || expected.size() != actual.size()) {
+    throw Error("the expected and actual '" + buffer + "' differ in type or size");
+  }
+  DifferenceLog log(buffer);
+  for_each_chunk(expected.size(), [&](u64 begin, u64 end) {
+    if (as_text(expected.slice(begin, end - begin).bytes()) ==
+        as_text(actual.slice(begin, end - begin).bytes())) {
+      return;
+    }
+    u64 first = end;
+    u64 count = 0;
+    for (u64 index = begin; index < end; ++index) {
+      const Scalar wanted = expected.at(index);
+      const Scalar found = actual.at(index);
+      if (wanted == found || are_equivalent(wanted, found)) continue;
+      first = std::min(first, index);
+      ++count;
+    }
+    if (count == 0) return;
+    const bool look_alike = expected.at(first).text() == actual.at(first).text();
+    const auto show = [&](Scalar value) {
+      return look_alike ? fmt::format("{} ({:#x})", value.text(), value.bits) : value.text();
+    };
+    log.add(first, show(expected.at(first)), show(actual.at(first)), count);
+  });
+  return log.first();
+}
+
+}  // namespace
+
+void DifferenceLog::add(u64 index, std::string expected, std::string actual, u64 count) {
+  const std::lock_guard lock(mutex_);
+  const u64 total = count + (first_ ? first_->count : 0);
+  if (!first_ || index < first_->index) {
+    first_ = Difference{buffer_, index, std::move(expected), std::move(actual)};
+  }
+  first_->count = total;
+}
+
+std::optional<Difference> compare_bits(const std::string& buffer, const HostArray& expected,
+                                       const HostArray& actual) {
+  return compare(buffer, expected, actual, [](Scalar, Scalar) { return false; });
+}
+
+Verdict check_arithmetic(const Trial& trial, const HostArrays& outputs, const Layout& layout) {
+  for (const auto& [name, expected] : trial.expected) {
+    const ElementType type = expected.type();
+    const bool flushes = contains(layout.flushes_denormals, type);
+    const auto is_zero = [&](long double value) {
+      return value == 0 || (flushes && std::fabs(value) < float_format(type).smallest_normal);
+    };
+    const auto difference = compare(name, expected, outputs.at(name), [&](Scalar a, Scalar b) {
+      return is_float(type) && ((std::isnan(a.number()) && std::isnan(b.number())) ||
+                                (is_zero(a.number()) && is_zero(b.number())));
+    });
+    if (difference) return {difference};
+  }
+  return {};
+}
+
+}  // namespace lockstep

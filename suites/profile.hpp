@@ -1,0 +1,47 @@
+// Suite files: which cases a run sweeps. The stock profiles are such files.
+#pragma once
+
+#include <array>
+
+#include "formats/json_view.hpp"
+#include "suites/suite.hpp"
+
+namespace lockstep {
+
+struct AxisList {
+  std::string axis;
+  std::vector<std::string> values;
+};
+
+/// How many combinations of a sweep's lists become cases.
+enum class Cover : u8 { values, pairs, all };
+
+struct Sweep {
+  const Suite* suite = nullptr;
+  Cover cover = Cover::all;
+  std::vector<AxisList> lists;
+  /// Crossed with every combination. Empty means both sides of each boundary of its shape.
+  std::vector<std::string> sizes;
+  bool is_timed = true;
+};
+
+/// When sampling stops.
+struct Sampling {
+  u64 least_samples = 5;
+  double seconds = 0.02;  ///< a noisy case is sampled for this long
+};
+
+struct Profile {
+  std::vector<Sweep> sweeps;
+  Sampling sampling;
+};
+
+inline constexpr std::array<std::string_view, 3> stock_profiles = {"quick", "full", "bench"};
+
+Profile stock_profile(const std::string& name);
+Profile parse_profile(const JsonView& document);
+
+/// 0, 1, primes, and both sides of each wave, group and tile boundary of this case's shape.
+std::vector<std::string> edge_sizes(const Case& shape);
+
+}  // namespace lockstep

@@ -1,0 +1,24 @@
+// The list of suites. A new one is declared and added here.
+
+#include "core/text.hpp"
+#include "suites/suite.hpp"
+
+namespace lockstep {
+
+const Suite& wg_reduce_suite();
+const Suite& reduce_suite();
+const Suite& scan_suite();
+
+const std::vector<const Suite*>& all_suites() {
+  static const std::vector<const Suite*> suites = {&wg_reduce_suite(), &reduce_suite(),
+                                                   &scan_suite()};
+  return suites;
+}
+
+const Suite& find_suite(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const Suite* suite : all_suites()) names.emplace_back(suite->name());
+  return *all_suites()[index_of_name("suite", name, names)];
+}
+
+}  // namespace lockstep

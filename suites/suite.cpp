@@ -1,0 +1,39 @@
+#include "suites/suite.hpp"
+
+namespace lockstep {
+
+Suite::Suite(std::string name, std::string summary, std::vector<Axis> axes)
+    : name_(std::move(name)), summary_(std::move(summary)), axes_(std::move(axes)) {
+  axes_.push_back({"impl", "whose code runs", Axis::Kind::name, {"lockstep"}, "lockstep"});
+  for (const Axis& axis : axes_) {
+    if (axis.steers_plan) variant_axes_.push_back(axis.name);
+  }
+}
+
+const Axis* Suite::find_axis(std::string_view name) const {
+  for (const Axis& axis : axes_) {
+    if (axis.name == name) return &axis;
+  }
+  return nullptr;
+}
+
+Case Suite::open_case() const {
+  Case open{name_, {}};
+  for (const Axis& axis : axes_) open.axes.emplace_back(axis.name, "");
+  return open;
+}
+
+Case Suite::complete(Case partial) const {
+  for (const Axis& axis : axes_) {
+    if (!partial.has(axis.name)) partial.set(axis.name, axis.fallback);
+  }
+  return partial;
+}
+
+Traffic Suite::traffic(const Case& subject) const {
+  Traffic traffic{subject.count("n"), 0};
+  for (const BufferSpec& buffer : buffers(subject)) traffic.bytes += buffer.bytes();
+  return traffic;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,153 @@
+// What the runner needs to know about a primitive. It knows nothing else.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/device.hpp"
+#include "core/host_array.hpp"
+#include "suites/axis.hpp"
+#include "suites/case.hpp"
+
+namespace lockstep {
+
+using HostArrays = std::map<std::string, HostArray>;
+using Values = std::map<std::string, Scalar>;
+
+struct BufferSpec {
+  enum class Role : u8 { input, output, scratch };
+
+  std::string name;
+  Role role;
+  ElementType type;
+  u64 count;
+  u64 offset = 0;              ///< elements by which it is shifted from an aligned address
+  std::string overwrites = {};  ///< for an output in place: the input whose memory it shares
+
+  [[nodiscard]] u64 bytes() const { return saturating_multiply(count, size_of(type)); }
+};
+
+/// The memory and run-time values of one run, by the contract's names.
+struct Bindings {
+  std::map<std::string, Buffer> buffers;
+  Values values;
+};
+
+/// What checks need to know about how an implementation works.
+struct Layout {
+  u64 wg = 1;
+  u64 items = 1;
+  u64 run = 1;             ///< consecutive items that one work-item takes from a tile
+  u64 addition_depth = 0;  ///< the longest chain of additions; 0 assumes a serial sum
+  bool is_repeatable = false;
+  std::vector<ElementType> flushes_denormals = {};
+
+  [[nodiscard]] u64 tile() const { return saturating_multiply(wg, items); }
+};
+
+/// One case, compiled for one device and ready to run any number of times.
+struct Implementation {
+  std::function<void(const Bindings&)> enqueue;
+  Layout layout = {};
+  AxisValues resolved = {};  ///< the shape actually used
+  std::vector<BufferSpec> scratch = {};
+  TimedWork work = {};
+};
+
+struct Difference {
+  std::string buffer;
+  u64 index = 0;
+  std::string expected;
+  std::string actual;
+  u64 count = 0;  ///< of wrong items
+};
+
+struct Verdict {
+  std::optional<Difference> difference = {};
+  std::map<std::string, double> metrics = {};
+};
+
+/// One set of inputs, and how to judge the outputs.
+struct Trial {
+  HostArrays inputs;
+  Values values;
+  HostArrays expected;
+  std::function<Verdict(const Trial&, const HostArrays& outputs, const Layout&)> check;
+};
+
+/// A trial that is only generated when needed. Among cases that differ only in shape or `impl`,
+/// equal keys mean equal trials.
+struct TrialRecipe {
+  std::string name;
+  std::string key;
+  std::function<Trial()> make;
+};
+
+/// Where a case's data comes from.
+struct DataSource {
+  u64 seed = 0;
+  std::optional<HostArray> file = {};  ///< the user's items, in place of generated ones
+};
+
+/// The group size of an implementation that has no tuning, for `wg=auto`.
+inline constexpr u64 untuned_group_size = 256;
+
+struct Traffic {
+  u64 items;
+  u64 bytes;  ///< that the contract must read and write
+};
+
+class Suite {
+ public:
+  /// Adds the `impl` axis.
+  Suite(std::string name, std::string summary, std::vector<Axis> axes);
+  virtual ~Suite() = default;
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::string& summary() const { return summary_; }
+  [[nodiscard]] const std::vector<Axis>& axes() const { return axes_; }
+  [[nodiscard]] const Axis* find_axis(std::string_view name) const;
+  /// `impl` and the axes that steer a plan. Cases that differ only in these share their inputs.
+  [[nodiscard]] const std::vector<std::string>& variant_axes() const { return variant_axes_; }
+  /// A case with every axis open.
+  [[nodiscard]] Case open_case() const;
+  /// Gives each open axis its fallback.
+  [[nodiscard]] virtual Case complete(Case partial) const;
+  /// Why these values cannot go together, or an empty string. Open axes conflict with nothing.
+  [[nodiscard]] virtual std::string conflict(const Case& /*partial*/) const { return ""; }
+
+  /// The contract's buffers. The first output is the one that `apply` writes.
+  [[nodiscard]] virtual std::vector<BufferSpec> buffers(const Case& subject) const = 0;
+  /// The first is the case's own data. It is the one timed, and its inputs do not depend on shape.
+  [[nodiscard]] virtual std::vector<TrialRecipe> trials(const Case& subject, const Layout& layout,
+                                                        const DataSource& source) const = 0;
+  [[nodiscard]] virtual Traffic traffic(const Case& subject) const;
+
+  /// Lockstep's own kernels.
+  [[nodiscard]] virtual Implementation prepare(Device& device, const Case& subject) const = 0;
+  /// The CPU reference, on buffers in host memory.
+  [[nodiscard]] virtual Implementation reference(const Case& subject) const = 0;
+  /// The typedefs and macros that a user's kernel may ask for, besides WG and ITEMS.
+  [[nodiscard]] virtual std::string kernel_parameters(const Case& subject) const = 0;
+  /// The values that a user's kernel may take as arguments, given a trial's own.
+  [[nodiscard]] virtual Values kernel_values(const Case& /*subject*/, Values given) const {
+    return given;
+  }
+  /// A passing one-launch kernel to start from. Empty if the primitive needs more than one.
+  [[nodiscard]] virtual std::string starter(Language /*language*/) const { return ""; }
+
+ private:
+  std::string name_;
+  std::string summary_;
+  std::vector<Axis> axes_;
+  std::vector<std::string> variant_axes_ = {"impl"};
+};
+
+const std::vector<const Suite*>& all_suites();
+/// Throws a UsageError that lists the suites.
+const Suite& find_suite(std::string_view name);
+
+}  // namespace lockstep
