@@ -54,4 +54,7 @@ program = executable('lockstep', cli_sources, version_source,
   cpp_args: '-DLOCKSTEP_VERSION="@0@"'.format(meson.project_version()),
   dependencies: [harness, dependency('CLI11', include_type: 'system')])
 
+subdir('examples')
+subdir('tests')
+
 summary({'backends': ' '.join(backends.keys()), 'CUB peer': cub_objects.length() > 0}, bool_yn: true)

@@ -70,7 +70,13 @@ std::shared_ptr<const Program> Device::build(ProgramSource source) {
   // A long sweep builds thousands of programs, and seldom returns to an old one.
   constexpr size_t most_programs_kept = 256;
   if (programs_.size() >= most_programs_kept) programs_.clear();
-  return programs_.emplace(key, compile(text, source.options)).first->second;
+  if (key == last_failure_.first) throw BuildError(last_failure_.second);
+  try {
+    return programs_.emplace(key, compile(text, source.options)).first->second;
+  } catch (const BuildError& error) {
+    last_failure_ = {key, error.what()};
+    throw;
+  }
 }
 
 void Device::require_group(const Extent& size, u64 local_bytes) const {

@@ -128,6 +128,8 @@ class Device {
   DeviceInfo info_;
   DeviceOptions options_;
   std::map<std::string, std::shared_ptr<const Program>> programs_;
+  /// Its key and log: a sweep asks for a broken program again at every size.
+  std::pair<std::string, std::string> last_failure_;
   Trace* trace_ = nullptr;
 };
 

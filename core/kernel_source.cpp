@@ -138,7 +138,7 @@ std::string target_macros(const DeviceInfo& device, u64 group_size) {
       "#define LOCKSTEP_SIMULATOR {:d}\n#define LOCKSTEP_FP16 {:d}\n#define LOCKSTEP_FP64 {:d}\n"
       "#define LOCKSTEP_ATOMICS64 {:d}\n",
       device.wave_width, group_size, device.nvidia_capability(),
-      device.language == Language::hip && device.kind == DeviceKind::checker,
+      device.kind == DeviceKind::checker,
       device.has(feature::fp16), device.has(feature::fp64), device.has(feature::atomics64));
 }
 

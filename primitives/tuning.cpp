@@ -36,6 +36,7 @@ constexpr std::array rows = {
     Row{"reduce", Family::cpu, any_size, "two_phase", 4, 256, 8},
     Row{"reduce", Family::checker, any_size, "two_phase", 64, 32, 2},
 
+    Row{"scan", Family::hopper_opencl, 4 << 20, "single_pass", 256, 64},
     Row{"scan", Family::hopper, 4 << 20, "three_phase", 128, 64},
     Row{"scan", Family::hopper_opencl, any_size, "single_pass", 512, 256, 1, 6 << 20, 4},
     Row{"scan", Family::hopper, any_size, "single_pass", 256, 256, 1, 6 << 20},

@@ -10,10 +10,12 @@ namespace {
 using Kind = Admission::Kind;
 
 /// Beyond this a profile would take hours, and show nothing new.
-u64 largest_profile_size(const DeviceEntry& device) {
+u64 largest_profile_size(const DeviceEntry& device, const ProviderInfo& provider) {
   if (device.info.kind == DeviceKind::gpu) return ~u64{0};
   if (device.info.kind == DeviceKind::cpu) return u64{1} << 25U;
-  return device.is_oclgrind() ? 1100 : u64{1} << 17U;
+  if (!device.is_oclgrind()) return u64{1} << 17U;
+  // Lockstep's own kernels emulate shuffles with barriers, which are slow there.
+  return provider.flag.empty() ? 520 : 2100;
 }
 
 std::string shortfall(const char* need, u64 bytes, const char* limit, u64 most) {
@@ -53,7 +55,7 @@ Admission admit(const Case& subject, const Target& target,
     return one.serves(subject, device.info);
   });
   if (provider == providers.end()) return {Kind::is_left_out};
-  const u64 largest = largest_profile_size(device);
+  const u64 largest = largest_profile_size(device, *provider);
   const bool is_large = subject.count("n") > largest;
   if (target.is_race_check && (provider->flag != "--kernel" || is_large)) return {Kind::is_left_out};
   if (auto outside = provider->suites.at(subject.suite).excludes(subject); !outside.empty()) {

@@ -42,6 +42,18 @@ std::vector<AxisList> narrowed(std::vector<AxisList> lists, const Scope& scope, 
   return lists;
 }
 
+/// Replaces the profile's group shapes and offsets where a kernel can never take them.
+Case& settle(Case& row, const Scope& scope, const Case& base) {
+  if (!scope.takes_group_shapes && !base.has("wg") && row.fixes("wg")) {
+    row.set("wg", std::to_string(Extent::parse(row["wg"]).total()));
+  }
+  if (scope.domain.contains("offset") && !base.has("offset") && row.has("offset")) {
+    const auto& offsets = scope.domain.at("offset");
+    if (!contains(offsets, row["offset"])) row.set("offset", offsets.front());
+  }
+  return row;
+}
+
 class Planner {
  public:
   explicit Planner(const PlanRequest& request) : request_(request) {}
@@ -113,15 +125,16 @@ class Planner {
     if (rows.empty()) rows = cover(suite, base, without_obstacles(sweep, base), sweep.cover);
     for (const ProviderInfo* provider : providers) {
       const Scope& scope = provider->suites.at(suite.name());
-      for (const Case& row : rows) add_row(sweep, *provider, row);
+      auto own_rows = rows;
+      for (Case& row : own_rows) add_row(sweep, *provider, settle(row, scope, base));
       const auto is_outside = [&](const Case& row) {
         return std::any_of(scope.domain.begin(), scope.domain.end(), [&](const auto& entry) {
           return row.fixes(entry.first) && !contains(entry.second, row[entry.first]);
         });
       };
-      if (std::none_of(rows.begin(), rows.end(), is_outside)) continue;
-      for (const Case& row : cover(suite, base, narrowed(sweep.lists, scope, base, suite), sweep.cover)) {
-        add_row(sweep, *provider, row);
+      if (std::none_of(own_rows.begin(), own_rows.end(), is_outside)) continue;
+      for (Case& row : cover(suite, base, narrowed(sweep.lists, scope, base, suite), sweep.cover)) {
+        add_row(sweep, *provider, settle(row, scope, base));
       }
     }
   }

@@ -122,7 +122,7 @@ std::vector<std::string> Results::notes() const {
     const std::string key = fmt::format("{:d}{}", is_opencl, provider.name);
     if (provider.flag != "--kernel" || !on_hardware.contains(key) || on_checker.contains(key)) continue;
     notes.push_back(fmt::format("races were not checked in {}: {}", provider.path,
-                                is_opencl ? "that needs oclgrind, and a case of at most 1100 items"
+                                is_opencl ? "that needs oclgrind, and a case of at most 2100 items"
                                           : "add -d hip:sim32 -d hip:sim64, and a small size"));
   }
   return notes;

@@ -87,7 +87,7 @@ bool WorkerPool::handle(Worker& worker, const std::string& line, const Client& c
   const std::string_view json = std::string_view(line).substr(line.find('\t', tab + 1) + 1);
   CaseResult result = parse_case(JsonView::parse(json, "a worker's result"));
   const std::string output = worker.process.take_output();
-  if (is_failure(result.status) && result.detector() != "build") result.reason += output;
+  if (is_failure(result.status)) result.reason += output;
   worker.is_answered.at(worker.position) = true;
   client.on_result(worker.batch[worker.position], std::move(result));
   return true;

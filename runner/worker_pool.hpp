@@ -33,6 +33,9 @@ class WorkerPool {
  private:
   struct Worker {
     explicit Worker(const WorkerSetup& setup) : process(setup) {}
+    ~Worker() {
+      if (!batch.empty()) process.reap();
+    }
 
     WorkerProcess process;
     bool is_ready = false;

@@ -46,6 +46,13 @@ WorkerProcess::WorkerProcess(const WorkerSetup& setup) {
   send_line(socket_.get(), encode(setup));
 }
 
+WorkerProcess::~WorkerProcess() {
+  constexpr int patience_milliseconds = 1000;
+  shutdown(socket_.get(), SHUT_WR);
+  pollfd closing{socket_.get(), POLLRDHUP, 0};
+  poll(&closing, 1, patience_milliseconds);
+}
+
 Greeting WorkerProcess::await_greeting() {
   constexpr double longest_start = 120;
   for (const Stopwatch clock; clock.seconds() < longest_start;) {

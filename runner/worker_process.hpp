@@ -9,6 +9,8 @@ namespace lockstep {
 class WorkerProcess {
  public:
   explicit WorkerProcess(const WorkerSetup& setup);
+  /// Gives an idle worker a moment to leave by itself, which profilers and sanitizers need.
+  ~WorkerProcess();
 
   /// Waits until the worker is ready, or throws what stopped it.
   Greeting await_greeting();

@@ -2,18 +2,50 @@
 
 #include <fmt/core.h>
 
+#include <array>
+#include <fstream>
+
 #include "core/errors.hpp"
 #include "core/text.hpp"
 
 namespace lockstep::opencl {
 namespace {
 
-const char* detector_for(const std::string& headline) {
-  if (has_text(headline, "data race")) return "race";
-  if (has_text(headline, "divergence")) return "divergence";
-  if (has_text(headline, "ninitialized")) return "uninitialised";
-  if (has_text(headline, "FATAL")) return "crash";
-  return "guard";
+/// Causes before their effects: a race or a stray read often shows as an uninitialised value too.
+constexpr std::array<std::pair<const char*, const char*>, 5> detectors = {
+    {{"FATAL", "crash"},
+     {"divergence", "divergence"},
+     {"Invalid", "guard"},
+     {"data race", "race"},
+     {"ninitialized", "uninitialised"}}};
+
+size_t rank_of(std::string_view report) {
+  const std::string headline = first_line(report);
+  size_t rank = 0;
+  while (rank < detectors.size() && !has_text(headline, detectors.at(rank).first)) ++rank;
+  return rank;
+}
+
+/// A report's later lines are indented or blank, so the next one starts in the first column.
+std::string_view gravest_report(std::string_view log) {
+  std::string_view gravest;
+  while (!log.empty()) {
+    if (rank_of(log) == 0) return log.substr(0, log.find("\n\n"));
+    size_t end = log.find('\n');
+    while (end < log.size() - 1 && (log[end + 1] == '\t' || log[end + 1] == '\n')) {
+      end = log.find('\n', end + 1);
+    }
+    if (gravest.empty() || rank_of(log) < rank_of(gravest)) gravest = log.substr(0, end);
+    log = trim(log.substr(std::min(end, log.size())));
+  }
+  return trim(gravest);
+}
+
+/// Without the quoted source lines, which ignore `#line` and so are the wrong ones.
+std::string without_quotes(std::string_view report) {
+  auto lines = split(report, '\n');
+  std::erase_if(lines, [](const auto& line) { return line.starts_with("\t  ") || trim(line).empty(); });
+  return join(lines, "\n");
 }
 
 /// Every "file:line" of a report, whose own form is "At line 7 (column 3) of file:".
@@ -37,24 +69,20 @@ OclgrindLog::OclgrindLog() : path_(environment("OCLGRIND_LOG")) {
 }
 
 void OclgrindLog::throw_findings() {
-  if (fs::file_size(path_) <= seen_bytes_) return;
-  const std::string log = read_file(path_);
-  std::string_view report = trim(std::string_view(log).substr(seen_bytes_));
-  seen_bytes_ = log.size();
+  const std::uintmax_t size = fs::file_size(path_);
+  if (size <= seen_bytes_) return;
+  constexpr std::uintmax_t most_read = 16 << 20;
+  std::string log(std::min(size - seen_bytes_, most_read), '\0');
+  std::ifstream(path_)
+      .seekg(static_cast<std::streamoff>(std::exchange(seen_bytes_, size)))
+      .read(log.data(), std::ssize(log));
+  const std::string_view report = gravest_report(trim(log));
   if (report.empty()) return;
-  // A report's later lines are indented or blank, so the next one starts in the first column.
-  for (size_t at = report.find('\n'); at != std::string_view::npos; at = report.find('\n', at + 1)) {
-    if (at + 1 < report.size() && report[at + 1] != '\t' && report[at + 1] != '\n' &&
-        !has_text(report.substr(0, at), "FATAL")) {
-      report = trim(report.substr(0, at));
-      break;
-    }
-  }
   const std::string headline = first_line(report);
   const auto places = source_lines(report);
-  throw Finding(detector_for(headline),
+  throw Finding(rank_of(report) < detectors.size() ? detectors.at(rank_of(report)).second : "guard",
                 fmt::format("{}{}{}\nOclgrind: {}", headline.substr(0, headline.find(" address 0x")),
-                            places.empty() ? "" : " at ", join(places, " and "), report));
+                            places.empty() ? "" : " at ", join(places, " and "), without_quotes(report)));
 }
 
 }  // namespace lockstep::opencl

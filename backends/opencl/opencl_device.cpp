@@ -15,11 +15,21 @@ Value queue_property(cl_command_queue queue, cl_command_queue_info name) {
   return query<Value>(clGetCommandQueueInfo, queue, name);
 }
 
-constexpr const char* delay_source = R"(
+/// Intel's runtime invalidates a context that only a queue holds.
+Owned<cl_context> context_of(cl_command_queue queue) {
+  auto* context = queue_property<cl_context>(queue, CL_QUEUE_CONTEXT);
+  LOCKSTEP_CL(clRetainContext, context);
+  return Owned<cl_context>(context);
+}
+
+constexpr const char* helper_source = R"(
   kernel void delay(global uint* sink, uint steps) {
     uint state = steps;
     for (uint step = 0; step < steps; ++step) state = state * state + step;
     if (steps > 0) *sink = state;
+  }
+  kernel void fill(global uchar* bytes, ulong first, ulong count, uint byte) {
+    for (ulong at = get_global_id(0); at < count; at += get_global_size(0)) bytes[first + at] = byte;
   })";
 constexpr u32 most_delay_steps = 1 << 24;
 
@@ -53,10 +63,10 @@ class OpenClDevice : public Device {
  public:
   OpenClDevice(Owned<cl_command_queue> queue, cl_device_id device, const DeviceOptions& options)
       : Device(describe_device(device), options),
+        context_(context_of(queue.get())),
         queue_(std::move(queue)),
-        context_(queue_property<cl_context>(queue_.get(), CL_QUEUE_CONTEXT)),
         device_(device),
-        builder_(context_, device, info(), options) {
+        builder_(context_.get(), device, info(), options) {
     if (info().kind == DeviceKind::checker) oclgrind_.emplace();
   }
 
@@ -75,7 +85,7 @@ class OpenClDevice : public Device {
   }
 
   Sample time(const std::function<void()>& enqueue, TimedWork work) override {
-    if (!delay_) delay_ = compile(delay_source, "")->kernel("delay");
+    if (!delay_) delay_ = compile(helper_source, "")->kernel("delay");
     if (!delay_sink_.handle) delay_sink_ = allocate(sizeof(u32));
     // A GPU's driver submits commands one by one behind a user event, and the gaps would be timed.
     const bool delays = !work.synchronises && info().kind == DeviceKind::gpu;
@@ -84,7 +94,7 @@ class OpenClDevice : public Device {
     Stopwatch host;
     {
       std::optional<QueueHold> hold;
-      if (!work.synchronises && !delays) hold.emplace(context_, queue_.get());
+      if (!work.synchronises && !delays) hold.emplace(context_.get(), queue_.get());
       events_ = &events;
       const std::shared_ptr<void> stop_recording(nullptr, [&](void*) { events_ = nullptr; });
       if (delays) enqueue_delay(delay_steps_);
@@ -134,11 +144,24 @@ class OpenClDevice : public Device {
   }
 
   std::shared_ptr<void> allocate_bytes(u64 bytes) override {
-    return LOCKSTEP_CL_CREATE(clCreateBuffer, context_, cl_mem_flags{CL_MEM_READ_WRITE}, bytes,
+    return LOCKSTEP_CL_CREATE(clCreateBuffer, context_.get(), cl_mem_flags{CL_MEM_READ_WRITE}, bytes,
                               nullptr);
   }
 
+  /// Oclgrind's record of initialised bytes is corrupted by a write to part of a buffer.
+  void rewrite_whole(const Buffer& part, const std::function<void(std::byte*)>& change) {
+    const auto size = query<size_t>(clGetMemObjectInfo, memory_of(part), cl_mem_info{CL_MEM_SIZE});
+    std::vector<std::byte> bytes(size);
+    read_bytes({part.handle, ElementType::u8, 0, size}, bytes.data());
+    change(bytes.data() + part.byte_offset());
+    check_submitted("clEnqueueWriteBuffer", submit(clEnqueueWriteBuffer, memory_of(part), cl_bool{1},
+                                                   size_t{0}, size, bytes.data()));
+  }
+
   void write_bytes(const Buffer& to, const std::byte* from) override {
+    if (oclgrind_) {
+      return rewrite_whole(to, [&](std::byte* part) { std::memcpy(part, from, to.byte_count()); });
+    }
     check_submitted("clEnqueueWriteBuffer", submit(clEnqueueWriteBuffer, memory_of(to), cl_bool{1},
                                                    to.byte_offset(), to.byte_count(), from));
   }
@@ -150,14 +173,22 @@ class OpenClDevice : public Device {
   }
 
   void fill_bytes(const Buffer& buffer, u8 byte) override {
-    // Drivers count the pattern's repeats in 32 bits.
-    constexpr u64 most_bytes = 1 << 30;
-    for (u64 done = 0; done < buffer.byte_count(); done += most_bytes) {
+    if (oclgrind_) {
+      return rewrite_whole(buffer,
+                           [&](std::byte* part) { std::memset(part, byte, buffer.byte_count()); });
+    }
+    // NVIDIA's own fill faults the device beyond 2 GiB into a buffer.
+    constexpr u64 drivers_reach = u64{1} << 31U;
+    if (buffer.byte_offset() + buffer.byte_count() < drivers_reach) {
       check_submitted("clEnqueueFillBuffer",
                       submit(clEnqueueFillBuffer, memory_of(buffer), &byte, sizeof byte,
-                             buffer.byte_offset() + done,
-                             std::min(most_bytes, buffer.byte_count() - done)));
+                             buffer.byte_offset(), buffer.byte_count()));
+      return;
     }
+    if (!fill_) fill_ = compile(helper_source, "")->kernel("fill");
+    const u64 group_size = std::min<u64>(256, info().max_group_size);
+    launch(*fill_, {{16 * info().compute_units}, {group_size}},
+           {KernelArg::base_of(buffer), buffer.byte_offset(), buffer.byte_count(), u32{byte}});
   }
 
   std::shared_ptr<const Program> compile(const std::string& source,
@@ -229,11 +260,12 @@ class OpenClDevice : public Device {
     }
   }
 
+  Owned<cl_context> context_;
   Owned<cl_command_queue> queue_;
-  cl_context context_;  ///< kept alive by the queue
   cl_device_id device_;
   ProgramBuilder builder_;
   std::optional<OclgrindLog> oclgrind_;
+  std::unique_ptr<Kernel> fill_;
   std::unique_ptr<Kernel> delay_;
   Allocation delay_sink_;
   u32 delay_steps_ = 1 << 14;

@@ -39,6 +39,14 @@ std::string binary_of(cl_program program, cl_device_id device) {
   return binary;
 }
 
+bool can_create_kernels(cl_program program) {
+  const auto names = query_text(clGetProgramInfo, program, cl_program_info{CL_PROGRAM_KERNEL_NAMES});
+  const auto kernels = split(names, ';');
+  return std::all_of(kernels.begin(), kernels.end(), [&](const std::string& name) {
+    return Owned<cl_kernel>(clCreateKernel(program, name.c_str(), nullptr)) != nullptr;
+  });
+}
+
 }  // namespace
 
 ProgramBuilder::ProgramBuilder(cl_context context, cl_device_id device, const DeviceInfo& info,
@@ -47,8 +55,9 @@ ProgramBuilder::ProgramBuilder(cl_context context, cl_device_id device, const De
       device_(device),
       language_(language_option(device)),
       cache_(info, options),
+      is_oclgrind_(info.kind == DeviceKind::checker),
       // Asking PoCL for a binary compiles every kernel a second time, and it keeps a cache itself.
-      stores_binaries_(options.use_cache && info.kind != DeviceKind::checker &&
+      stores_binaries_(options.use_cache && !is_oclgrind_ &&
                        info.platform != "Portable Computing Language") {}
 
 std::shared_ptr<const Program> ProgramBuilder::build(const std::string& source,
@@ -64,6 +73,10 @@ std::shared_ptr<const Program> ProgramBuilder::build(const std::string& source,
     // The typedef brings our key into the driver's own cache, which trusts version strings.
     program = from_source(fmt::format("typedef int lockstep_key_{};\n{}", key, source), options);
     if (stores_binaries_) cache_.store(key, binary_of(program.get(), device_));
+  }
+  // The optimiser can leave intrinsics that Oclgrind does not know, such as llvm.abs.
+  if (is_oclgrind_ && !can_create_kernels(program.get())) {
+    program = from_source(source, options + " -cl-opt-disable");
   }
   return std::make_shared<OpenClProgram>(std::move(program));
 }

@@ -31,6 +31,7 @@ class ProgramBuilder {
   cl_device_id device_;
   std::string language_;
   KernelCache cache_;
+  bool is_oclgrind_;
   bool stores_binaries_;
 };
 

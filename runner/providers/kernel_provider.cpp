@@ -80,10 +80,15 @@ class KernelProvider : public Provider {
       if (extent_of(step.groups, subject).total() == 0) continue;
       launches.emplace_back(step.kernel, prepare_launch(step, device, subject));
     }
-    const auto program = device.build(source_for(subject));
+    ProgramSource source = source_for(subject);
+    // Oclgrind must see the accesses as written: an optimiser both removes races and adds them.
+    if (device.info().kind == DeviceKind::checker && description_.language == Language::opencl) {
+      source.options += " -cl-opt-disable";
+    }
+    const auto program = device.build(source);
     for (auto& [name, launch] : launches) launch.kernel = program->kernel(name);
 
-    Implementation result = shape_of(requested, subject);
+    Implementation result = shape_of(subject);
     result.enqueue = [&device, &suite, subject, launches](const Bindings& run) {
       const Values values = suite.kernel_values(subject, run.values);
       for (const auto& [kernel, launch] : launches) {
@@ -113,13 +118,13 @@ class KernelProvider : public Provider {
             substitute(description_.options, subject)};
   }
 
-  [[nodiscard]] Implementation shape_of(const Case& requested, const Case& subject) const {
+  [[nodiscard]] Implementation shape_of(const Case& subject) const {
     Implementation result;
     const u64 items = subject.count("items");
     result.layout = {subject.count("wg"), items, items,
                      evaluate(description_.addition_depth, subject)};
     for (const std::string& axis : description_.scope.obeys) {
-      if (requested.has(axis)) result.resolved.emplace_back(axis, subject[axis]);
+      result.resolved.emplace_back(axis, subject[axis]);
     }
     for (const auto& scratch : description_.scratch) {
       result.scratch.push_back({scratch.name, BufferSpec::Role::scratch,

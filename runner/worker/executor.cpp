@@ -106,7 +106,9 @@ bool Executor::check(const Job& job, Variant& variant, std::optional<GuardedBuff
     std::optional<Evidence> evidence;
     if (!job.save_to.empty()) evidence.emplace(device_, job.save_to);
     Implementation implementation = provider.prepare(device_, subject);
-    variant.result.resolved = implementation.resolved;
+    for (const auto& used : implementation.resolved) {
+      if (subject.has(used.first)) variant.result.resolved.push_back(used);
+    }
     if (job.mode == Job::Mode::build) return;
 
     if (!buffers) buffers.emplace(device_, find_suite(subject.suite).buffers(subject));

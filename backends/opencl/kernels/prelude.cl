@@ -12,7 +12,12 @@
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
 #endif
 
+// Without the optimiser, forced inlining leaves an intrinsic that Oclgrind does not know.
+#if LOCKSTEP_SIMULATOR && !defined(__OPTIMIZE__)
+#define LOCKSTEP_FUNCTION static inline __attribute__((unused))
+#else
 #define LOCKSTEP_FUNCTION static inline __attribute__((always_inline, unused))
+#endif
 #define LOCKSTEP_UNROLL _Pragma("unroll")
 
 typedef char i8;

@@ -118,6 +118,14 @@ LOCKSTEP_FUNCTION void store_word(global u64* word, u64 value) { atom_xchg(word,
 
 // Hints that never change a result.
 
+// Oclgrind loses track of which bytes are initialised when a vector is reinterpreted.
+#if LOCKSTEP_SIMULATOR
+typedef struct {
+  u32 x, y, z, w;
+} __attribute__((aligned(16))) FourWords;
+#define uint4 FourWords
+#endif
+
 // With STREAMING, these mark their cache lines as the first to go.
 #if USES_PTX && STREAMING
 LOCKSTEP_FUNCTION uint4 load_once(global const uint4* from) {

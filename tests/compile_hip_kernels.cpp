@@ -1,0 +1,97 @@
+// Compiles every HIP kernel, in each algorithm and path, for GPUs that need not be present.
+// Usage: compile-hip-kernels ARCHITECTURE...
+
+#include <fmt/core.h>
+
+#include "backends/common/host_device.hpp"
+#include "backends/hip/runtime_compiler.hpp"
+#include "core/text.hpp"
+#include "primitives/memory_traffic.hpp"
+#include "suites/covering.hpp"
+
+namespace lockstep {
+namespace {
+
+class CodeObject : public Program {
+ public:
+  explicit CodeObject(std::string binary) : binary_(std::move(binary)) {}
+
+  [[nodiscard]] std::unique_ptr<Kernel> kernel(const std::string& name) const override {
+    if (!has_text(binary_, name)) throw BuildError("the code object has no kernel named " + name);
+    return std::make_unique<Kernel>(name);
+  }
+
+ private:
+  std::string binary_;
+};
+
+DeviceInfo describe(const std::string& architecture) {
+  DeviceInfo info;
+  info.architecture = architecture;
+  info.vendor = architecture.starts_with("sm_") ? "nvidia" : "amd";
+  info.language = Language::hip;
+  info.kind = DeviceKind::gpu;
+  info.wave_width = architecture.starts_with("gfx9") ? 64 : 32;
+  info.max_group_size = 1024;
+  info.max_group_extent = {1024, 1024, 1024};
+  info.local_bytes = 48 << 10;
+  info.memory_bytes = info.max_buffer_bytes = u64{16} << 30U;
+  info.features = {feature::fp16, feature::fp64, feature::subgroups, feature::atomics64};
+  return info;
+}
+
+class CompilingDevice : public HostDevice {
+ public:
+  explicit CompilingDevice(const std::string& architecture) : HostDevice(describe(architecture), {}) {}
+  [[nodiscard]] size_t builds() const { return builds_; }
+
+ private:
+  std::shared_ptr<const Program> compile(const std::string& source, const std::string& options) override {
+    std::string binary = hip::compile_for_gpu(source, hip::compiler_options(info().architecture, options));
+    if (!has_text(binary, "\177ELF")) throw BuildError("the compiler gave no machine code");
+    ++builds_;
+    return std::make_shared<CodeObject>(std::move(binary));
+  }
+
+  void enqueue(Kernel& /*kernel*/, const Launch& /*shape*/, std::span<const KernelArg> /*arguments*/) override {
+    throw Error("this device only compiles");
+  }
+
+  size_t builds_ = 0;
+};
+
+/// Every value of the axes that change a kernel's code, on each path.
+void compile_suite(Device& device, const Suite& suite) {
+  std::vector<AxisList> lists;
+  for (const Axis& axis : suite.axes()) {
+    if (axis.kind != Axis::Kind::word || axis.name == "data" || axis.name == "path") continue;
+    AxisList& list = lists.emplace_back(AxisList{axis.name, axis.words});
+    std::erase_if(list.values, [](const auto& word) { return word == "auto" || word == "builtin"; });
+  }
+  const auto compile_rows = [&](const Case& base) {
+    for (const Case& row : cover(suite, base, lists, Cover::values)) {
+      static_cast<void>(suite.prepare(device, row));
+    }
+  };
+  if (suite.find_axis("path") == nullptr) return compile_rows(suite.open_case());
+  compile_rows(suite.open_case().with("path", "native"));
+  std::erase_if(lists, [](const AxisList& list) { return list.axis != "algo"; });
+  compile_rows(suite.open_case().with("path", "portable").with("wg", "96"));
+}
+
+}  // namespace
+}  // namespace lockstep
+
+int main(int count, char** words) try {
+  using namespace lockstep;
+  for (const char* architecture : std::span(words, static_cast<size_t>(count)).subspan(1)) {
+    CompilingDevice device(architecture);
+    const MemoryTraffic traffic(device);
+    for (const Suite* suite : all_suites()) compile_suite(device, *suite);
+    fmt::print("{}: {} programs compiled\n", architecture, device.builds());
+  }
+  return count > 1 ? 0 : 2;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

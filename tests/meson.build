@@ -1,0 +1,61 @@
+gtest = dependency('gtest', main: true, include_type: 'system', required: get_option('tests'))
+gmock = dependency('gmock', include_type: 'system', required: get_option('tests'))
+has_valijson = cpp.has_header('valijson/schema.hpp', required: get_option('tests'))
+if not (gtest.found() and gmock.found() and has_valijson)
+  subdir_done()
+endif
+
+unruly_plugin = shared_module('unruly_plugin', 'support/unruly_plugin.cpp', name_prefix: '',
+  include_directories: root, build_by_default: false)
+tests = executable('lockstep-tests',
+  'checks_test.cpp',
+  'command_line_test.cpp',
+  'contracts_test.cpp',
+  'formats_test.cpp',
+  'isolation_test.cpp',
+  'plans_test.cpp',
+  'planted_faults.cpp',
+  'planted_faults_test.cpp',
+  'reports_test.cpp',
+  'support/on_device.cpp',
+  'support/workspace.cpp',
+  'sweeps_test.cpp',
+  'users_kernels_test.cpp',
+  cpp_args: ['-DLOCKSTEP_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
+             '-DEXAMPLE_PLUGIN="\'@0@\'"'.format(example_plugin.full_path()),
+             '-DUNRULY_PLUGIN="\'@0@\'"'.format(unruly_plugin.full_path()),
+             '-DVALIJSON_USE_EXCEPTIONS=1'],
+  dependencies: [harness, gtest, gmock], override_options: 'optimization=0',
+  build_by_default: false)
+
+groups = {'planted faults': 'Fault/*', 'users kernels': 'UsersKernel.*', 'command line': 'CommandLine.*'}
+grouped = []
+foreach name, filter : groups
+  grouped += filter
+endforeach
+foreach name, filter : groups + {'library and runner': '-' + ':'.join(grouped)}
+  test(name, tests, args: ['--gtest_brief=1', '--gtest_filter=' + filter], timeout: 1200,
+    depends: [program, modules, example_plugin, unruly_plugin])
+endforeach
+
+compilers = {}
+if 'amd' in backends
+  compilers += {'hiprtc': [[amd_headers, hiprtc, amdhip], ['gfx90a', 'gfx1030'], '']}
+  if get_option('extra_hiprtc') != ''
+    folder = fs.parent(get_option('extra_hiprtc'))
+    # That library comes with a newer C++ library than the one we link.
+    extra = declare_dependency(link_args: [get_option('extra_hiprtc'), '-Wl,--allow-shlib-undefined'])
+    compilers += {'extra-hiprtc': [[amd_headers, extra], ['gfx942', 'gfx1100'], folder]}
+  endif
+endif
+if 'nvidia' in backends
+  compilers += {'nvrtc': [[nvidia_headers, nvrtc], ['sm_90'], ':'.join(nvidia_folders)]}
+endif
+foreach name, compiler : compilers
+  tool = executable('compile-with-' + name, 'compile_hip_kernels.cpp', runtime_compiler_source,
+    dependencies: [harness, compiler[0]], build_rpath: compiler[2], build_by_default: false,
+    override_options: 'optimization=0')
+  foreach architecture : compiler[1]
+    test('HIP kernels compile for ' + architecture, tool, args: architecture, timeout: 600)
+  endforeach
+endforeach

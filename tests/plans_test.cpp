@@ -1,0 +1,120 @@
+// The launch plans as a library: stalls, launch limits, custom operators and callers' queues.
+
+#include <fmt/core.h>
+
+#include "primitives/scan.hpp"
+#include "reference/reduce.hpp"
+#include "reference/scan.hpp"
+#include "reference/wg_reduce.hpp"
+#include "suites/fold_data.hpp"
+#include "tests/support/arrays.hpp"
+#include "tests/support/on_device.hpp"
+
+namespace lockstep {
+namespace {
+
+using Plans = OnDevice;
+constexpr ElementType word = ElementType::u64;
+
+HostArray affine_maps(u64 n) { return generate_operands({word, word, Op::affine}, "uniform", n, 1); }
+
+std::string scanned(Op op, const HostArray& in) {
+  const HostArray out(in.type(), in.size());
+  reference::scan({op}, in, out);
+  return text_of(out);
+}
+
+TEST_P(Plans, SinglePassEndsWhenGroupsStall) {
+  const HostArray in = affine_maps(20011);
+  for (const int period : {1, 2, 7, 50}) {
+    const auto id = fmt::format("scan/type=u64/op=affine/algo=single_pass/wg=48/items=2/stall={}", period);
+    EXPECT_TRUE(text_of(run(id, in)) == scanned(Op::affine, in)) << id;
+  }
+}
+
+TEST_P(Plans, SinglePassInPlaceHandsOverToThreePhase) {
+  const Scan scan(*device, {.in_place = true, .shape = {.algo = "single_pass"}});
+  EXPECT_EQ(scan.shape().algo, "three_phase");
+}
+
+TEST_P(Plans, WorkIsSplitUnderTheLaunchLimit) {
+  const auto limited = open({.build_options = "", .max_launch_items = 100});
+  const HostArray in = affine_maps(3001);
+  const auto answer = [&](const std::string& id) {
+    return text_of(run_all(*limited, id, {{"in", in}}).at("out"));
+  };
+  for (const std::string algo : {"single_pass", "three_phase"}) {
+    EXPECT_TRUE(answer("scan/type=u64/op=affine/wg=48/items=2/algo=" + algo) == scanned(Op::affine, in));
+  }
+  EXPECT_EQ(answer("reduce/type=u64/wg=48/items=2"), reference::reduce(Op::add, in).text());
+  const HostArray totals(word, in.size());
+  reference::wg_reduce(Op::add, 48, in, totals);
+  EXPECT_TRUE(answer("wg_reduce/type=u64/wg=48") == text_of(totals));
+}
+
+TEST_P(Plans, EmptyAndOversizedLaunchesAreRefused) {
+  const auto limited = open({.build_options = "", .max_launch_items = 100});
+  const auto kernel = limited->build({shape_parameters({}) + "#define ROWS 1\n", {"memory"}})
+                          ->kernel("touch_words");
+  EXPECT_THROW(limited->launch(*kernel, {{0}, {1}}, {}), Error);
+  EXPECT_THROW(limited->launch(*kernel, {{101}, {1}}, {}), Error);
+}
+
+/// Each operand is a range of indices, first and past the last. Two that do not meet give a flag,
+/// which spreads, so a result is right only if the operator saw nothing that it was not given.
+TEST_P(Plans, ACustomOperatorSeesOnlyRealOperands) {
+  const CustomOperator join_ranges{
+      "a == 0 ? b : b == 0 ? a : (u32)a == (u32)(b >> 32) && b != ~(u64)0 ? "
+      "(a >> 32 << 32 | (u32)b) : ~(u64)0",
+      {word, 0}};
+  constexpr u64 n = 1013;
+  const HostArray in(word, n);
+  for (u64 index = 0; index < n; ++index) in.set(index, {word, (index + 1) << 32U | (index + 2)});
+  const Allocation items = device->allocate(n * sizeof(u64));
+  const Allocation results = device->allocate(n * sizeof(u64));
+  device->write(items.buffer(word), in.bytes());
+
+  for (const std::string algo : {"single_pass", "three_phase"}) {
+    Scan scan(*device, {.algebra = {word, word, Op::add, Transform::identity, join_ranges},
+                        .shape = {.wg = Extent{40}, .items = 3, .algo = algo}});
+    const Allocation scratch = device->allocate(scan.scratch_bytes(n));
+    device->fill(scratch.buffer(), 0xa7);
+    scan.enqueue(items.buffer(word), results.buffer(word), scratch.buffer(), {});
+    const HostArray out(word, n);
+    device->read(results.buffer(word), out.bytes());
+    for (u64 index = 0; index < n; ++index) {
+      ASSERT_EQ(out.at(index).bits, u64{1} << 32U | (index + 2)) << algo << " at " << index;
+    }
+  }
+}
+
+TEST_P(Plans, ScratchThatIsTooSmallIsRefused) {
+  Scan scan(*device, {});
+  const Allocation in = device->allocate(1 << 20);
+  const Allocation out = device->allocate(1 << 20);
+  const Allocation scratch = device->allocate(scan.scratch_bytes(1 << 18) - 1);
+  EXPECT_THROW(scan.enqueue(in.buffer(ElementType::u32), out.buffer(ElementType::u32),
+                            scratch.buffer(), {}),
+               UsageError);
+}
+
+TEST_P(Plans, ScanScratchIsUnderOnePercentAtLargeSizes) {
+  constexpr u64 n = 1 << 28;
+  EXPECT_LT(Scan(*device, {}).scratch_bytes(n), n * sizeof(u32) / 100);
+}
+
+TEST_P(Plans, ACallersQueueCanBeWrapped) {
+  if (device->native_queue() == nullptr) {
+    EXPECT_THROW(backend().wrap(nullptr, {}), UsageError);
+    return;
+  }
+  const auto wrapper = backend().wrap(device->native_queue(), {});
+  EXPECT_EQ(wrapper->native_queue(), device->native_queue());
+  EXPECT_EQ(text_of(run_all(*wrapper, "scan/type=u8", {{"in", array_of("u8", "1 2 3")}}).at("out")),
+            "1 3 6");
+}
+
+INSTANTIATE_TEST_SUITE_P(Every, Plans, testing::ValuesIn(present_devices(false)), device_test_name);
+
+}  // namespace
+}  // namespace lockstep
