@@ -41,13 +41,15 @@ CLI::Option* add_text(CLI::App& command, const std::string& name, std::string& v
 void add_run(CLI::App& command, Arguments& arguments) {
   RunRequest& run = arguments.run;
   command.add_option("suites", run.suites, "Suites or suite files; by default every suite");
-  add_list(command, "-d,--device", run.devices, "DEVICE", "Such as cpu, opencl:0, hip or hip:sim32");
+  add_list(command, "-d,--device", run.devices, "DEVICE",
+           "Such as cpu, opencl:0, hip or hip:sim32");
   add_list(command, "-a,--axis", run.axes, "AXIS=VALUES", "Such as wg=64,96 or n=2^10..2^20");
   add_text(command, "-o,--output", run.output, "DIR", "Where the reports go; by default results");
   add_text(command, "--profile", run.profile, "NAME", "quick (the default), full or bench");
   command.add_flag("--no-time", run.no_time, "Check only");
   add_text(command, "--input", run.worker.input, "FILE", "Data to use in place of generated data");
-  add_text(command, "--column", run.worker.column, "NAME", "Its column: a name, or a number from 0");
+  add_text(command, "--column", run.worker.column, "NAME",
+           "Its column: a name, or a number from 0");
   add_list(command, "--kernel", run.worker.kernels, "FILE", "Your kernel: .cl, .hip or .json");
   add_list(command, "--plugin", run.worker.plugins, "LIB", "A plug-in library");
   add_text(command, "--build-options", run.worker.build_options, "TEXT", "For the kernel compiler");

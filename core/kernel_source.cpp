@@ -82,7 +82,9 @@ class Expander {
   }
 
   void add_lines(const std::string& name, const std::vector<std::string>& lines) {
-    const auto is_once = [](const std::string& line) { return directive(line, "pragma") == "once"; };
+    const auto is_once = [](const std::string& line) {
+      return directive(line, "pragma") == "once";
+    };
     const bool once = std::any_of(lines.begin(), lines.end(), is_once);
     if (once) text += fmt::format("#ifndef ONCE_{0:x}\n#define ONCE_{0:x}\n", hash_number(name));
     mark(1, name);
@@ -137,8 +139,7 @@ std::string target_macros(const DeviceInfo& device, u64 group_size) {
       "#define WAVE_WIDTH {}\n#define LOCKSTEP_GROUP_SIZE {}\n#define LOCKSTEP_SM {}\n"
       "#define LOCKSTEP_SIMULATOR {:d}\n#define LOCKSTEP_FP16 {:d}\n#define LOCKSTEP_FP64 {:d}\n"
       "#define LOCKSTEP_ATOMICS64 {:d}\n",
-      device.wave_width, group_size, device.nvidia_capability(),
-      device.kind == DeviceKind::checker,
+      device.wave_width, group_size, device.nvidia_capability(), device.kind == DeviceKind::checker,
       device.has(feature::fp16), device.has(feature::fp64), device.has(feature::atomics64));
 }
 

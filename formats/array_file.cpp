@@ -25,8 +25,8 @@ HostArray converted(const HostArray& items, ElementType type) {
   for (u64 index = 0; index < items.size(); ++index) {
     const auto value = fit_scalar(type, items.at(index).number());
     if (!value) {
-      throw UsageError(fmt::format("item {}: {} does not fit {}", index, items.at(index).text(),
-                                   name_of(type)));
+      throw UsageError(
+          fmt::format("item {}: {} does not fit {}", index, items.at(index).text(), name_of(type)));
     }
     result.set(index, *value);
   }
@@ -43,7 +43,8 @@ LoadedArray from_text(std::string_view text, const std::string& column,
                       std::optional<ElementType> type) {
   const auto [cells, warnings] = read_column(text, column);
   const bool all_whole = !type && std::all_of(cells.begin(), cells.end(), is_whole);
-  const HostArray items(type.value_or(all_whole ? ElementType::i64 : ElementType::f64), cells.size());
+  const HostArray items(type.value_or(all_whole ? ElementType::i64 : ElementType::f64),
+                        cells.size());
   for (size_t index = 0; index < cells.size(); ++index) {
     try {
       items.set(index, parse_scalar(items.type(), cells[index].number));
@@ -57,7 +58,8 @@ LoadedArray from_text(std::string_view text, const std::string& column,
 HostArray from_raw(std::string_view bytes, const std::string& column, ElementType type) {
   if (!column.empty()) throw UsageError("raw bytes have no columns; tables end in .csv or .txt");
   if (bytes.size() % size_of(type) != 0) {
-    throw UsageError(fmt::format("{} bytes are not whole items of {}", bytes.size(), name_of(type)));
+    throw UsageError(
+        fmt::format("{} bytes are not whole items of {}", bytes.size(), name_of(type)));
   }
   HostArray items(type, bytes.size() / size_of(type));
   std::memcpy(items.bytes().data(), bytes.data(), bytes.size());

@@ -94,7 +94,8 @@ std::vector<JsonView> JsonView::items() const {
 
 void JsonView::allow_keys(const std::vector<std::string>& keys) const {
   for (const auto& [key, value] : members()) {
-    if (key != "$schema" && !contains(keys, key)) value.fail("unknown key; valid: " + join(keys, ", "));
+    if (key != "$schema" && !contains(keys, key))
+      value.fail("unknown key; valid: " + join(keys, ", "));
   }
 }
 

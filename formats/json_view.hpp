@@ -43,7 +43,8 @@ class JsonView {
   [[nodiscard]] bool flag() const;
 
   /// The word under `key`, or `otherwise`.
-  [[nodiscard]] std::string word_or(const std::string& key, const std::string& otherwise = "") const;
+  [[nodiscard]] std::string word_or(const std::string& key,
+                                    const std::string& otherwise = "") const;
   /// The items under `key`, if there is one.
   [[nodiscard]] std::vector<JsonView> items_of(const std::string& key) const;
   [[nodiscard]] std::vector<std::pair<std::string, JsonView>> members_of(

@@ -90,8 +90,8 @@ HostArray parse_npy(std::string_view bytes, const std::string& column) {
   const u64 size = size_of(encoding.type);
   const u64 declared = saturating_multiply(saturating_multiply(shape[0], shape[1]), size);
   if (declared != bytes.size()) {
-    throw UsageError(
-        fmt::format("the header declares {} bytes of items, and {} follow", declared, bytes.size()));
+    throw UsageError(fmt::format("the header declares {} bytes of items, and {} follow", declared,
+                                 bytes.size()));
   }
   const u64 chosen = choose_column(column, shape[1]);
   HostArray items(encoding.type, shape[0]);

@@ -33,7 +33,8 @@ std::vector<Row> split_at(std::string_view text, char delimiter, size_t line) {
       const size_t end = std::min(text.find_first_of(cell_ends, at), text.size());
       cell += text.substr(at, end - at);
       at = end;
-      if (!cell.empty() || delimiter != ' ' || row.cells.empty()) row.cells.emplace_back(trim(cell));
+      if (!cell.empty() || delimiter != ' ' || row.cells.empty())
+        row.cells.emplace_back(trim(cell));
       if (at == text.size() || text[at] == '\n') break;
     }
     rows.push_back(std::move(row));

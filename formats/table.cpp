@@ -89,8 +89,8 @@ Selection select(const Rows& rows, const std::string& column, std::vector<std::s
     throw UsageError(fmt::format("line {}: the column holds no numbers", rows.back().line));
   }
   if (selection.first_row > 0) {
-    warnings.push_back(
-        fmt::format("took everything up to line {} as a header", rows[selection.first_row - 1].line));
+    warnings.push_back(fmt::format("took everything up to line {} as a header",
+                                   rows[selection.first_row - 1].line));
   }
   return selection;
 }
@@ -106,8 +106,9 @@ void settle_decimal_commas(std::vector<TextColumn::Cell>& cells) {
     is_decimal = is_decimal || !may_group_thousands(cell.number);
   }
   if (first_comma != nullptr && (!is_decimal || has_points)) {
-    throw UsageError(fmt::format("line {}: the comma in '{}' could be a decimal or a thousands mark",
-                                 first_comma->line, first_comma->number));
+    throw UsageError(
+        fmt::format("line {}: the comma in '{}' could be a decimal or a thousands mark",
+                    first_comma->line, first_comma->number));
   }
   for (auto& cell : cells) cell.number = with_point(std::move(cell.number));
 }
@@ -124,8 +125,9 @@ TextColumn read_column(std::string_view text, const std::string& column) {
     auto& [cells, line] = rows[index];
     while (cells.size() > selection.width && cells.back().empty()) cells.pop_back();
     if (cells.size() > selection.width) {
-      throw UsageError(fmt::format("line {}: {} cells in a table of {} columns; is a comma decimal?",
-                                   line, cells.size(), selection.width));
+      throw UsageError(
+          fmt::format("line {}: {} cells in a table of {} columns; is a comma decimal?", line,
+                      cells.size(), selection.width));
     }
     if (selection.column >= cells.size() || cells[selection.column].empty()) {
       ++empty_cells;
@@ -137,7 +139,8 @@ TextColumn read_column(std::string_view text, const std::string& column) {
     }
   }
   settle_decimal_commas(result.cells);
-  if (empty_cells > 0) result.warnings.push_back(fmt::format("left out {} empty cells", empty_cells));
+  if (empty_cells > 0)
+    result.warnings.push_back(fmt::format("left out {} empty cells", empty_cells));
   return result;
 }
 

@@ -29,8 +29,8 @@ std::string to_utf8(std::string bytes, const std::string& encoding, const fs::pa
   iconv(converter, &from, &unread, &to, &room);
   iconv_close(converter);
   if (unread > 0) {
-    throw UsageError(fmt::format("{}: byte {} is not valid {}", path.string(), bytes.size() - unread,
-                                 encoding));
+    throw UsageError(
+        fmt::format("{}: byte {} is not valid {}", path.string(), bytes.size() - unread, encoding));
   }
   text.resize(text.size() - room);
   return text;

@@ -97,8 +97,8 @@ Shape resolve_shape(const Device& device, const TuningKey& key, const ShapeReque
   while (!request.items && shape.items > 1 && (shape.tile() > 2 * tuned.tile() || is_too_large())) {
     shape.items /= 2;
   }
-  const u64 widest = std::min({info.max_group_size, info.max_group_extent[0],
-                               device.options().max_launch_items});
+  const u64 widest =
+      std::min({info.max_group_size, info.max_group_extent[0], device.options().max_launch_items});
   while (!request.wg && shape.wg.x > 1 && (shape.wg.x > widest || is_too_large())) shape.wg.x /= 2;
   device.require_group(shape.wg, local_bytes(shape));
   return shape;

@@ -45,7 +45,8 @@ void CsvReportWriter::add(const CaseResult& result) {
   for (const auto& column : time_columns) {
     row.push_back(result.time ? fmt::format("{}", *result.time.*column.second) : "");
   }
-  row.insert(row.end(), {first_line(result.reason), result.replay, is_complete_ ? "true" : "false"});
+  row.insert(row.end(),
+             {first_line(result.reason), result.replay, is_complete_ ? "true" : "false"});
   write_row(row);
 }
 

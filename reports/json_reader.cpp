@@ -83,9 +83,11 @@ CaseResult parse_case(const JsonView& json) {
                        count_or_zero(*wrong, "work_item")};
   }
   if (const auto time = json.find("time")) result.time = parse_timing(*time);
-  for (const auto& [name, value] : json.members_of("metrics")) result.metrics[name] = value.number();
+  for (const auto& [name, value] : json.members_of("metrics"))
+    result.metrics[name] = value.number();
   if (const auto known = json.find("expectation")) {
-    result.expectation = {(*known)["status"].text(), known->word_or("reason"), (*known)["met"].flag()};
+    result.expectation = {(*known)["status"].text(), known->word_or("reason"),
+                          (*known)["met"].flag()};
   }
   return result;
 }

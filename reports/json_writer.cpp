@@ -16,7 +16,8 @@ std::string dump(const Json& json, int indent = -1) {
 Json values_json(const CaseResult::Values& values) {
   Json json = Json::object();
   for (const auto& [axis, value] : values) {
-    const bool is_count = is_digits(value) && value.size() < 20 && (value == "0" || value[0] != '0');
+    const bool is_count =
+        is_digits(value) && value.size() < 20 && (value == "0" || value[0] != '0');
     if (is_count && axis != "impl") {
       json[axis] = std::stoull(value);
     } else if (value == "true" || value == "false") {

@@ -44,7 +44,8 @@ std::string PassRegion::describe() const {
   // A rule with more freedom fits by chance more easily, so it has to explain more.
   const auto consider = [&](const std::string& rule, u64 passed, size_t freedom) {
     const double score = static_cast<double>(passed) / (1 + 0.15 * static_cast<double>(freedom));
-    if (score > best_score) std::tie(best_rule, best_passed, best_score) = std::tie(rule, passed, score);
+    if (score > best_score)
+      std::tie(best_rule, best_passed, best_score) = std::tie(rule, passed, score);
   };
   for (const auto& [rule, count] : properties_) {
     if (count.failed == 0) consider(rule, count.passed, 0);
@@ -68,7 +69,8 @@ std::string PassRegion::describe() const {
     consider(axis + "=" + join(clean, ","), passed, counts.size());
   }
   const u64 others = total_.passed + total_.failed - best_passed;
-  if (best_passed == 0) return fmt::format("fails {} of {} cases, by no rule", total_.failed, others);
+  if (best_passed == 0)
+    return fmt::format("fails {} of {} cases, by no rule", total_.failed, others);
   return fmt::format("passes for {} only ({} of the other {} cases fail)", best_rule, total_.failed,
                      others);
 }

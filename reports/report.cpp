@@ -19,7 +19,9 @@ std::string value_in(const CaseResult::Values& values, std::string_view name) {
 
 }  // namespace
 
-std::string name_of(Status status) { return std::string(status_names.at(static_cast<size_t>(status))); }
+std::string name_of(Status status) {
+  return std::string(status_names.at(static_cast<size_t>(status)));
+}
 
 Status parse_status(std::string_view name) {
   return static_cast<Status>(index_of_name("status", name, status_names));

@@ -76,7 +76,8 @@ class PairOfSides {
       works_.resize(places.size());
       (side == first_ ? works_[place].first : works_[place].second).push_back(&result);
     }
-    std::erase_if(works_, [](const Work& work) { return work.first.empty() || work.second.empty(); });
+    std::erase_if(works_,
+                  [](const Work& work) { return work.first.empty() || work.second.empty(); });
   }
 
   [[nodiscard]] SideBySide agreement() const {
@@ -94,8 +95,8 @@ class PairOfSides {
           ++agree;
           identical += a->digest == b.digest && !b.digest.empty() ? 1 : 0;
         } else if (result.disagreements++ < most_listed) {
-          result.text += fmt::format("  {}: {} against {}\n", a->id, name_of(a->status),
-                                     name_of(b.status));
+          result.text +=
+              fmt::format("  {}: {} against {}\n", a->id, name_of(a->status), name_of(b.status));
         }
       }
     }
@@ -116,8 +117,8 @@ class PairOfSides {
     if (timed.empty()) return "No case was timed on both sides.\n";
     const auto labels = short_labels(bests, {"n", axis_});
     const bool shows_device = axis_ != "device";
-    TextTable table({"suite", shows_device ? "device" : "", "case", ">n", ">" + first_, ">" + second_,
-                     ">equal shapes", ">each one's best"});
+    TextTable table({"suite", shows_device ? "device" : "", "case", ">n", ">" + first_,
+                     ">" + second_, ">equal shapes", ">each one's best"});
     std::map<std::string, std::pair<std::vector<double>, std::vector<double>>> by_suite;
     for (size_t index = 0; index < timed.size(); ++index) {
       const CaseResult& a = *bests[index];

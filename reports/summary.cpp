@@ -38,7 +38,8 @@ std::string describe_failure(const CaseResult& failure) {
     lines.resize(most_reason_lines);
     lines.emplace_back("(the report has the rest)");
   }
-  return fmt::format("  {}\n  {}\n  replay: {}\n", failure.id, join(lines, "\n    "), failure.replay);
+  return fmt::format("  {}\n  {}\n  replay: {}\n", failure.id, join(lines, "\n    "),
+                     failure.replay);
 }
 
 void Summary::add(const CaseResult& result) {
@@ -70,7 +71,8 @@ std::string Summary::counts_text(const ReportHead& head) const {
     for (const auto& [key, row] : rows_) {
       if ((row.counts.failed > 0) != has_failures) continue;
       std::vector<std::string> skips;
-      for (const auto& [limit, count] : row.skips) skips.push_back(fmt::format("{} {}", count, limit));
+      for (const auto& [limit, count] : row.skips)
+        skips.push_back(fmt::format("{} {}", count, limit));
       table.add({key[0], key[1], key[2], std::to_string(row.counts.passed),
                  std::to_string(row.counts.failed),
                  total_.known > 0 ? std::to_string(row.counts.known) : "",
@@ -81,8 +83,9 @@ std::string Summary::counts_text(const ReportHead& head) const {
   }
   std::string text = (table.is_empty() ? "" : table.text() + "\n") + regions;
   for (const OutOfScope& outside : head.out_of_scope) {
-    text += fmt::format("{} ({}) on {}: {} out of scope, such as: {}.\n", outside.suite, outside.impl,
-                        outside.device, count_of(outside.count, "case"), outside.example);
+    text +=
+        fmt::format("{} ({}) on {}: {} out of scope, such as: {}.\n", outside.suite, outside.impl,
+                    outside.device, count_of(outside.count, "case"), outside.example);
   }
   return text;
 }
@@ -93,8 +96,8 @@ std::string Summary::times_text() const {
   cases.reserve(timed_.size());
   for (const CaseResult& result : timed_) cases.push_back(&result);
   const auto labels = short_labels(cases, {"n"});
-  TextTable table({"suite", "device", "case", ">n", ">median", ">noise", ">G items/s", ">GB/s",
-                   ">of copy"});
+  TextTable table(
+      {"suite", "device", "case", ">n", ">median", ">noise", ">G items/s", ">GB/s", ">of copy"});
   for (size_t index = 0; index < timed_.size(); ++index) {
     const CaseResult& result = timed_[index];
     const Timing& time = result.time.value();
@@ -114,8 +117,8 @@ std::string Summary::text(const ReportHead& head) const {
   for (const auto& line : unmet_expectations_) text += line;
   text += counts_text(head);
   for (const auto& note : head.notes) text += "Note: " + note + "\n";
-  text += fmt::format("{} passed, {} failed, {} skipped", total_.passed, total_.failed,
-                      total_.skipped);
+  text +=
+      fmt::format("{} passed, {} failed, {} skipped", total_.passed, total_.failed, total_.skipped);
   if (total_.known > 0) text += fmt::format(", {} failed as expected", total_.known);
   return text + (head.run.is_complete ? "\n" : ". The run is partial; --resume finishes it.\n");
 }

@@ -57,12 +57,14 @@ Admission admit(const Case& subject, const Target& target,
   if (provider == providers.end()) return {Kind::is_left_out};
   const u64 largest = largest_profile_size(device, *provider);
   const bool is_large = subject.count("n") > largest;
-  if (target.is_race_check && (provider->flag != "--kernel" || is_large)) return {Kind::is_left_out};
+  if (target.is_race_check && (provider->flag != "--kernel" || is_large))
+    return {Kind::is_left_out};
   if (auto outside = provider->suites.at(subject.suite).excludes(subject); !outside.empty()) {
     return {Kind::is_answered, Status::out_of_scope, outside};
   }
 
-  const bool insists = is_users_size && (device.info.kind != DeviceKind::checker || device.is_named);
+  const bool insists =
+      is_users_size && (device.info.kind != DeviceKind::checker || device.is_named);
   if (is_large && !insists) {
     return {Kind::is_answered, Status::skip,
             fmt::format("size_limit: above n={}, name both the size and this device", largest)};

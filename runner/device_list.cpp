@@ -62,10 +62,11 @@ std::vector<std::string> sources_for(const std::string& pattern) {
   if (pattern == "opencl" || pattern.starts_with("opencl:")) return {"opencl"};
   if (pattern.starts_with("hip:sim")) return {"sim"};
   if (pattern == "hip" || pattern.starts_with("hip:")) return {"amd", "nvidia"};
-  throw UsageError(fmt::format(
-      "unknown device '{}'; valid: cpu, opencl, opencl:N, opencl:NAME, opencl:oclgrind, hip, hip:N, "
-      "hip:NAME, hip:sim32, hip:sim64",
-      pattern));
+  throw UsageError(
+      fmt::format("unknown device '{}'; valid: cpu, opencl, opencl:N, opencl:NAME, "
+                  "opencl:oclgrind, hip, hip:N, "
+                  "hip:NAME, hip:sim32, hip:sim64",
+                  pattern));
 }
 
 bool matches(const std::string& pattern, const DeviceEntry& device) {
@@ -83,7 +84,8 @@ bool matches(const std::string& pattern, const DeviceEntry& device) {
   for (const DeviceEntry& device : list.devices) {
     message += fmt::format("\n  {} is {}", device.id, device.info.name);
   }
-  for (const auto& [source, reason] : list.absent) message += fmt::format("\n  {}: {}", source, reason);
+  for (const auto& [source, reason] : list.absent)
+    message += fmt::format("\n  {}: {}", source, reason);
   throw MissingDevice(message);
 }
 

@@ -44,7 +44,8 @@ void Expectations::apply(CaseResult& result, const std::string& device_name) con
   std::sort(candidates.begin(), candidates.end());
   for (const size_t index : candidates) {
     const Entry& entry = entries_[index];
-    const bool is_on_device = fits(entry.device, result.device) || fits(entry.device, device_name) ||
+    const bool is_on_device = fits(entry.device, result.device) ||
+                              fits(entry.device, device_name) ||
                               result.device.starts_with(entry.device + ":");
     if (!is_on_device || !fits(entry.id, result.id)) continue;
     result.expectation = {entry.status, entry.reason,
@@ -56,7 +57,8 @@ void Expectations::apply(CaseResult& result, const std::string& device_name) con
 void Expectations::add(const CaseResult& failure) {
   const auto& known = failure.expectation;
   const bool is_known = known && known->is_met;
-  entries_.push_back({failure.id, failure.device, is_known ? known->status : name_of(failure.status),
+  entries_.push_back({failure.id, failure.device,
+                      is_known ? known->status : name_of(failure.status),
                       is_known ? known->reason : first_line(failure.reason)});
 }
 

@@ -21,12 +21,13 @@ bool can_shrink(const CaseResult& failure, double timeout) {
 void explain(const PreparedRun& run, const Target& target, FailureGroup& group, double seconds) {
   WorkerPool pool(target.device.worker_setup(run.request.worker), run.request.timeout);
   const Attempt attempt = [&](const Case& candidate) -> std::optional<CaseResult> {
-    const auto provider = std::find_if(run.providers.begin(), run.providers.end(), [&](const auto& one) {
-      return one.serves(candidate, target.device.info);
-    });
+    const auto provider =
+        std::find_if(run.providers.begin(), run.providers.end(),
+                     [&](const auto& one) { return one.serves(candidate, target.device.info); });
     const Case pinned =
         provider->suites.at(candidate.suite).pinned(find_suite(candidate.suite), candidate);
-    if (pinned.axes != candidate.axes || run.admit(candidate, target).kind != Admission::Kind::runs) {
+    if (pinned.axes != candidate.axes ||
+        run.admit(candidate, target).kind != Admission::Kind::runs) {
       return std::nullopt;
     }
     CaseResult result = pool.run_one({Job::Mode::check, {}}, candidate.id());
@@ -35,12 +36,14 @@ void explain(const PreparedRun& run, const Target& target, FailureGroup& group, 
   };
   CaseResult& smallest = group.smallest;
   // A candidate that hangs must not take much longer than the whole budget.
-  if (smallest.status != Status::timeout) pool.set_timeout(std::min(run.request.timeout, seconds_each));
+  if (smallest.status != Status::timeout)
+    pool.set_timeout(std::min(run.request.timeout, seconds_each));
   if (can_shrink(smallest, run.request.timeout)) smallest = shrink(smallest, attempt, seconds);
   if (smallest.detector() == "required") return;
 
-  const fs::path folder = fs::path(run.request.output) / "failures" /
-                          (smallest.suite + "-" + hash_text(smallest.device + smallest.id).substr(0, 8));
+  const fs::path folder =
+      fs::path(run.request.output) / "failures" /
+      (smallest.suite + "-" + hash_text(smallest.device + smallest.id).substr(0, 8));
   // The files are written before each step, so a hang need not be waited out.
   if (smallest.status == Status::timeout) pool.set_timeout(std::min(run.request.timeout, 5.0));
   make_directories(folder);

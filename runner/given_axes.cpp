@@ -48,7 +48,8 @@ void match_item(const std::string& name, const std::string& item,
 
 }  // namespace
 
-Given match_axes(const std::vector<AxisRequest>& requests, const std::vector<const Suite*>& suites) {
+Given match_axes(const std::vector<AxisRequest>& requests,
+                 const std::vector<const Suite*>& suites) {
   Given given;
   for (const Suite* suite : suites) given[suite] = {};
   for (const AxisRequest& request : requests) {

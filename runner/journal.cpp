@@ -21,7 +21,9 @@ namespace {
 
 constexpr size_t checksum_bytes = 17;
 
-std::string checksum_of(std::string_view text) { return fmt::format("{:016x}\t", hash_number(text)); }
+std::string checksum_of(std::string_view text) {
+  return fmt::format("{:016x}\t", hash_number(text));
+}
 
 }  // namespace
 
@@ -52,14 +54,16 @@ bool Journal::load(const std::string& header) {
   std::string line;
   if (!std::getline(lines, line) || lines.eof()) return false;
   if (line != header) {
-    throw UsageError(fmt::format(
-        "--resume: the sweep in {} had other cases, devices, kernels or options, or another build of "
-        "Lockstep; repeat its command, or leave out --resume to start again",
-        path_.parent_path().string()));
+    throw UsageError(
+        fmt::format("--resume: the sweep in {} had other cases, devices, kernels or options, or "
+                    "another build of "
+                    "Lockstep; repeat its command, or leave out --resume to start again",
+                    path_.parent_path().string()));
   }
   size_ = line.size() + 1;
   for (; std::getline(lines, line) && !lines.eof(); size_ += line.size() + 1) {
-    if (line.size() < checksum_bytes || !line.starts_with(checksum_of(line.substr(checksum_bytes)))) {
+    if (line.size() < checksum_bytes ||
+        !line.starts_with(checksum_of(line.substr(checksum_bytes)))) {
       continue;
     }
     const size_t json_start = line.find('{');

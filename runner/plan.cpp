@@ -14,7 +14,8 @@ namespace lockstep {
 namespace {
 
 std::vector<AxisList>::iterator find_list(std::vector<AxisList>& lists, const std::string& axis) {
-  return std::find_if(lists.begin(), lists.end(), [&](const auto& list) { return list.axis == axis; });
+  return std::find_if(lists.begin(), lists.end(),
+                      [&](const auto& list) { return list.axis == axis; });
 }
 
 /// Removes an axis from `lists`, and returns its values.

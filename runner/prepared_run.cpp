@@ -80,7 +80,8 @@ void add_input(const WorkerSetup& setup, PlanRequest& request, std::vector<std::
   request.reads_file = true;
   const auto types = values_asked(request, "type");
   LoadedArray file;
-  for (const auto& type : types) file = load_array(setup.input, setup.column, parse_element_type(type));
+  for (const auto& type : types)
+    file = load_array(setup.input, setup.column, parse_element_type(type));
   if (types.empty()) {
     file = load_array(setup.input, setup.column, std::nullopt);
     const std::string type = name_of(file.items.type());
@@ -173,7 +174,8 @@ std::string PreparedRun::replay(const CaseResult& result, bool is_timed) const {
   const WorkerSetup& worker = request.worker;
   add("--input", worker.input);
   add("--column", worker.column);
-  if (!worker.build_options.empty()) command += " --build-options=" + shell_word(worker.build_options);
+  if (!worker.build_options.empty())
+    command += " --build-options=" + shell_word(worker.build_options);
   add("--require", join(request.required, ","));
   add("--seed", std::to_string(worker.seed));
   if (result.status == Status::timeout) add("--timeout", fmt::format("{}", request.timeout));

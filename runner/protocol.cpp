@@ -1,7 +1,7 @@
 #include "runner/protocol.hpp"
 
-#include <nlohmann/json.hpp>
 #include <sys/socket.h>
+#include <nlohmann/json.hpp>
 
 #include <cerrno>
 
@@ -82,7 +82,7 @@ void rethrow_error(std::string_view line) {
 
 bool LineReader::fill(int socket) {
   received_.erase(0, std::exchange(taken_, 0));
-  std::array<char, 1 << 14> block;  // NOLINT(*-member-init): only what `recv` wrote is read
+  std::array<char, 1 << 14> block;
   const ssize_t got = recv(socket, block.data(), block.size(), 0);
   if (got > 0) received_.append(block.data(), static_cast<size_t>(got));
   return got > 0 || (got < 0 && errno == EINTR);

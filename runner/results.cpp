@@ -73,8 +73,10 @@ void Results::for_each_case(bool (*wanted)(Status),
       const size_t slot = slot_of(target, position);
       if (!journal_.has(slot) || !wanted(journal_.status(slot))) continue;
       CaseResult result = journal_.read(slot);
-      if (result.time && copy > 0) result.time->copy_fraction = result.time->bytes_per_second / copy;
-      result.replay = run_.replay(result, run_.plan.cases[position].is_timed && !run_.request.no_time);
+      if (result.time && copy > 0)
+        result.time->copy_fraction = result.time->bytes_per_second / copy;
+      result.replay =
+          run_.replay(result, run_.plan.cases[position].is_timed && !run_.request.no_time);
       run_.expectations.apply(result, device.name);
       visit(result);
     }
@@ -114,13 +116,15 @@ std::vector<std::string> Results::notes() const {
       if (!journal_.has(slot) || journal_.status(slot) >= Status::skip) continue;
       const std::string& id = run_.plan.cases[position].id;
       (device.info.kind == DeviceKind::checker ? on_checker : on_hardware)
-          .insert(fmt::format("{:d}{}", device.backend == "opencl", id.substr(id.rfind("/impl=") + 6)));
+          .insert(
+              fmt::format("{:d}{}", device.backend == "opencl", id.substr(id.rfind("/impl=") + 6)));
     }
   }
   for (const ProviderInfo& provider : run_.providers) {
     const bool is_opencl = provider.language == Language::opencl;
     const std::string key = fmt::format("{:d}{}", is_opencl, provider.name);
-    if (provider.flag != "--kernel" || !on_hardware.contains(key) || on_checker.contains(key)) continue;
+    if (provider.flag != "--kernel" || !on_hardware.contains(key) || on_checker.contains(key))
+      continue;
     notes.push_back(fmt::format("races were not checked in {}: {}", provider.path,
                                 is_opencl ? "that needs oclgrind, and a case of at most 2100 items"
                                           : "add -d hip:sim32 -d hip:sim64, and a small size"));
@@ -137,19 +141,19 @@ ReportHead Results::make_head() const {
                             device.info.driver, ceiling(target)});
   }
   std::map<std::vector<std::string>, OutOfScope> outside;
-  for_each_case([](Status status) { return status == Status::out_of_scope; },
-                [&](const CaseResult& result) {
-                  const OutOfScope first{result.device, result.suite, result.axis("impl"), 0,
-                                         result.reason};
-                  ++outside.try_emplace({first.suite, first.device, first.impl}, first)
-                        .first->second.count;
-                });
+  for_each_case(
+      [](Status status) { return status == Status::out_of_scope; },
+      [&](const CaseResult& result) {
+        const OutOfScope first{result.device, result.suite, result.axis("impl"), 0, result.reason};
+        ++outside.try_emplace({first.suite, first.device, first.impl}, first).first->second.count;
+      });
   for (const auto& entry : outside) head.out_of_scope.push_back(entry.second);
   head.notes = notes();
   return head;
 }
 
-std::pair<Summary, ReportHead> Results::write(std::vector<FailureGroup> failures, bool is_complete) {
+std::pair<Summary, ReportHead> Results::write(std::vector<FailureGroup> failures,
+                                              bool is_complete) {
   ReportHead head = make_head();
   head.failures = std::move(failures);
   head.run.is_complete = is_complete;

@@ -33,7 +33,8 @@ class Shrinker {
       }
     }
     for (const Axis& axis : suite_.axes()) {
-      if (axis.steers_plan || is_count(axis) || axis.name == "data" || axis.name == "impl") continue;
+      if (axis.steers_plan || is_count(axis) || axis.name == "data" || axis.name == "impl")
+        continue;
       const bool is_files_type = axis.name == "type" && subject_["data"] == "file";
       if (!axis.fallback.empty() && !is_files_type) try_value(axis.name, axis.fallback);
     }

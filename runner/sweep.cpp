@@ -25,19 +25,15 @@ class Sweeper {
     const auto timed = left_to_do(schedule.timed);
 
     WorkerPool pool(device.worker_setup(run_.request.worker), run_.request.timeout);
-    const auto id_of = [&](size_t position) { return run_.plan.cases[position].id; };
-    const auto on_idle = [&] { keep_up(); };
-    const WorkerPool::Client client{
-        id_of, [&](size_t position, CaseResult result) { record(position, std::move(result)); },
-        on_idle};
+    const auto client = client_for(
+        [&](size_t position, CaseResult result) { record(position, std::move(result)); });
     constexpr size_t most_workers = 16;
     size_t workers = std::min<size_t>(usable_cores(), most_workers);
     if (device.info.kind == DeviceKind::gpu) {
       // Processes on one GPU slow each other, and one's hang would time the others out. So they
       // only share the compiling.
-      if (run_.request.worker.use_cache && small.size() > 2 && workers > 1) {
-        pool.run({Job::Mode::build, {}}, small, workers, {id_of, [](size_t, const CaseResult&) {}, on_idle});
-      }
+      if (run_.request.worker.use_cache && small.size() > 2 && workers > 1)
+        prebuild(small, workers);
       workers = 1;
     }
     pool.run({Job::Mode::check, {}}, small, workers, client);
@@ -55,6 +51,23 @@ class Sweeper {
   }
 
  private:
+  WorkerPool::Client client_for(std::function<void(size_t, CaseResult)> on_result) {
+    return {[this](size_t position) { return run_.plan.cases[position].id; }, std::move(on_result),
+            [this] { keep_up(); }};
+  }
+
+  void prebuild(const std::deque<Batch>& batches, size_t workers) {
+    WorkerPool pool(run_.targets[target_].device.worker_setup(run_.request.worker),
+                    run_.request.timeout);
+    try {
+      pool.run({Job::Mode::build, {}}, batches, workers,
+               client_for([](size_t, const CaseResult&) {}));
+    } catch (const MissingDevice&) {
+      // The GPU admits fewer processes than that, so the one that runs the cases compiles them.
+      return;
+    }
+  }
+
   void record(size_t position, CaseResult result) {
     ++progress_.done;
     progress_.failed += is_failure(result.status) ? 1 : 0;

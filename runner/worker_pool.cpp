@@ -24,7 +24,8 @@ void WorkerPool::run(const Job& pattern, std::deque<Batch> batches, size_t most_
     if (poll(sockets.data(), sockets.size(), idle_milliseconds) < 0) continue;
     auto worker = workers_.begin();
     for (const pollfd& socket : sockets) {
-      worker = attend(*worker, socket.revents != 0, client) ? std::next(worker) : workers_.erase(worker);
+      worker =
+          attend(*worker, socket.revents != 0, client) ? std::next(worker) : workers_.erase(worker);
     }
     client.on_idle();
   }
@@ -40,7 +41,8 @@ CaseResult WorkerPool::run_one(const Job& pattern, const std::string& id) {
 void WorkerPool::hand_out(const Job& pattern, size_t most_workers, const Client& client) {
   const auto is_idle = [](const Worker& worker) { return worker.batch.empty(); };
   auto idle = static_cast<size_t>(std::count_if(workers_.begin(), workers_.end(), is_idle));
-  for (; idle < waiting_.size() && workers_.size() < most_workers; ++idle) workers_.emplace_back(setup_);
+  for (; idle < waiting_.size() && workers_.size() < most_workers; ++idle)
+    workers_.emplace_back(setup_);
 
   for (Worker& worker : workers_) {
     if (!std::exchange(worker.is_ready, true)) worker.process.await_greeting();

@@ -26,7 +26,8 @@ class WorkerPool {
   WorkerPool(WorkerSetup setup, double timeout) : setup_(std::move(setup)), timeout_(timeout) {}
 
   /// Answers every case of every batch once. Each job is `pattern` with a batch's ids.
-  void run(const Job& pattern, std::deque<Batch> batches, size_t most_workers, const Client& client);
+  void run(const Job& pattern, std::deque<Batch> batches, size_t most_workers,
+           const Client& client);
   CaseResult run_one(const Job& pattern, const std::string& id);
   void set_timeout(double timeout) { timeout_ = timeout; }
 

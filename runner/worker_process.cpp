@@ -38,11 +38,11 @@ WorkerProcess::WorkerProcess(const WorkerSetup& setup) {
   }
   socket_ = Descriptor(ends[0]);
   const Descriptor theirs(ends[1]);
-  process_.emplace(worker_command(setup),
-                   std::vector<std::pair<int, int>>{{output_.descriptor(), STDOUT_FILENO},
-                                                    {output_.descriptor(), STDERR_FILENO},
-                                                    {theirs.get(), worker_socket},
-                                                    {checker_log_.descriptor(), worker_checker_log}});
+  process_.emplace(worker_command(setup), std::vector<std::pair<int, int>>{
+                                              {output_.descriptor(), STDOUT_FILENO},
+                                              {output_.descriptor(), STDERR_FILENO},
+                                              {theirs.get(), worker_socket},
+                                              {checker_log_.descriptor(), worker_checker_log}});
   send_line(socket_.get(), encode(setup));
 }
 
@@ -68,7 +68,8 @@ Greeting WorkerProcess::await_greeting() {
       throw MissingDevice("the worker ended with " + ending + " as it started" + take_output());
     }
   }
-  throw MissingDevice(fmt::format("the worker did not start in {} s{}", longest_start, take_output()));
+  throw MissingDevice(
+      fmt::format("the worker did not start in {} s{}", longest_start, take_output()));
 }
 
 std::string WorkerProcess::take_output() {

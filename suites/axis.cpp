@@ -102,8 +102,8 @@ Axis Axis::of_words(std::string name, std::string help, std::vector<std::string>
 }
 
 Axis Axis::of_counts(std::string name, std::string help, u64 fallback, u64 lowest, u64 highest) {
-  return {std::move(name), std::move(help), Kind::count, {}, std::to_string(fallback),
-          lowest,          highest};
+  return {std::move(name),          std::move(help), Kind::count, {},
+          std::to_string(fallback), lowest,          highest};
 }
 
 Axis Axis::steering() const {

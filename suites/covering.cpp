@@ -27,9 +27,8 @@ class GreedyCover {
     }
     for (const Choice& a : choices) {
       goals_.insert({a, a});
-      if (strength != Cover::pairs) continue;
       for (const Choice& b : choices) {
-        if (a.first < b.first) goals_.insert({a, b});
+        if (a.first < b.first) (strength == Cover::pairs ? goals_ : wishes_).insert({a, b});
       }
     }
   }
@@ -40,7 +39,10 @@ class GreedyCover {
       std::vector<Choice> chosen = {goal.first, goal.second};
       if (!fill(with(with(base, goal.first), goal.second), chosen, 0)) continue;
       for (const Choice& a : chosen) {
-        for (const Choice& b : chosen) goals_.erase({a, b});
+        for (const Choice& b : chosen) {
+          goals_.erase({a, b});
+          wishes_.erase({a, b});
+        }
       }
     }
     return std::move(rows_);
@@ -57,8 +59,12 @@ class GreedyCover {
     std::vector<size_t> gains(order.size());
     for (size_t value = 0; value < order.size(); ++value) {
       order[value] = (value + rows_.size() + list) % order.size();
-      gains[value] = goals_.count({{list, value}, {list, value}});
-      for (const Choice& other : chosen) gains[value] += goals_.count(goal_of({list, value}, other));
+      const size_t weight = chosen.size() + 1;
+      gains[value] = weight * goals_.count({{list, value}, {list, value}});
+      for (const Choice& other : chosen) {
+        const Goal pair = goal_of({list, value}, other);
+        gains[value] += weight * goals_.count(pair) + wishes_.count(pair);
+      }
     }
     std::stable_sort(order.begin(), order.end(),
                      [&](size_t a, size_t b) { return gains[a] > gains[b]; });
@@ -86,6 +92,7 @@ class GreedyCover {
   const Suite& suite_;
   const std::vector<AxisList>& lists_;
   std::set<Goal> goals_;
+  std::set<Goal> wishes_;  ///< pairs that get no row of their own, but break ties
   std::vector<Case> rows_;
 };
 
@@ -110,7 +117,8 @@ std::vector<Case> cover(const Suite& suite, const Case& base, const std::vector<
     return GreedyCover(suite, lists, strength).extend(base);
   }
   u64 combinations = 1;
-  for (const auto& list : lists) combinations = saturating_multiply(combinations, list.values.size());
+  for (const auto& list : lists)
+    combinations = saturating_multiply(combinations, list.values.size());
   if (combinations > most_cases) {
     throw UsageError(fmt::format("the sweep of {} exceeds {} cases", suite.name(), most_cases));
   }

@@ -46,7 +46,8 @@ std::vector<Scalar> extreme_values(ElementType type) {
   if (is_float(type)) {
     const u64 normal = u64{1} << static_cast<unsigned>(float_format(type).precision - 1);
     const u64 infinity = sign - normal;
-    magnitudes = {0, 1, normal - 1, normal, infinity - 1, infinity, infinity + normal / 2, sign - 1};
+    magnitudes = {0,       1, normal - 1, normal, infinity - 1, infinity, infinity + normal / 2,
+                  sign - 1};
   }
   std::vector<Scalar> values;
   for (const u64 magnitude : magnitudes) {

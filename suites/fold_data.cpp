@@ -78,13 +78,22 @@ HostArray drifting(Op op, ElementType type, u64 n, u64 seed) {
   });
 }
 
+HostArray among_nans(ElementType type, u64 n, u64 seed) {
+  const Scalar nan = fit_scalar(type, std::nanl("")).value();
+  return tabulate(type, n, [&]<class T>(T, u64 index) {
+    const u64 random = random_at(seed, index);
+    return index == 0 || random % 2 == 0 ? nan.as<T>() : value_at<T>(random);
+  });
+}
+
 HostArray planted(Op op, ElementType type, u64 n, u64 seed, std::span<const u64> places) {
   HostArray items = tabulate(type, n, [&]<class T>(T, u64 index) {
     return value_at<T>(towards(op, random_at(seed, index) >> 3U));
   });
   visit_type(type, [&]<class T>(T) {
     for (const u64 place : places) {
-      items.as<T>()[place] = value_at<T>(towards(op, u64{1} << 62U | random_at(~seed, place) >> 3U));
+      items.as<T>()[place] =
+          value_at<T>(towards(op, u64{1} << 62U | random_at(~seed, place) >> 3U));
     }
   });
   return items;

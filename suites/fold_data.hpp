@@ -19,6 +19,9 @@ HostArray exactly_summable(const Algebra& algebra, u64 n, u64 seed);
 /// Noisy values that trend towards the extreme that `op` seeks, so its result keeps changing.
 HostArray drifting(Op op, ElementType type, u64 n, u64 seed);
 
+/// Uniform floats, of which the first and about half of the rest are NaN.
+HostArray among_nans(ElementType type, u64 n, u64 seed);
+
 /// Values far from the extreme that `op` seeks, with nearer ones at `places`. None passes zero, so
 /// an identity of zero shows.
 HostArray planted(Op op, ElementType type, u64 n, u64 seed, std::span<const u64> places);

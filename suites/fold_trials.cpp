@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "core/hash.hpp"
 #include "core/random.hpp"
 #include "suites/comparison.hpp"
@@ -23,7 +25,7 @@ std::optional<Scalar> init_like(const Fold& fold, long double value) {
 
 }  // namespace
 
-std::vector<TrialRecipe> fold_trials(const Fold& fold, const Case& subject,
+std::vector<TrialRecipe> fold_trials(const Fold& fold, const Case& subject, const Layout& layout,
                                      const DataSource& source) {
   const Algebra& algebra = fold.algebra;
   const u64 n = subject.count("n");
@@ -56,6 +58,12 @@ std::vector<TrialRecipe> fold_trials(const Fold& fold, const Case& subject,
     return exact_trial(fold, in, init_like(fold, in.at(n / 3).number()));
   };
   recipes.push_back({"drifting data", fold.key, drift});
+  if (is_float(algebra.type) && layout.takes_nan) {
+    const auto with_nans = [=] {
+      return exact_trial(fold, among_nans(algebra.type, n, seed), init_like(fold, std::nanl("")));
+    };
+    recipes.push_back({"data among NaNs", fold.key, with_nans});
+  }
   for (const auto& places : fold.planted_places) {
     const auto plant = [=] {
       const HostArray in = planted(algebra.op, algebra.type, n, seed, places);

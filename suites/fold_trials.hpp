@@ -18,8 +18,9 @@ struct Fold {
 };
 
 /// The case's own data. Then for a float sum, integers whose sum is exact; and for `min` and `max`,
-/// drifting data and planted extremes.
-std::vector<TrialRecipe> fold_trials(const Fold& fold, const Case& subject, const DataSource& source);
+/// drifting data, planted extremes and NaNs.
+std::vector<TrialRecipe> fold_trials(const Fold& fold, const Case& subject, const Layout& layout,
+                                     const DataSource& source);
 
 /// For a whole-array fold: one item beside an early tile boundary, and the last item.
 std::vector<std::vector<u64>> tile_edges(u64 n, const Layout& layout, u64 seed);

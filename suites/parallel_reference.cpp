@@ -10,7 +10,8 @@ namespace lockstep {
 HostArray expected_wg_reduce(Op op, u64 group_size, const HostArray& in) {
   HostArray out(in.type(), in.size());
   const auto reduce_groups = [&](u64 begin, u64 end) {
-    reference::wg_reduce(op, group_size, in.slice(begin, end - begin), out.slice(begin, end - begin));
+    reference::wg_reduce(op, group_size, in.slice(begin, end - begin),
+                         out.slice(begin, end - begin));
   };
   for_each_chunk(in.size(), reduce_groups, ceil_div(chunk_items, group_size) * group_size);
   return out;
@@ -35,7 +36,8 @@ HostArray expected_scan(const reference::ScanRule& rule, const HostArray& in, El
                       out.slice(begin, end - begin));
       carries.set(begin / chunk_items, out.at(end - 1));
     });
-    reference::scan({rule.op, Transform::identity, ScanMode::exclusive, rule.init}, carries, carries);
+    reference::scan({rule.op, Transform::identity, ScanMode::exclusive, rule.init}, carries,
+                    carries);
   }
   for_each_chunk(in.size(), [&](u64 begin, u64 end) {
     reference::ScanRule piece = rule;

@@ -34,18 +34,22 @@ class ReduceSuite : public Suite {
                                                 const DataSource& source) const override {
     const Algebra algebra = algebra_of(subject);
     const Fold fold{
-        algebra, std::nullopt, "", tile_edges(subject.count("n"), layout, source.seed),
+        algebra,
+        std::nullopt,
+        "",
+        tile_edges(subject.count("n"), layout, source.seed),
         [=](const HostArray& in, std::optional<Scalar>) { return expected_reduce(algebra.op, in); },
         [=](const HostArray& in, const HostArray& out, const Layout& stated) {
           return check_total(algebra, in, out, stated);
         }};
-    return fold_trials(fold, subject, source);
+    return fold_trials(fold, subject, layout, source);
   }
 
   [[nodiscard]] Implementation prepare(Device& device, const Case& subject) const override {
     const u64 n = subject.count("n");
     const auto plan = std::make_shared<Reduce>(
-        device, Reduce::Options{subject.type(), parse_op(subject["op"]), n, shape_request(subject)});
+        device,
+        Reduce::Options{subject.type(), parse_op(subject["op"]), n, shape_request(subject)});
     Implementation result = describe_plan(plan->shape(), plan->scratch_bytes(n));
     result.layout.addition_depth = plan->addition_depth(n);
     result.layout.is_repeatable = true;

@@ -30,25 +30,27 @@ std::string natural_accumulator(const std::string& type) {
 }
 
 std::vector<Axis> scan_axes() {
-  return {type_axis({"u32", "i32", "i64", "u64", "f32", "f64", "u8", "f16"}),
-          {"acc", "the type of carries and outputs; by default the narrowest that suits `type`",
-           Axis::Kind::word, {"u32", "i32", "i64", "u64", "f32", "f64"}},
-          Axis::of_words("op", "the operator", {"add", "min", "max", "xor", "affine"}),
-          Axis::of_words("transform", "applied to each item",
-                         {"identity", "negate", "square", "abs"}),
-          Axis::of_words("mode", "whether an output counts its own item",
-                         {"inclusive", "exclusive"}),
-          {"init", "the first operand", Axis::Kind::number, {"none"}, "none"},
-          Axis::of_words("in_place", "whether the output overwrites the input", {"false", "true"}),
-          n_axis(),
-          wg_axis(false),
-          items_axis(max_items_per_work_item),
-          algo_axis(Scan::algorithms),
-          path_axis(),
-          data_axis(),
-          offset_axis(),
-          Axis::of_counts("stall", "single_pass: every such group withholds its total; 0 is none", 0,
-                          0, 1 << 20).steering()};
+  return {
+      type_axis({"u32", "i32", "i64", "u64", "f32", "f64", "u8", "f16"}),
+      {"acc",
+       "the type of carries and outputs; by default the narrowest that suits `type`",
+       Axis::Kind::word,
+       {"u32", "i32", "i64", "u64", "f32", "f64"}},
+      Axis::of_words("op", "the operator", {"add", "min", "max", "xor", "affine"}),
+      Axis::of_words("transform", "applied to each item", {"identity", "negate", "square", "abs"}),
+      Axis::of_words("mode", "whether an output counts its own item", {"inclusive", "exclusive"}),
+      {"init", "the first operand", Axis::Kind::number, {"none"}, "none"},
+      Axis::of_words("in_place", "whether the output overwrites the input", {"false", "true"}),
+      n_axis(),
+      wg_axis(false),
+      items_axis(max_items_per_work_item),
+      algo_axis(Scan::algorithms),
+      path_axis(),
+      data_axis(),
+      offset_axis(),
+      Axis::of_counts("stall", "single_pass: every such group withholds its total; 0 is none", 0, 0,
+                      1 << 20)
+          .steering()};
 }
 
 class ScanSuite : public Suite {
@@ -100,14 +102,17 @@ class ScanSuite : public Suite {
     std::optional<Scalar> init;
     if (subject["init"] != "none") init = parse_scalar(algebra.acc, subject["init"]);
     const Fold fold{
-        algebra, init, "", tile_edges(subject.count("n"), layout, source.seed),
+        algebra,
+        init,
+        "",
+        tile_edges(subject.count("n"), layout, source.seed),
         [=](const HostArray& in, std::optional<Scalar> first) {
           return expected_scan({rule.op, rule.transform, rule.mode, first}, in, algebra.acc);
         },
         [=](const HostArray& in, const HostArray& out, const Layout& stated) {
           return check_prefix_sums(algebra, rule.mode, init, in, out, stated);
         }};
-    return fold_trials(fold, subject, source);
+    return fold_trials(fold, subject, layout, source);
   }
 
   [[nodiscard]] Implementation prepare(Device& device, const Case& subject) const override {

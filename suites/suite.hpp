@@ -24,7 +24,7 @@ struct BufferSpec {
   Role role;
   ElementType type;
   u64 count;
-  u64 offset = 0;              ///< elements by which it is shifted from an aligned address
+  u64 offset = 0;               ///< elements by which it is shifted from an aligned address
   std::string overwrites = {};  ///< for an output in place: the input whose memory it shares
 
   [[nodiscard]] u64 bytes() const { return saturating_multiply(count, size_of(type)); }
@@ -43,6 +43,7 @@ struct Layout {
   u64 run = 1;             ///< consecutive items that one work-item takes from a tile
   u64 addition_depth = 0;  ///< the longest chain of additions; 0 assumes a serial sum
   bool is_repeatable = false;
+  bool takes_nan = true;
   std::vector<ElementType> flushes_denormals = {};
 
   [[nodiscard]] u64 tile() const { return saturating_multiply(wg, items); }

@@ -41,7 +41,8 @@ Axis algo_axis(std::span<const std::string_view> algorithms) {
 
 Axis path_axis() {
   return Axis::of_words("path", "vendor fast paths, or their portable twins",
-                        {"auto", "portable", "native"}).steering();
+                        {"auto", "portable", "native"})
+      .steering();
 }
 
 ShapeRequest shape_request(const Case& subject) {
@@ -66,8 +67,8 @@ Implementation describe_plan(const Shape& shape, u64 scratch_bytes) {
 }
 
 HostArray on_host(const Buffer& buffer) {
-  return HostArray::borrow(buffer.type, static_cast<std::byte*>(buffer.handle) + buffer.byte_offset(),
-                           buffer.count);
+  return HostArray::borrow(
+      buffer.type, static_cast<std::byte*>(buffer.handle) + buffer.byte_offset(), buffer.count);
 }
 
 }  // namespace lockstep

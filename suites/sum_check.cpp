@@ -40,7 +40,8 @@ std::vector<double> widen(const HostArray& items, u64 begin, u64 end, ElementTyp
   reference::visit_types(items.type(), acc, [&]<class T, class Acc>(T, Acc) {
     const auto from = items.as<T>();
     for (u64 index = begin; index < end; ++index) {
-      values[index - begin] = convert<double>(reference::apply(transform, convert<Acc>(from[index])));
+      values[index - begin] =
+          convert<double>(reference::apply(transform, convert<Acc>(from[index])));
     }
   });
   return values;
@@ -48,7 +49,8 @@ std::vector<double> widen(const HostArray& items, u64 begin, u64 end, ElementTyp
 
 class SumChecker {
  public:
-  SumChecker(const Algebra& algebra, const HostArray& in, const HostArray& out, const Layout& layout)
+  SumChecker(const Algebra& algebra, const HostArray& in, const HostArray& out,
+             const Layout& layout)
       : algebra_(algebra),
         in_(in),
         out_(out),

@@ -29,7 +29,8 @@ class WgReduceSuite : public Suite {
               {type_axis({"u32", "i32", "i64", "u64", "f16", "f32", "f64"}),
                Axis::of_words("op", "the operator", {"add", "min", "max"}), n_axis(), wg_axis(true),
                algo_axis(WgReduce::algorithms), path_axis(), data_axis(), offset_axis(),
-               Axis::of_counts("calls", "made one after another on the same scratch", 1, 1, 16).steering()}) {}
+               Axis::of_counts("calls", "made one after another on the same scratch", 1, 1, 16)
+                   .steering()}) {}
 
   [[nodiscard]] std::string conflict(const Case& partial) const override {
     const bool floats = partial.has("type") && is_float(partial.type());
@@ -59,7 +60,7 @@ class WgReduceSuite : public Suite {
       stated.wg = size;
       return check_group_sums(algebra, in, out, stated);
     };
-    return fold_trials(fold, subject, source);
+    return fold_trials(fold, subject, layout, source);
   }
 
   [[nodiscard]] Implementation prepare(Device& device, const Case& subject) const override {

@@ -36,7 +36,8 @@ TEST(Equivalence, NansAndZerosAreAlikeAndNothingElseIs) {
 TEST(Equivalence, TheFirstDifferenceIsReportedAndAllAreCounted) {
   const HostArray expected = generate("uniform", Type::u32, several_chunks, 1);
   const HostArray actual = generate("uniform", Type::u32, several_chunks, 1);
-  for (const u64 index : {several_chunks - 1, chunk_items + 5, chunk_items + 9}) ++actual.as<u32>()[index];
+  for (const u64 index : {several_chunks - 1, chunk_items + 5, chunk_items + 9})
+    ++actual.as<u32>()[index];
   const Difference difference = compare_bits("out", expected, actual).value_or(Difference{});
   EXPECT_EQ(difference.index, chunk_items + 5);
   EXPECT_EQ(difference.count, 3U);
@@ -109,7 +110,8 @@ TEST(SumCheck, OneWrongItemIsFoundInAnyChunk) {
   sums.as<float>()[index] += 0.1F;
   groups.as<float>()[index] += 0.001F;
   EXPECT_EQ(wrong_sum().value_or(Difference{}).index, index);
-  EXPECT_EQ(check_group_sums(float_sum, in, groups, layout).difference.value_or(Difference{}).index, index);
+  EXPECT_EQ(check_group_sums(float_sum, in, groups, layout).difference.value_or(Difference{}).index,
+            index);
 }
 
 TEST(Data, IsTheSameOnEveryMachine) {
@@ -139,7 +141,8 @@ TEST(Data, EachKindIsWhatItsNameSays) {
 
 TEST(Data, ExactSumsStayRepresentableAndNonZero) {
   for (u64 seed = 0; seed < 200; ++seed) {
-    EXPECT_NE(reference::reduce(Op::add, exactly_summable(float_sum, 2 + seed % 5, seed)).number(), 0);
+    EXPECT_NE(reference::reduce(Op::add, exactly_summable(float_sum, 2 + seed % 5, seed)).number(),
+              0);
   }
   const Algebra squares{Type::f32, Type::f32, Op::add, Transform::square};
   const HostArray sparse = exactly_summable(squares, 1 << 22, 1);

@@ -38,7 +38,8 @@ TEST_F(CommandLine, TimesFollowFromTheirSamples) {
   EXPECT_GE(time.samples_ns.size(), 21U);
   EXPECT_DOUBLE_EQ(time.items_per_second, 1e5 / time.median_ns * 1e9);
   EXPECT_DOUBLE_EQ(time.bytes_per_second, 5 * time.items_per_second);
-  EXPECT_DOUBLE_EQ(time.copy_fraction, time.bytes_per_second / bench.head.devices[0].copy_bytes_per_second);
+  EXPECT_DOUBLE_EQ(time.copy_fraction,
+                   time.bytes_per_second / bench.head.devices[0].copy_bytes_per_second);
   lockstep("run scan --profile bench -d cpu -a type=u8 -a n=100000 --no-time");
   EXPECT_FALSE(report().cases.at(0).time);
   EXPECT_TRUE(report("results/report.previous.json").cases.at(0).time);
@@ -118,12 +119,14 @@ TEST_F(CommandLine, ASuiteFileChoosesTheCases) {
   EXPECT_THAT(lockstep("run -d cpu --dry-run " + copy("tests/fixtures/suite-1.json")),
               HasSubstr("12 cases would run"));
   write("bad.json", R"({"sweeps": [{"suite": "scan", "axes": {"op": ["mul"]}}]})");
-  EXPECT_THAT(lockstep("run bad.json", 2), HasSubstr("bad.json: sweeps[0].axes.op: axis op: 'mul'"));
+  EXPECT_THAT(lockstep("run bad.json", 2),
+              HasSubstr("bad.json: sweeps[0].axes.op: axis op: 'mul'"));
 }
 
 TEST_F(CommandLine, TheKernelCacheIsSharedAndMendsItself) {
-  const std::string run = "LOCKSTEP_CACHE_DIR=cache lockstep run reduce -d hip:sim32 -a n=9 -a wg=3 "
-                          "-a items=1 -a type=u32 -a op=add -a algo=auto -a path=auto";
+  const std::string run =
+      "LOCKSTEP_CACHE_DIR=cache lockstep run reduce -d hip:sim32 -a n=9 -a wg=3 "
+      "-a items=1 -a type=u32 -a op=add -a algo=auto -a path=auto";
   EXPECT_EQ(shell(run + " --no-cache && test ! -e cache").status, 0);
   EXPECT_EQ(shell("{ " + run + " -o a & " + run + " -o b && wait $!; }").status, 0);
   const fs::path entry = fs::directory_iterator(path("cache"))->path();

@@ -42,18 +42,22 @@ DeviceInfo describe(const std::string& architecture) {
 
 class CompilingDevice : public HostDevice {
  public:
-  explicit CompilingDevice(const std::string& architecture) : HostDevice(describe(architecture), {}) {}
+  explicit CompilingDevice(const std::string& architecture)
+      : HostDevice(describe(architecture), {}) {}
   [[nodiscard]] size_t builds() const { return builds_; }
 
  private:
-  std::shared_ptr<const Program> compile(const std::string& source, const std::string& options) override {
-    std::string binary = hip::compile_for_gpu(source, hip::compiler_options(info().architecture, options));
+  std::shared_ptr<const Program> compile(const std::string& source,
+                                         const std::string& options) override {
+    std::string binary =
+        hip::compile_for_gpu(source, hip::compiler_options(info().architecture, options));
     if (!has_text(binary, "\177ELF")) throw BuildError("the compiler gave no machine code");
     ++builds_;
     return std::make_shared<CodeObject>(std::move(binary));
   }
 
-  void enqueue(Kernel& /*kernel*/, const Launch& /*shape*/, std::span<const KernelArg> /*arguments*/) override {
+  void enqueue(Kernel& /*kernel*/, const Launch& /*shape*/,
+               std::span<const KernelArg> /*arguments*/) override {
     throw Error("this device only compiles");
   }
 
@@ -66,7 +70,8 @@ void compile_suite(Device& device, const Suite& suite) {
   for (const Axis& axis : suite.axes()) {
     if (axis.kind != Axis::Kind::word || axis.name == "data" || axis.name == "path") continue;
     AxisList& list = lists.emplace_back(AxisList{axis.name, axis.words});
-    std::erase_if(list.values, [](const auto& word) { return word == "auto" || word == "builtin"; });
+    std::erase_if(list.values,
+                  [](const auto& word) { return word == "auto" || word == "builtin"; });
   }
   const auto compile_rows = [&](const Case& base) {
     for (const Case& row : cover(suite, base, lists, Cover::values)) {

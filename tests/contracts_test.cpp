@@ -22,8 +22,9 @@ TEST_P(Contract, WgReduceGivesEachGroupItsOwnTotal) {
 TEST_P(Contract, WgReduceCountsEveryWorkItem) {
   for (const size_t wg : {1U, 7U, 33U, 48U, 65U, 130U}) {
     for (const char* algo : {"tree", "wave"}) {
-      EXPECT_EQ(answer(fmt::format("wg_reduce/type=u32/wg={}/algo={}", wg, algo), repeated("1", wg)),
-                repeated(std::to_string(wg), wg));
+      EXPECT_EQ(
+          answer(fmt::format("wg_reduce/type=u32/wg={}/algo={}", wg, algo), repeated("1", wg)),
+          repeated(std::to_string(wg), wg));
     }
   }
 }
@@ -35,7 +36,8 @@ TEST_P(Contract, WgReduceFindsAMinimumInEverySlot) {
     groups += repeated("0", slot) + " -3 " + repeated("0", wg - slot - 1) + " ";
   }
   for (const std::string algo : {"tree", "wave", "atomic"}) {
-    EXPECT_EQ(answer("wg_reduce/type=i32/op=min/wg=65/algo=" + algo, groups), repeated("-3", wg * wg));
+    EXPECT_EQ(answer("wg_reduce/type=i32/op=min/wg=65/algo=" + algo, groups),
+              repeated("-3", wg * wg));
   }
 }
 
@@ -60,7 +62,9 @@ TEST_P(Contract, ScanTransformsThenAddsInitOnce) {
             "10 11 15");
 }
 
-TEST_P(Contract, ScanWidensBeforeItAdds) { EXPECT_EQ(answer("scan/type=u8", "200 100"), "200 300"); }
+TEST_P(Contract, ScanWidensBeforeItAdds) {
+  EXPECT_EQ(answer("scan/type=u8", "200 100"), "200 300");
+}
 
 TEST_P(Contract, ExclusiveMinimumStartsAtInfinityButKeepsNan) {
   EXPECT_EQ(answer("scan/type=f32/op=min/mode=exclusive", "nan 2 1"), "inf nan 2");
@@ -78,13 +82,15 @@ TEST_P(Contract, ExclusiveScanInPlaceCrossesTiles) {
   std::string counting = "0";
   for (size_t index = 1; index < n; ++index) counting += fmt::format(" {}", index);
   for (const std::string algo : {"three_phase", "single_pass"}) {
-    EXPECT_EQ(answer("scan/type=u32/mode=exclusive/in_place=true/wg=32/items=4/stall=1/algo=" + algo,
-                     repeated("1", n)),
-              counting);
+    EXPECT_EQ(
+        answer("scan/type=u32/mode=exclusive/in_place=true/wg=32/items=4/stall=1/algo=" + algo,
+               repeated("1", n)),
+        counting);
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Every, Contract, testing::ValuesIn(present_devices(true)), device_test_name);
+INSTANTIATE_TEST_SUITE_P(Every, Contract, testing::ValuesIn(present_devices(true)),
+                         device_test_name);
 
 }  // namespace
 }  // namespace lockstep

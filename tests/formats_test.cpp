@@ -15,8 +15,8 @@ using std::string_literals::operator""s;
 class Formats : public Workspace {
  protected:
   /// The type and items, or the error.
-  std::string load(const std::string& name, const std::string& bytes, const std::string& column = "",
-                   std::optional<ElementType> type = {}) {
+  std::string load(const std::string& name, const std::string& bytes,
+                   const std::string& column = "", std::optional<ElementType> type = {}) {
     write(name, bytes);
     try {
       const HostArray items = load_array(path(name), column, type).items;
@@ -34,8 +34,9 @@ std::string npy(const std::string& fields, const std::string& items) {
 
 TEST_F(Formats, EveryWayOfSavingATableGivesTheSameColumn) {
   for (const std::string& text :
-       {"a,b\n1,2.5\n2,-300\n"s, "\xef\xbb\xbf"s + "a,b\r\n1,2.5\r\n2,-3E2\r\n\r\n", "a,b\r1,2.5\r2,-300"s,
-        "a;b\n1;2,5\n2;-300\n"s, "sep=;\na;b\n1;2,5\n2;-300\n"s, "a\tb\n1\t2.5\n2\t-300\n"s,
+       {"a,b\n1,2.5\n2,-300\n"s, "\xef\xbb\xbf"s + "a,b\r\n1,2.5\r\n2,-3E2\r\n\r\n",
+        "a,b\r1,2.5\r2,-300"s, "a;b\n1;2,5\n2;-300\n"s, "sep=;\na;b\n1;2,5\n2;-300\n"s,
+        "a\tb\n1\t2.5\n2\t-300\n"s,
         "A title, with a comma\n\n\"a\",\"b\"\n\"x,\"\"y\"\"\n\",\"2,5\"\n\n2, -300 \n"s,
         "a  b\n 1  2.5\n 2 -300\n"s}) {
     EXPECT_EQ(load("t.csv", text, "b"), "f64: 2.5 -300") << text;
@@ -49,7 +50,8 @@ TEST_F(Formats, EveryWayOfSavingATableGivesTheSameColumn) {
 
 TEST_F(Formats, EmptyCellsAreCounted) {
   write("t.csv", "a,b\n1,\n2,5\n3,\n");
-  EXPECT_THAT(load_array(path("t.csv"), "b", {}).warnings, testing::Contains("left out 2 empty cells"));
+  EXPECT_THAT(load_array(path("t.csv"), "b", {}).warnings,
+              testing::Contains("left out 2 empty cells"));
 }
 
 TEST_F(Formats, DoubtIsAnErrorThatNamesTheLine) {
@@ -59,7 +61,8 @@ TEST_F(Formats, DoubtIsAnErrorThatNamesTheLine) {
   EXPECT_THAT(load("t.csv", "a;b\n1;1,234\n", "b"), HasSubstr("line 2: the comma"));
   EXPECT_THAT(load("t.csv", "a,b\n1,2,5\n", "b"), HasSubstr("line 2: 3 cells"));
   EXPECT_THAT(load("t.csv", "1\n\"2\n"), HasSubstr("line 2: a quote"));
-  EXPECT_THAT(load("t.csv", "1\n256\n", "", ElementType::u8), HasSubstr("line 2: 256 does not fit u8"));
+  EXPECT_THAT(load("t.csv", "1\n256\n", "", ElementType::u8),
+              HasSubstr("line 2: 256 does not fit u8"));
   EXPECT_THAT(load("t.csv", "18446744073709551615\n"), HasSubstr("does not fit i64"));
   EXPECT_THAT(load("t.bin", "abc", "", ElementType::u16), HasSubstr("not whole items"));
 }
@@ -109,7 +112,8 @@ TEST(Json, ErrorsNameTheFileAndTheKey) {
     }
   };
   EXPECT_EQ(error_of(R"(/* [[[ */ {"a": [{"b": 7}]} // a comment)"), "7");
-  EXPECT_THAT(error_of(R"({"a": [{"b": -1}]})"), StartsWith("f.json: a[0].b: expected a whole number"));
+  EXPECT_THAT(error_of(R"({"a": [{"b": -1}]})"),
+              StartsWith("f.json: a[0].b: expected a whole number"));
   EXPECT_THAT(error_of("{\n,"), StartsWith("f.json: parse error at line 2"));
   EXPECT_THAT(error_of(std::string(100000, '[')), HasSubstr("nested more than"));
 }

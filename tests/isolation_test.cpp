@@ -14,8 +14,10 @@ class Isolation : public Workspace {
  protected:
   /// A sweep of n = 1 to 20.
   static std::string sweep(const std::string& habits, const std::string& more = "--no-time") {
-    return "MISBEHAVE='" + habits + "' exec lockstep run reduce -d cpu --plugin " UNRULY_PLUGIN
-           " -a type=u32 -a op=add -a data=uniform -a offset=0 -a n=1..20:1 " + more;
+    return "MISBEHAVE='" + habits +
+           "' exec lockstep run reduce -d cpu --plugin " UNRULY_PLUGIN
+           " -a type=u32 -a op=add -a data=uniform -a offset=0 -a n=1..20:1 " +
+           more;
   }
 
   [[nodiscard]] std::string failures() const {
@@ -28,7 +30,8 @@ class Isolation : public Workspace {
   }
 
   static bool soon(const std::function<bool()>& holds) {
-    for (const Stopwatch clock; !holds(); std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
+    for (const Stopwatch clock; !holds();
+         std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
       if (clock.seconds() > 30) return false;
     }
     return true;
@@ -36,10 +39,12 @@ class Isolation : public Workspace {
 
   void interrupt_and_resume(int signal) {
     Process run(command(sweep("hang=12") + " >log 2>&1"), {});
-    ASSERT_TRUE(soon([&] { return fs::exists(path("results/report.json")) && report().cases.size() == 11; }));
+    ASSERT_TRUE(soon(
+        [&] { return fs::exists(path("results/report.json")) && report().cases.size() == 11; }));
     EXPECT_THAT(shell(sweep("")).output, HasSubstr("another run is writing"));
     const std::string id = std::to_string(run.id());
-    const auto workers = split_words(shell("grep -l '^PPid:." + id + "$' /proc/[0-9]*/status 2>/dev/null").output);
+    const auto workers =
+        split_words(shell("grep -l '^PPid:." + id + "$' /proc/[0-9]*/status 2>/dev/null").output);
     ASSERT_FALSE(workers.empty());
     run.send_signal(signal);
     EXPECT_EQ(run.wait(), 128 + signal);
@@ -56,7 +61,8 @@ class Isolation : public Workspace {
 };
 
 TEST_F(Isolation, EachMishapIsOneCasesResult) {
-  EXPECT_EQ(shell(sweep("crash=3 hang=7 exit=11 throw=15 once=19", "--no-time --timeout 1")).status, 1);
+  EXPECT_EQ(shell(sweep("crash=3 hang=7 exit=11 throw=15 once=19", "--no-time --timeout 1")).status,
+            1);
   EXPECT_EQ(failures(),
             "3 crash crash, 7 timeout timeout, 11 crash crash, 15 fail error, 19 fail mismatch");
   EXPECT_EQ(report().cases.size(), 20U);

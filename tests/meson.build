@@ -38,6 +38,7 @@ foreach name, filter : groups + {'library and runner': '-' + ':'.join(grouped)}
     depends: [program, modules, example_plugin, unruly_plugin])
 endforeach
 
+test_programs = [tests, unruly_plugin]
 compilers = {}
 if 'amd' in backends
   compilers += {'hiprtc': [[amd_headers, hiprtc, amdhip], ['gfx90a', 'gfx1030'], '']}
@@ -55,7 +56,10 @@ foreach name, compiler : compilers
   tool = executable('compile-with-' + name, 'compile_hip_kernels.cpp', runtime_compiler_source,
     dependencies: [harness, compiler[0]], build_rpath: compiler[2], build_by_default: false,
     override_options: 'optimization=0')
+  test_programs += tool
   foreach architecture : compiler[1]
     test('HIP kernels compile for ' + architecture, tool, args: architecture, timeout: 600)
   endforeach
 endforeach
+
+alias_target('test-programs', test_programs)

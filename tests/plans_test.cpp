@@ -16,7 +16,9 @@ namespace {
 using Plans = OnDevice;
 constexpr ElementType word = ElementType::u64;
 
-HostArray affine_maps(u64 n) { return generate_operands({word, word, Op::affine}, "uniform", n, 1); }
+HostArray affine_maps(u64 n) {
+  return generate_operands({word, word, Op::affine}, "uniform", n, 1);
+}
 
 std::string scanned(Op op, const HostArray& in) {
   const HostArray out(in.type(), in.size());
@@ -27,7 +29,8 @@ std::string scanned(Op op, const HostArray& in) {
 TEST_P(Plans, SinglePassEndsWhenGroupsStall) {
   const HostArray in = affine_maps(20011);
   for (const int period : {1, 2, 7, 50}) {
-    const auto id = fmt::format("scan/type=u64/op=affine/algo=single_pass/wg=48/items=2/stall={}", period);
+    const auto id =
+        fmt::format("scan/type=u64/op=affine/algo=single_pass/wg=48/items=2/stall={}", period);
     EXPECT_TRUE(text_of(run(id, in)) == scanned(Op::affine, in)) << id;
   }
 }
@@ -44,7 +47,8 @@ TEST_P(Plans, WorkIsSplitUnderTheLaunchLimit) {
     return text_of(run_all(*limited, id, {{"in", in}}).at("out"));
   };
   for (const std::string algo : {"single_pass", "three_phase"}) {
-    EXPECT_TRUE(answer("scan/type=u64/op=affine/wg=48/items=2/algo=" + algo) == scanned(Op::affine, in));
+    EXPECT_TRUE(answer("scan/type=u64/op=affine/wg=48/items=2/algo=" + algo) ==
+                scanned(Op::affine, in));
   }
   EXPECT_EQ(answer("reduce/type=u64/wg=48/items=2"), reference::reduce(Op::add, in).text());
   const HostArray totals(word, in.size());
@@ -93,9 +97,9 @@ TEST_P(Plans, ScratchThatIsTooSmallIsRefused) {
   const Allocation in = device->allocate(1 << 20);
   const Allocation out = device->allocate(1 << 20);
   const Allocation scratch = device->allocate(scan.scratch_bytes(1 << 18) - 1);
-  EXPECT_THROW(scan.enqueue(in.buffer(ElementType::u32), out.buffer(ElementType::u32),
-                            scratch.buffer(), {}),
-               UsageError);
+  EXPECT_THROW(
+      scan.enqueue(in.buffer(ElementType::u32), out.buffer(ElementType::u32), scratch.buffer(), {}),
+      UsageError);
 }
 
 TEST_P(Plans, ScanScratchIsUnderOnePercentAtLargeSizes) {

@@ -51,7 +51,7 @@ const std::vector<PlantedFault>& planted_faults() {
        {{"OP(partial[item], partial[partner])",
          "OP((T)1, (T)2) == 1 ? (partial[partner] < partial[item] ? partial[partner] : partial[item])"
          " : OP(partial[item], partial[partner])"}},
-       "mismatch", "-d hip:sim32 -a type=f32 -a op=min -a wg=8"},
+       "mismatch", "-d hip:sim32 -a type=f32 -a op=min -a wg=8 -a data=uniform"},
       {"only_first_item_gets_result", &hip_tree,
        {{"if (index < n) out", "if (index < n && item == 0) out"}}, "mismatch"},
       {"writes_nothing", &hip_tree, {{"if (index < n) out[index] = partial[0];", ""}}, "mismatch"},

@@ -32,7 +32,8 @@ TEST_P(Planted, IsCaught) {
   std::string source = read_file(source_path(original.source));
   std::string hints = " " + (fault.arguments.empty() ? original.arguments : fault.arguments);
   static std::set<std::string> originals_passed;
-  if (originals_passed.insert(original.source + hints).second) lockstep(install(original, source) + hints);
+  if (originals_passed.insert(original.source + hints).second)
+    lockstep(install(original, source) + hints);
 
   if (environment("LOCKSTEP_UNAIDED") == "1" && !has_text(hints, "n=2^24")) {
     hints = " --timeout 5 -d " + split_words(hints).at(1);
@@ -40,7 +41,8 @@ TEST_P(Planted, IsCaught) {
   for (const auto& [from, to] : fault.edits) source = replaced(source, from, to);
   const std::string output = lockstep(install(original, source) + hints, 1);
   std::set<std::string> detectors;
-  for (const FailureGroup& group : report().head.failures) detectors.insert(group.smallest.detector());
+  for (const FailureGroup& group : report().head.failures)
+    detectors.insert(group.smallest.detector());
   EXPECT_THAT(detectors, testing::Contains(fault.detector)) << output;
   EXPECT_THAT(detectors, Not(testing::Contains("build"))) << output;
 }

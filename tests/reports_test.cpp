@@ -26,7 +26,8 @@ bool fits_schema(const std::string& report) {
   return valijson::Validator().validate(schema, Adapter(document), nullptr);
 }
 
-CaseResult timed(const std::string& device, const std::string& n, const std::string& wg, double ns) {
+CaseResult timed(const std::string& device, const std::string& n, const std::string& wg,
+                 double ns) {
   CaseResult result;
   result.id = "scan/n=" + n + "/wg=" + wg;
   result.suite = "scan";
@@ -37,9 +38,12 @@ CaseResult timed(const std::string& device, const std::string& n, const std::str
 }
 
 TEST_F(Reports, ARunWithEveryKindOfCaseFitsTheSchema) {
-  write("wrong.hip", replaced(read_file(source_path("examples/my_wg_reduce.hip")), "partial[0]", "0"));
-  lockstep("run wg_reduce --kernel wrong.hip -d cpu -d hip:sim32 -a impl=lockstep,wrong -a n=3 "
-           "-a wg=2,2000,2x2 -a type=f32 -a op=add", 1);
+  write("wrong.hip",
+        replaced(read_file(source_path("examples/my_wg_reduce.hip")), "partial[0]", "0"));
+  lockstep(
+      "run wg_reduce --kernel wrong.hip -d cpu -d hip:sim32 -a impl=lockstep,wrong -a n=3 "
+      "-a wg=2,2000,2x2 -a type=f32 -a op=add",
+      1);
   const std::string text = read_file(path("results/report.json"));
   EXPECT_TRUE(fits_schema(text));
   EXPECT_FALSE(fits_schema(replaced(text, R"("status":"skip")", R"("status":"maybe")")));
@@ -54,7 +58,8 @@ TEST_F(Reports, VersionOneOpensWhole) {
   JsonReportWriter writer(path("again.json"), old.head);
   for (const CaseResult& result : old.cases) writer.add(result);
   writer.commit();
-  EXPECT_EQ(nlohmann::json::parse(read_file(path("again.json"))), nlohmann::json::parse(read_file(fixture)));
+  EXPECT_EQ(nlohmann::json::parse(read_file(path("again.json"))),
+            nlohmann::json::parse(read_file(fixture)));
 }
 
 TEST_F(Reports, ANewerVersionIsRefused) {

@@ -12,13 +12,15 @@ using UsersKernel = Workspace;
 TEST_F(UsersKernel, TheTemplatesPassAndAreCheckedForRaces) {
   write("mine.cl", lockstep("list wg_reduce --template opencl"));
   write("mine.hip", lockstep("list wg_reduce --template hip"));
-  const std::string output =
-      lockstep("run --kernel mine.cl --kernel mine.hip -d opencl:portable -d hip:sim64 --no-time -a wg=3,48");
+  const std::string output = lockstep(
+      "run --kernel mine.cl --kernel mine.hip -d opencl:portable -d hip:sim64 --no-time -a "
+      "wg=3,48");
   EXPECT_THAT(output, testing::ContainsRegex("opencl:oclgrind +mine +[1-9][0-9]+ +0"));
   EXPECT_THAT(output, testing::ContainsRegex("hip:sim64 +mine +[1-9][0-9]+ +0"));
   EXPECT_THAT(output, Not(HasSubstr("races were not checked")));
-  EXPECT_THAT(lockstep("run --kernel mine.cl -d opencl:portable --no-time -a n=9999 -a wg=64 -a type=u32"),
-              HasSubstr("races were not checked in mine.cl"));
+  EXPECT_THAT(
+      lockstep("run --kernel mine.cl -d opencl:portable --no-time -a n=9999 -a wg=64 -a type=u32"),
+      HasSubstr("races were not checked in mine.cl"));
 }
 
 TEST_F(UsersKernel, TheExampleScanPasses) {
@@ -47,7 +49,8 @@ TEST_F(UsersKernel, MistakesInADescriptionNameTheirKey) {
   copy("tests/kernels/plain_sum.cl");
   const std::string right = read_file(source_path("tests/kernels/plain_sum.json"));
   const std::vector<std::array<std::string, 3>> mistakes = {
-      {R"("groups": 1)", R"("groups": "m / 2")", "launches[0].groups: in \"m / 2\": unknown axis 'm'"},
+      {R"("groups": 1)", R"("groups": "m / 2")",
+       "launches[0].groups: in \"m / 2\": unknown axis 'm'"},
       {R"("out")", R"("output")", "launches[0].args[1]: expected one of in, out"},
       {R"("i32")", R"("int")", "launches[0].args[3].int: unknown"},
       {R"("nan")", R"("nans")", "domain.nans: unknown key"},
@@ -63,15 +66,16 @@ TEST_F(UsersKernel, CompilerMessagesCarryTheUsersFileAndLine) {
   write("broken.hip", "\n\n__global__ void wg_reduce(T* out) { *out = undeclared; }\n");
   const std::string output = lockstep(
       "run --kernel broken.cl --kernel broken.hip -d opencl:portable -d hip:sim32 -a type=u32 "
-      "-a wg=4 -a op=add", 1);
+      "-a wg=4 -a op=add",
+      1);
   EXPECT_THAT(output, HasSubstr("build at broken.cl:3"));
   EXPECT_THAT(output, HasSubstr("build at broken.hip:3"));
 }
 
 TEST_F(UsersKernel, APowerOfTwoAssumptionIsNamedShrunkAndSaved) {
   const std::string right = read_file(source_path("examples/my_wg_reduce.cl"));
-  write("halves.cl",
-        replaced(replaced(right, "(live + 1) / 2", "live / 2"), "partner < live", "item < live / 2"));
+  write("halves.cl", replaced(replaced(right, "(live + 1) / 2", "live / 2"), "partner < live",
+                              "item < live / 2"));
   const std::string output = lockstep("run --kernel halves.cl -d opencl:portable --no-time", 1);
   EXPECT_THAT(output, HasSubstr("passes for power-of-two wg only"));
   const Report failed = report();

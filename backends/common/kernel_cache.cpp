@@ -15,8 +15,10 @@ namespace lockstep {
 
 fs::path cache_directory() {
   if (const auto chosen = environment("LOCKSTEP_CACHE_DIR"); !chosen.empty()) return chosen;
-  if (const auto xdg = environment("XDG_CACHE_HOME"); !xdg.empty()) return fs::path(xdg) / "lockstep";
-  if (const auto home = environment("HOME"); !home.empty()) return fs::path(home) / ".cache/lockstep";
+  if (const auto xdg = environment("XDG_CACHE_HOME"); !xdg.empty())
+    return fs::path(xdg) / "lockstep";
+  if (const auto home = environment("HOME"); !home.empty())
+    return fs::path(home) / ".cache/lockstep";
   return {};
 }
 

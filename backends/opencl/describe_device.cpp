@@ -27,7 +27,9 @@ class Properties {
   }
   [[nodiscard]] bool has(const char* extension) const { return contains(extensions_, extension); }
 
-  [[nodiscard]] bool is_version_3() const { return text(CL_DEVICE_VERSION).starts_with("OpenCL 3"); }
+  [[nodiscard]] bool is_version_3() const {
+    return text(CL_DEVICE_VERSION).starts_with("OpenCL 3");
+  }
   [[nodiscard]] bool has_collectives() const {
     if (is_version_3()) {
       return get<cl_bool>(CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT) == CL_TRUE;
@@ -42,7 +44,8 @@ class Properties {
 
 /// The width that kernels can count on for shuffles, or 0.
 u64 native_wave_width(const Properties& device) {
-  if (device.has("cl_nv_device_attribute_query")) return device.get<cl_uint>(CL_DEVICE_WARP_SIZE_NV);
+  if (device.has("cl_nv_device_attribute_query"))
+    return device.get<cl_uint>(CL_DEVICE_WARP_SIZE_NV);
   if (!device.has("cl_intel_subgroups") && !device.has("cl_khr_subgroup_shuffle")) return 0;
   if (device.has("cl_intel_required_subgroup_size")) {
     const auto widths = device.sizes(CL_DEVICE_SUB_GROUP_SIZES_INTEL);

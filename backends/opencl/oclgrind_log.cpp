@@ -44,7 +44,8 @@ std::string_view gravest_report(std::string_view log) {
 /// Without the quoted source lines, which ignore `#line` and so are the wrong ones.
 std::string without_quotes(std::string_view report) {
   auto lines = split(report, '\n');
-  std::erase_if(lines, [](const auto& line) { return line.starts_with("\t  ") || trim(line).empty(); });
+  std::erase_if(lines,
+                [](const auto& line) { return line.starts_with("\t  ") || trim(line).empty(); });
   return join(lines, "\n");
 }
 
@@ -80,9 +81,10 @@ void OclgrindLog::throw_findings() {
   if (report.empty()) return;
   const std::string headline = first_line(report);
   const auto places = source_lines(report);
-  throw Finding(rank_of(report) < detectors.size() ? detectors.at(rank_of(report)).second : "guard",
-                fmt::format("{}{}{}\nOclgrind: {}", headline.substr(0, headline.find(" address 0x")),
-                            places.empty() ? "" : " at ", join(places, " and "), without_quotes(report)));
+  throw Finding(
+      rank_of(report) < detectors.size() ? detectors.at(rank_of(report)).second : "guard",
+      fmt::format("{}{}{}\nOclgrind: {}", headline.substr(0, headline.find(" address 0x")),
+                  places.empty() ? "" : " at ", join(places, " and "), without_quotes(report)));
 }
 
 }  // namespace lockstep::opencl

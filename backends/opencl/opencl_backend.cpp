@@ -68,7 +68,8 @@ class OpenClBackend : public Backend {
 
   std::unique_ptr<Device> open(size_t index, const DeviceOptions& options) override {
     cl_device_id device = find_devices().at(index);
-    const auto context = LOCKSTEP_CL_CREATE(clCreateContext, nullptr, 1U, &device, nullptr, nullptr);
+    const auto context =
+        LOCKSTEP_CL_CREATE(clCreateContext, nullptr, 1U, &device, nullptr, nullptr);
     return make_opencl_device(
         LOCKSTEP_CL_CREATE(clCreateCommandQueue, context.get(), device,
                            cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE}),

@@ -144,8 +144,8 @@ class OpenClDevice : public Device {
   }
 
   std::shared_ptr<void> allocate_bytes(u64 bytes) override {
-    return LOCKSTEP_CL_CREATE(clCreateBuffer, context_.get(), cl_mem_flags{CL_MEM_READ_WRITE}, bytes,
-                              nullptr);
+    return LOCKSTEP_CL_CREATE(clCreateBuffer, context_.get(), cl_mem_flags{CL_MEM_READ_WRITE},
+                              bytes, nullptr);
   }
 
   /// Oclgrind's record of initialised bytes is corrupted by a write to part of a buffer.
@@ -154,8 +154,8 @@ class OpenClDevice : public Device {
     std::vector<std::byte> bytes(size);
     read_bytes({part.handle, ElementType::u8, 0, size}, bytes.data());
     change(bytes.data() + part.byte_offset());
-    check_submitted("clEnqueueWriteBuffer", submit(clEnqueueWriteBuffer, memory_of(part), cl_bool{1},
-                                                   size_t{0}, size, bytes.data()));
+    check_submitted("clEnqueueWriteBuffer", submit(clEnqueueWriteBuffer, memory_of(part),
+                                                   cl_bool{1}, size_t{0}, size, bytes.data()));
   }
 
   void write_bytes(const Buffer& to, const std::byte* from) override {
@@ -200,8 +200,9 @@ class OpenClDevice : public Device {
   cl_mem view_of(const Buffer& buffer) {
     if (buffer.offset == 0) return memory_of(buffer);
     if (buffer.byte_offset() % info().view_alignment != 0) {
-      throw Unsupported("alignment", fmt::format("a sub-buffer must start at a multiple of {} bytes",
-                                                 info().view_alignment));
+      throw Unsupported(
+          "alignment",
+          fmt::format("a sub-buffer must start at a multiple of {} bytes", info().view_alignment));
     }
     const cl_buffer_region region{buffer.byte_offset(), std::max<u64>(buffer.byte_count(), 1)};
     views_.push_back(LOCKSTEP_CL_CREATE(clCreateSubBuffer, memory_of(buffer), cl_mem_flags{0},

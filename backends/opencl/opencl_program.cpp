@@ -14,7 +14,8 @@ class OpenClProgram : public Program {
     auto kernel = std::make_unique<OpenClKernel>(name);
     cl_int status = CL_SUCCESS;
     kernel->handle.reset(clCreateKernel(program_.get(), name.c_str(), &status));
-    if (status == CL_INVALID_KERNEL_NAME) throw BuildError("the program has no kernel named " + name);
+    if (status == CL_INVALID_KERNEL_NAME)
+      throw BuildError("the program has no kernel named " + name);
     check("clCreateKernel", status);
     return kernel;
   }
@@ -40,7 +41,8 @@ std::string binary_of(cl_program program, cl_device_id device) {
 }
 
 bool can_create_kernels(cl_program program) {
-  const auto names = query_text(clGetProgramInfo, program, cl_program_info{CL_PROGRAM_KERNEL_NAMES});
+  const auto names =
+      query_text(clGetProgramInfo, program, cl_program_info{CL_PROGRAM_KERNEL_NAMES});
   const auto kernels = split(names, ';');
   return std::all_of(kernels.begin(), kernels.end(), [&](const std::string& name) {
     return Owned<cl_kernel>(clCreateKernel(program, name.c_str(), nullptr)) != nullptr;
@@ -85,7 +87,8 @@ Owned<cl_program> ProgramBuilder::from_source(const std::string& source,
                                               const std::string& options) const {
   const char* text = source.c_str();
   auto program = LOCKSTEP_CL_CREATE(clCreateProgramWithSource, context_, 1U, &text, nullptr);
-  const cl_int status = clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
+  const cl_int status =
+      clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
   if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS ||
       status == CL_INVALID_BINARY) {
     const std::string log = query_text(clGetProgramBuildInfo, program.get(), device_,

@@ -124,7 +124,8 @@ class Evaluator {
       expect(")");
       return checked(size_of(parse_element_type(subject_.has(type) ? subject_[type] : type)));
     }
-    if (name == "log2") return checked(std::bit_width(static_cast<u64>(positive(closed_by(")")))) - 1);
+    if (name == "log2")
+      return checked(std::bit_width(static_cast<u64>(positive(closed_by(")")))) - 1);
     if (name == "next_pow2") {
       return checked(std::bit_ceil(static_cast<u64>(std::max<i64>(closed_by(")"), 1))));
     }

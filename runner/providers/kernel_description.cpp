@@ -38,9 +38,10 @@ KernelDescription describe_single_file(const fs::path& path) {
     if (mentions(source, suite->name())) description.suite = suite;
   }
   if (description.suite == nullptr) {
-    throw UsageError(fmt::format(
-        "{}: no kernel is named {}; see `lockstep list {} --template opencl`, or describe it in JSON",
-        path.string(), join(names, " or "), names[0]));
+    throw UsageError(
+        fmt::format("{}: no kernel is named {}; see `lockstep list {} --template opencl`, or "
+                    "describe it in JSON",
+                    path.string(), join(names, " or "), names[0]));
   }
   description.sources = {path};
   description.has_prelude = true;
@@ -60,12 +61,13 @@ class DescriptionReader {
 
   KernelDescription read() {
     json_.require_schema(1);
-    json_.allow_keys({"schema", "suite", "language", "sources", "include_paths", "options", "prelude",
-                      "defines", "domain", "scratch", "launches", "addition_depth"});
+    json_.allow_keys({"schema", "suite", "language", "sources", "include_paths", "options",
+                      "prelude", "defines", "domain", "scratch", "launches", "addition_depth"});
     checked(json_["suite"], [&](const std::string& name) { result_.suite = &find_suite(name); });
     sample_ = Scope{}.untuned(result_.suite->complete(result_.suite->open_case()));
     for (const BufferSpec& buffer : result_.suite->buffers(sample_)) names_.push_back(buffer.name);
-    for (const auto& value : result_.suite->kernel_values(sample_, {})) names_.push_back(value.first);
+    for (const auto& value : result_.suite->kernel_values(sample_, {}))
+      names_.push_back(value.first);
 
     read_sources();
     if (const auto domain = json_.find("domain")) read_domain(*domain);
@@ -76,7 +78,8 @@ class DescriptionReader {
     for (const JsonView& launch : json_["launches"].items()) read_launch(launch);
     if (result_.steps.empty()) json_["launches"].fail("expected at least one launch");
     if (const auto options = json_.find("options")) result_.options = pattern(*options);
-    if (const auto depth = json_.find("addition_depth")) result_.addition_depth = expression(*depth);
+    if (const auto depth = json_.find("addition_depth"))
+      result_.addition_depth = expression(*depth);
     infer_scope(result_, uses_);
     return result_;
   }
@@ -154,7 +157,8 @@ class DescriptionReader {
       } catch (const UsageError& error) {
         values->fail(error.what());
       }
-      if (contains(scope.domain[axis.name], "auto")) values->fail("expected values other than auto");
+      if (contains(scope.domain[axis.name], "auto"))
+        values->fail("expected values other than auto");
     }
     domain.allow_keys(keys);
     if (const auto multiple = domain.find("n_multiple")) scope.n_multiple = expression(*multiple);

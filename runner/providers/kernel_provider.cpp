@@ -123,12 +123,14 @@ class KernelProvider : public Provider {
     const u64 items = subject.count("items");
     result.layout = {subject.count("wg"), items, items,
                      evaluate(description_.addition_depth, subject)};
+    result.layout.takes_nan = description_.scope.takes_nan;
     for (const std::string& axis : description_.scope.obeys) {
       result.resolved.emplace_back(axis, subject[axis]);
     }
     for (const auto& scratch : description_.scratch) {
       result.scratch.push_back({scratch.name, BufferSpec::Role::scratch,
-                                type_named(scratch.type, subject), evaluate(scratch.count, subject)});
+                                type_named(scratch.type, subject),
+                                evaluate(scratch.count, subject)});
     }
     return result;
   }
@@ -141,7 +143,10 @@ class KernelProvider : public Provider {
 std::unique_ptr<Provider> load_kernel(const fs::path& path) {
   const KernelDescription description = describe_kernel(path);
   return std::make_unique<KernelProvider>(
-      ProviderInfo{as_impl_name(path.stem()), "--kernel", path, description.language,
+      ProviderInfo{as_impl_name(path.stem()),
+                   "--kernel",
+                   path,
+                   description.language,
                    {{description.suite->name(), description.scope}}},
       description);
 }

@@ -36,7 +36,8 @@ class PluginProvider : public Provider {
   }
 
   [[nodiscard]] Implementation prepare(Device& device, const Case& subject) const override {
-    const std::shared_ptr<plugin::Operation> operation = plugin_.prepare(request_for(device, subject));
+    const std::shared_ptr<plugin::Operation> operation =
+        plugin_.prepare(request_for(device, subject));
     if (!operation) throw Error("the plug-in prepared no operation");
     const Case sized = Scope{}.untuned(subject);
     return {.enqueue = [operation](const Bindings& run) { operation->enqueue(arguments_for(run)); },

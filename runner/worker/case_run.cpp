@@ -98,13 +98,15 @@ void CaseRun::report(const Difference& difference, const HostArray& output,
                           index / layout.tile(),
                           index % layout.tile() / layout.run % layout.wg};
   result_.mismatch = mismatch;
-  const bool is_poison = as_text(output.slice(index, 1).bytes())
-                             .find_first_not_of(static_cast<char>(poison_)) == std::string::npos;
-  throw Finding("mismatch",
-                fmt::format("{}[{}] (group {}, work-item {}) is {}{}, expected {}; {} of {} wrong, on {}",
-                            mismatch.buffer, index, mismatch.group, mismatch.work_item,
-                            mismatch.actual, is_poison ? " (poison: never written?)" : "",
-                            mismatch.expected, mismatch.count, output.size(), occasion));
+  const bool is_poison =
+      as_text(output.slice(index, 1).bytes()).find_first_not_of(static_cast<char>(poison_)) ==
+      std::string::npos;
+  throw Finding(
+      "mismatch",
+      fmt::format("{}[{}] (group {}, work-item {}) is {}{}, expected {}; {} of {} wrong, on {}",
+                  mismatch.buffer, index, mismatch.group, mismatch.work_item, mismatch.actual,
+                  is_poison ? " (poison: never written?)" : "", mismatch.expected, mismatch.count,
+                  output.size(), occasion));
 }
 
 void CaseRun::reset_outputs() {

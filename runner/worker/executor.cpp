@@ -113,12 +113,14 @@ bool Executor::check(const Job& job, Variant& variant, std::optional<GuardedBuff
 
     if (!buffers) buffers.emplace(device_, find_suite(subject.suite).buffers(subject));
     device_.reseed(random_at(setup_.seed, hash_number(variant.result.id)));
-    const Workbench bench{device_, trials_, [this, at = variant.position] { listener_.on_step(at); },
+    const Workbench bench{device_, trials_,
+                          [this, at = variant.position] { listener_.on_step(at); },
                           evidence ? &*evidence : nullptr};
     variant.run.emplace(bench, subject, std::move(implementation), source_for(subject), *buffers,
                         variant.result);
     variant.run->check();
-    if (!job.output.empty()) save_array(job.output, variant.run->outputs().at(first_output_of(subject)));
+    if (!job.output.empty())
+      save_array(job.output, variant.run->outputs().at(first_output_of(subject)));
   });
   return variant.result.status == Status::pass;
 }
@@ -129,14 +131,16 @@ void Executor::time(const Job& job, std::list<Variant>& variants) {
     CaseRun& run = variant.run.value();
     work.push_back({[&] {
                       return timer_.cold_sample(
-                          run.bindings(), [&] { run.reset_outputs(); }, [&] { return run.sample(); });
+                          run.bindings(), [&] { run.reset_outputs(); },
+                          [&] { return run.sample(); });
                     },
                     [&] { run.check_after_sampling(); }});
   }
   sample_interleaved(work, job.sampling, random_at(setup_.seed, hash_number(job.ids[0])));
 
   // A variant that failed may have spoilt the shared buffers, so the others get another job.
-  const bool has_error = std::any_of(work.begin(), work.end(), [](const Sampled& one) { return one.error; });
+  const bool has_error =
+      std::any_of(work.begin(), work.end(), [](const Sampled& one) { return one.error; });
   auto sampled = work.begin();
   for (Variant& variant : variants) {
     const Sampled& own = *sampled++;
@@ -152,9 +156,8 @@ void Executor::time(const Job& job, std::list<Variant>& variants) {
 
 void Executor::measure_ceiling(const Job& job) {
   Variant copy{0, {}, blank_result(Case::parse(job.ids[0]), setup_.device_id)};
-  attempt(copy, [&] {
-    copy.result.metrics["bytes_per_second"] = timer_.copy_ceiling(job.sampling);
-  });
+  attempt(copy,
+          [&] { copy.result.metrics["bytes_per_second"] = timer_.copy_ceiling(job.sampling); });
   listener_.on_result(0, copy.result);
 }
 
@@ -164,7 +167,8 @@ void Executor::run(const Job& job) {
   std::list<Variant> passed;
   for (size_t position = 0; position < job.ids.size() && is_fit_; ++position) {
     const Case subject = Case::parse(job.ids[position]);
-    Variant& variant = passed.emplace_back(position, subject, blank_result(subject, setup_.device_id));
+    Variant& variant =
+        passed.emplace_back(position, subject, blank_result(subject, setup_.device_id));
     if (check(job, variant, buffers) && job.mode == Job::Mode::time) continue;
     listener_.on_result(position, variant.result);
     const bool has_run = variant.run.has_value();

@@ -84,7 +84,8 @@ void GuardedBuffers::check_untouched(const HostArrays& inputs) const {
       const HostArray bytes = read(band);
       const size_t at = as_text(bytes.bytes()).find_first_not_of(static_cast<char>(band_poison_));
       if (at == std::string_view::npos) continue;
-      const i64 index = static_cast<i64>(band.offset + at) / size - static_cast<i64>(buffer.items.offset);
+      const i64 index =
+          static_cast<i64>(band.offset + at) / size - static_cast<i64>(buffer.items.offset);
       throw Finding("guard", fmt::format("'{}' has {} items, and was written at index {}", name,
                                          buffer.spec.count, index));
     }

@@ -28,7 +28,10 @@ class Round {
         // Leaving this loop early, even by an exception, aborts the process.
         while (state.KeepRunning()) state.SetIterationTime(take(*work, is_last) * 1e-9);
       };
-      benchmark::RegisterBenchmark("sample", body)->UseManualTime()->Iterations(1)->Repetitions(samples);
+      benchmark::RegisterBenchmark("sample", body)
+          ->UseManualTime()
+          ->Iterations(1)
+          ->Repetitions(samples);
     }
     SilentReporter reporter;
     benchmark::RunSpecifiedBenchmarks(&reporter);

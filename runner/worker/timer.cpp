@@ -50,9 +50,9 @@ Timing Timer::summarise(const Sampled& work, Traffic traffic, TimedWork kind) co
   const bool hides_work = kind.is_foreign && device_.info().kind == DeviceKind::gpu &&
                           least_excess > 0.25 * middle + slack_ns;
   if (is_impossible || hides_work) {
-    throw Finding("timing", fmt::format("the device's clock says {}, and the host's {}",
-                                        format_duration(middle),
-                                        format_duration(middle + median(excesses))));
+    throw Finding("timing",
+                  fmt::format("the device's clock says {}, and the host's {}",
+                              format_duration(middle), format_duration(middle + median(excesses))));
   }
   const double per_second = 1e9 / middle;
   return {middle, times, relative_noise(times), static_cast<double>(traffic.items) * per_second,
@@ -62,7 +62,8 @@ Timing Timer::summarise(const Sampled& work, Traffic traffic, TimedWork kind) co
 double Timer::copy_ceiling(const Sampling& sampling) {
   const DeviceInfo& info = device_.info();
   const u64 wanted = info.kind == DeviceKind::gpu ? 1 << 30 : 128 << 20;
-  const u64 bytes = std::bit_floor(std::min({wanted, info.memory_bytes / 4, info.max_buffer_bytes}));
+  const u64 bytes =
+      std::bit_floor(std::min({wanted, info.memory_bytes / 4, info.max_buffer_bytes}));
   const Allocation from = device_.allocate(bytes);
   const Allocation to = device_.allocate(bytes);
   const Bindings bindings{{{"in", from.buffer()}, {"out", to.buffer()}}, {}};
@@ -71,7 +72,10 @@ double Timer::copy_ceiling(const Sampling& sampling) {
   device_.fill(to.buffer(), 0);
 
   const auto copy = [&] { traffic().enqueue_copy(from.buffer(), to.buffer()); };
-  Sampled work{[&] { return cold_sample(bindings, [] {}, [&] { return device_.time(copy, {}); }); }};
+  Sampled work{[&] {
+    return cold_sample(
+        bindings, [] {}, [&] { return device_.time(copy, {}); });
+  }};
   copy();
   sample_interleaved({&work, 1}, sampling, 0);
   if (work.error) std::rethrow_exception(work.error);

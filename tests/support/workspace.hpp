@@ -24,7 +24,7 @@ class Workspace : public testing::Test {
   [[nodiscard]] fs::path path(const std::string& name) const { return folder_.path() / name; }
   void write(const std::string& name, std::string_view text) const { write_file(path(name), text); }
   /// Copies a file of the project here, and returns its bare name.
-  std::string copy(const std::string& name) const;  // NOLINT(*-use-nodiscard)
+  std::string copy(const std::string& name) const;
 
   /// A shell command, in which `lockstep` is the program under test.
   [[nodiscard]] Command command(const std::string& line) const;
@@ -32,7 +32,7 @@ class Workspace : public testing::Test {
     return run_command(command(line));
   }
   /// Runs `lockstep ARGUMENTS`, expects this exit status, and returns what it printed.
-  std::string lockstep(const std::string& arguments, int status = 0) const;  // NOLINT(*-use-nodiscard)
+  std::string lockstep(const std::string& arguments, int status = 0) const;
   [[nodiscard]] Report report(const std::string& folder = "results") const;
 
  private:

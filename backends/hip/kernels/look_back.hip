@@ -68,8 +68,7 @@ LOCKSTEP_FUNCTION Span join_spans(Span earlier, ACC later_value, u32 later_stop)
 }
 
 // Joins the work-items' spans, in their order, and gives the result to all.
-LOCKSTEP_FUNCTION Span join_window(Span span, WindowScratch* window,
-                                   GroupScratch* scratch) {
+LOCKSTEP_FUNCTION Span join_window(Span span, WindowScratch* window, GroupScratch* scratch) {
   UNROLL_SHUFFLES
   for (u32 delta = 1; delta < WAVE_SPAN; delta *= 2) {
     const ACC later_value = shuffle_down(span.value, delta, scratch);
@@ -100,8 +99,8 @@ LOCKSTEP_FUNCTION ACC total_from_input(const T* in, u32 count, GroupScratch* scr
   return total;
 }
 
-LOCKSTEP_FUNCTION ACC look_back(const T* in, u64* status, u64 tile, ACC init,
-                                WindowScratch* window, GroupScratch* scratch) {
+LOCKSTEP_FUNCTION ACC look_back(const T* in, u64* status, u64 tile, ACC init, WindowScratch* window,
+                                GroupScratch* scratch) {
   ACC carry = IDENTITY;  // the total of the tiles from `end` up to ours
   u64 end = tile;
   u32 patience = PATIENCE;

@@ -83,6 +83,15 @@ struct f16 {
   __device__ f16(f32 value) : bits(f32_to_f16_bits(value)) {}
   __device__ operator f32() const { return f16_bits_to_f32(bits); }
   __device__ f16& operator+=(f32 other) { return *this = *this + other; }
+
+  // Templates, so that the ordinary copy stays trivial.
+  template <class = void>
+  __device__ f16(const volatile f16& other) : bits(other.bits) {}
+  template <class = void>
+  __device__ void operator=(f16 other) volatile {
+    bits = other.bits;
+  }
+  __device__ operator f32() const volatile { return f16_bits_to_f32(bits); }
 };
 
 LOCKSTEP_FUNCTION u16 f16_to_bits(f16 value) { return value.bits; }

@@ -5,8 +5,8 @@
 #include "lockstep/tile.hip"
 
 // A lone group writes the result itself, and needs no second launch.
-GROUP_KERNEL void reduce_tiles(const T* in, u64 in_offset, u64 n, ACC* totals,
-                               u64 totals_offset, RESULT* out, u64 out_offset) {
+GROUP_KERNEL void reduce_tiles(const T* in, u64 in_offset, u64 n, ACC* totals, u64 totals_offset,
+                               RESULT* out, u64 out_offset) {
   __shared__ GroupScratch scratch;
   allow_next_launch();
   ACC total = IDENTITY;
@@ -28,8 +28,8 @@ GROUP_KERNEL void reduce_tiles(const T* in, u64 in_offset, u64 n, ACC* totals,
   }
 }
 
-GROUP_KERNEL void reduce_totals(const ACC* totals, u64 totals_offset, u32 count,
-                                RESULT* out, u64 out_offset, ACC empty_result) {
+GROUP_KERNEL void reduce_totals(const ACC* totals, u64 totals_offset, u32 count, RESULT* out,
+                                u64 out_offset, ACC empty_result) {
   __shared__ GroupScratch scratch;
   await_previous_launch();
   ACC total = IDENTITY;

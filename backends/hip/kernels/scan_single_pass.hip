@@ -16,10 +16,10 @@ GROUP_KERNEL void clear_status(u64* status, u64 status_offset, u64 words) {
 }
 
 // Every `stall_period`-th group publishes nothing, as if it never ran. Tests use it; 0 is none.
-GROUP_KERNEL void scan_single_pass(const T* in, u64 in_offset, ACC* out,
-                                   u64 out_offset, u64 n, u64 first_tile, u64* status,
-                                   u64 status_offset, ACC init, u32 exclusive, ACC first_exclusive,
-                                   u32 prefetch_tiles, u32 stall_period) {
+GROUP_KERNEL void scan_single_pass(const T* in, u64 in_offset, ACC* out, u64 out_offset, u64 n,
+                                   u64 first_tile, u64* status, u64 status_offset, ACC init,
+                                   u32 exclusive, ACC first_exclusive, u32 prefetch_tiles,
+                                   u32 stall_period) {
   __shared__ TileScratch scratch;
   __shared__ WindowScratch window;
   in += in_offset;

@@ -2,11 +2,12 @@
 // then each tile again from its carry. No group waits for another, the order is fixed, and a group
 // reads its tile before it writes it, so `out` may be `in`.
 //
-// Barriers: those of tile_scan.hip, and in scan_totals one that frees the scratch for the next step.
+// Barriers: those of tile_scan.hip, and in scan_totals one that frees the scratch for the next
+// step.
 #include "lockstep/tile_scan.hip"
 
-GROUP_KERNEL void total_tiles(const T* in, u64 in_offset, u64 n, u64 first_tile,
-                              ACC* totals, u64 totals_offset) {
+GROUP_KERNEL void total_tiles(const T* in, u64 in_offset, u64 n, u64 first_tile, ACC* totals,
+                              u64 totals_offset) {
   __shared__ TileScratch scratch;
   allow_next_launch();
   const u64 tile = first_tile + group_index();
@@ -44,9 +45,9 @@ GROUP_KERNEL void scan_totals(ACC* totals, u64 totals_offset, u64 count, ACC ini
 }
 
 // Tile 0 starts from `init`, so an array of one tile needs only this launch.
-GROUP_KERNEL void scan_tiles(const T* in, u64 in_offset, ACC* out, u64 out_offset,
-                             u64 n, u64 first_tile, const ACC* totals, u64 totals_offset,
-                             ACC init, u32 exclusive, ACC first_exclusive) {
+GROUP_KERNEL void scan_tiles(const T* in, u64 in_offset, ACC* out, u64 out_offset, u64 n,
+                             u64 first_tile, const ACC* totals, u64 totals_offset, ACC init,
+                             u32 exclusive, ACC first_exclusive) {
   __shared__ TileScratch scratch;
   const u64 tile = first_tile + group_index();
   const u32 count = items_in_tile(tile, n);

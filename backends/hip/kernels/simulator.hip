@@ -60,7 +60,9 @@ LOCKSTEP_COORDINATE(group_size) LOCKSTEP_COORDINATE(groups)
 #define hipBlockDim_x blockDim.x
 #define hipGridDim_x gridDim.x
 
-static LOCKSTEP_UNWATCHED unsigned __lane_id() { return lockstep_calls->place()->lane; }
+    static LOCKSTEP_UNWATCHED unsigned __lane_id() {
+  return lockstep_calls->place()->lane;
+}
 
 // Barriers.
 
@@ -134,15 +136,15 @@ struct LockstepSame {
   typedef Word Type;
 };
 
-#define LOCKSTEP_ATOMIC(name, result, ...)                                                     \
-  template <class Word>                                                                        \
-  static LOCKSTEP_UNWATCHED Word name(Word* word, __VA_ARGS__) {                               \
-    lockstep_calls->access(word, sizeof *word, lockstep_atomic | lockstep_write,               \
-                           __builtin_return_address(0));                                       \
-    const Word old = *word;                                                                    \
-    *word = result;                                                                            \
-    if (__builtin_memcmp(word, &old, sizeof old) != 0) lockstep_calls->changed(word);          \
-    return old;                                                                                \
+#define LOCKSTEP_ATOMIC(name, result, ...)                                            \
+  template <class Word>                                                               \
+  static LOCKSTEP_UNWATCHED Word name(Word* word, __VA_ARGS__) {                      \
+    lockstep_calls->access(word, sizeof *word, lockstep_atomic | lockstep_write,      \
+                           __builtin_return_address(0));                              \
+    const Word old = *word;                                                           \
+    *word = result;                                                                   \
+    if (__builtin_memcmp(word, &old, sizeof old) != 0) lockstep_calls->changed(word); \
+    return old;                                                                       \
   }
 #define LOCKSTEP_OPERAND typename LockstepSame<Word>::Type
 LOCKSTEP_ATOMIC(atomicAdd, old + value, LOCKSTEP_OPERAND value)

@@ -124,7 +124,9 @@ LOCKSTEP_FUNCTION void group_prefetch(const u8* from, u32 bytes) {
 // The two ends of Launch::overlaps_previous, which plans set on the native path only.
 #if USES_PTX && LOCKSTEP_SM >= 90
 LOCKSTEP_FUNCTION void allow_next_launch() { asm volatile("griddepcontrol.launch_dependents;"); }
-LOCKSTEP_FUNCTION void await_previous_launch() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
+LOCKSTEP_FUNCTION void await_previous_launch() {
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+}
 #else
 LOCKSTEP_FUNCTION void allow_next_launch() {}
 LOCKSTEP_FUNCTION void await_previous_launch() {}

@@ -3,8 +3,7 @@
 // The barriers are those of wg_reduce.
 #include "lockstep/wg_reduce.hip"
 
-GROUP_KERNEL void wg_reduce_array(const T* in, u64 in_offset, T* out, u64 out_offset,
-                                  u64 n) {
+GROUP_KERNEL void wg_reduce_array(const T* in, u64 in_offset, T* out, u64 out_offset, u64 n) {
   __shared__ WgReduceScratch scratch;
   const u32 index = group_index() * WG + item_index();
   const ACC value = index < n ? in[in_offset + index] : IDENTITY;

@@ -98,7 +98,8 @@ void Scheduler::run_turn(WorkGroup& group) {
 
 void Scheduler::swap_in(WorkGroup& group) {
   if (group_ == &group) return;
-  auto* in_place = reinterpret_cast<std::byte*>(shared_.begin);  // NOLINT(performance-no-int-to-ptr)
+  auto* in_place =
+      reinterpret_cast<std::byte*>(shared_.begin);  // NOLINT(performance-no-int-to-ptr)
   if (group_ != nullptr) std::memcpy(group_->saved_shared().data(), in_place, shared_.bytes);
   std::memcpy(in_place, group.saved_shared().data(), shared_.bytes);
   group_ = &group;
@@ -141,12 +142,11 @@ void Scheduler::check_race(u64 offset, u64 size, unsigned kind, const void* code
   if (!earlier) return;
   throw Finding(
       "race",
-      fmt::format("{} {} shared memory at {} that work-item {} {} at {}, with no barrier between{}",
-                  who(), verb_for(now.writes, now.is_atomic), job_->module.source_line(code),
-                  earlier->item, verb_for(earlier->writes, earlier->is_atomic),
-                  job_->module.source_line(earlier->code),
-                  earlier->wave == now.wave ? "\nThey share a wave, which need not run in lockstep."
-                                            : ""));
+      fmt::format(
+          "{} {} shared memory at {} that work-item {} {} at {}, with no barrier between{}", who(),
+          verb_for(now.writes, now.is_atomic), job_->module.source_line(code), earlier->item,
+          verb_for(earlier->writes, earlier->is_atomic), job_->module.source_line(earlier->code),
+          earlier->wave == now.wave ? "\nThey share a wave, which need not run in lockstep." : ""));
 }
 
 void Scheduler::report_stray(std::uintptr_t address, u64 size, unsigned kind,
@@ -167,9 +167,9 @@ void Scheduler::report_stray(std::uintptr_t address, u64 size, unsigned kind,
   for (size_t index = 0; index < job_->buffers.size(); ++index) {
     consider(job_->buffers[index], fmt::format("buffer argument {}", index));
   }
-  throw Finding("guard", fmt::format("{} {} {} at {}", who(),
-                                     verb_for((kind & lockstep_write) != 0, false), where,
-                                     job_->module.source_line(code)));
+  throw Finding("guard",
+                fmt::format("{} {} {} at {}", who(), verb_for((kind & lockstep_write) != 0, false),
+                            where, job_->module.source_line(code)));
 }
 
 std::string Scheduler::who() const {

@@ -23,9 +23,10 @@ std::string define_dynamic_shared(const std::string& source) {
     if (end == std::string::npos || source[end] != '[') continue;
     const std::string name = split(split_words(source.substr(at, end - at)).back(), '*').back();
     if (contains(names, name)) continue;
-    definitions += names.empty() ? fmt::format("alignas(16) thread_local char lockstep_dynamic[1 << "
-                                               "16] asm(\"{}\") __attribute__((used));\n",
-                                               name)
+    definitions += names.empty() ? fmt::format(
+                                       "alignas(16) thread_local char lockstep_dynamic[1 << "
+                                       "16] asm(\"{}\") __attribute__((used));\n",
+                                       name)
                                  : fmt::format("asm(\".set {}, {}\");\n", name, names.front());
     names.push_back(name);
   }

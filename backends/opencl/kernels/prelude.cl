@@ -46,7 +46,9 @@ LOCKSTEP_FUNCTION f16 f16_from_bits(u16 bits) { return as_half(bits); }
 #endif
 
 // Every device can convert f16 in storage, even one with no f16 arithmetic.
-LOCKSTEP_FUNCTION f32 f16_bits_to_f32(u16 bits) { return vload_half(0, (private const half*)&bits); }
+LOCKSTEP_FUNCTION f32 f16_bits_to_f32(u16 bits) {
+  return vload_half(0, (private const half*)&bits);
+}
 
 LOCKSTEP_FUNCTION u16 f32_to_f16_bits(f32 value) {
   u16 bits = 0;
