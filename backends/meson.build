@@ -1,6 +1,9 @@
 kernel_files = files('hip/kernels/simulator.hip', 'hip/sim/simulator_calls.hpp')
 foreach stem : ['prelude', 'vendor', 'group', 'tile', 'memory', 'wg_reduce', 'wg_reduce_array',
-                'reduce', 'tile_scan', 'look_back', 'scan_three_phase', 'scan_single_pass']
+                'reduce', 'tile_scan', 'look_back', 'scan_three_phase', 'scan_single_pass',
+                'rearrange', 'word_sort', 'block_sort', 'block_sort_bitonic', 'block_sort_merge',
+                'block_sort_neighbours', 'block_sort_network', 'sort_tile', 'block_sort_array',
+                'segments', 'bucket_stages', 'pivots', 'bucket_sort']
   kernel_files += files('hip/kernels' / stem + '.hip', 'opencl/kernels' / stem + '.cl')
 endforeach
 

@@ -58,6 +58,10 @@ void Device::fill(const Buffer& buffer, u8 byte) {
 }
 
 std::shared_ptr<const Program> Device::build(ProgramSource source) {
+  if (source.is_checked_as_written && info_.kind == DeviceKind::checker &&
+      info_.language == Language::opencl) {
+    source.options += " -cl-opt-disable";
+  }
   source.options = trim(source.options + " " + options_.build_options);
   const std::string text = expand_source(source, info_);
   if (trace_ != nullptr) {

@@ -17,6 +17,7 @@ struct ProgramSource {
   std::vector<fs::path> include_paths = {};
   std::string options = {};
   u64 group_size = 0;  ///< work-items in every launch of this program, or 0 if that varies
+  bool is_checked_as_written = false;  ///< Oclgrind gets it unoptimised
 };
 
 /// One self-contained text: prelude, parameters and files, with headers written out in place and

@@ -7,7 +7,8 @@ if nvcc.found()
     cuda_arch = run_command('sh', '-c', query, check: false).stdout().strip()
     cuda_arch = cuda_arch == '' ? '90' : cuda_arch
   endif
-  foreach stem : ['cub_plugin', 'cub_wg_reduce', 'cub_reduce', 'cub_scan']
+  foreach stem : ['cub_plugin', 'cub_wg_reduce', 'cub_reduce', 'cub_scan', 'cub_block_sort',
+                  'cub_buckets']
     cub_objects += custom_target(stem,
       input: 'cub' / stem + '.cu', output: stem + '.o', depfile: stem + '.d',
       command: [nvcc, '-c', '-O3', '-std=c++17', '-arch=sm_' + cuda_arch, '-DNDEBUG',

@@ -47,8 +47,13 @@ class Operation {
   virtual void enqueue(const Arguments& arguments) = 0;
   /// The longest chain of additions behind one result. 0 assumes the worst, a serial sum.
   [[nodiscard]] virtual std::uint64_t addition_depth() const { return 0; }
+  /// What it chose for `wg` and `items`, if those were `auto`. Otherwise they are taken as 256
+  /// and 1.
+  [[nodiscard]] virtual std::map<std::string, std::string> resolved() const { return {}; }
   /// Whether `enqueue` waits on the queue.
   [[nodiscard]] virtual bool synchronises() const { return false; }
+  /// False keeps NaN, infinities and -0 out of the extra trials of a float case.
+  [[nodiscard]] virtual bool takes_nan() const { return true; }
 };
 
 struct Offer {

@@ -93,7 +93,8 @@ std::string algebra_parameters(const Algebra& algebra) {
       size_of(algebra.type), size_of(algebra.acc), to_bits(algebra.acc, "value"),
       from_bits(algebra.acc, "bits"), transform_expression(algebra.transform, algebra.acc),
       stores_half ? "f16_bits_to_f32" : "(ACC)");
-  text += fmt::format("#define OP_IS_CUSTOM {:d}\n", algebra.custom.has_value());
+  text += fmt::format("#define OP_IS_CUSTOM {:d}\n#define ACC_IS_FLOAT {:d}\n",
+                      algebra.custom.has_value(), is_float(algebra.acc));
   if (!algebra.custom) text += fmt::format("#define OP_IS_{}\n", upper_case(name_of(algebra.op)));
   return text + redux_parameter(algebra) + operator_parameters(algebra);
 }

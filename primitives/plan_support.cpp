@@ -22,6 +22,19 @@ bool overlap(const Buffer& a, const Buffer& b) {
          b.byte_offset() < a.byte_offset() + a.byte_count();
 }
 
+void launch_groups(Device& device, Kernel& kernel, u64 groups, const Extent& group_size,
+                   std::initializer_list<Buffer> buffers, std::initializer_list<KernelArg> values) {
+  std::vector<KernelArg> arguments;
+  for (const Buffer& buffer : buffers)
+    arguments.insert(arguments.end(), {KernelArg::base_of(buffer), buffer.offset});
+  arguments.insert(arguments.end(), values);
+  arguments.emplace_back(u64{0});
+  for_each_launch(device, groups, group_size.total(), [&](u64 first, u64 count) {
+    arguments.back() = first;
+    device.launch(kernel, {{count}, group_size}, arguments);
+  });
+}
+
 void require_one_dimension(const char* primitive, const ShapeRequest& request) {
   if (request.wg && request.wg->total() != request.wg->x) {
     throw UsageError(

@@ -22,4 +22,9 @@ void for_each_launch(const Device& device, u64 groups, u64 group_size, Function 
   for (u64 first = 0; first < groups; first += most) launch(first, std::min(most, groups - first));
 }
 
+/// Launches `groups` groups, if there are any, of a kernel that takes each buffer as a pointer and
+/// an offset, then `values`, then the number of its launch's first group.
+void launch_groups(Device& device, Kernel& kernel, u64 groups, const Extent& group_size,
+                   std::initializer_list<Buffer> buffers, std::initializer_list<KernelArg> values);
+
 }  // namespace lockstep

@@ -43,6 +43,23 @@ constexpr std::array rows = {
     Row{"scan", Family::gpu, any_size, "three_phase", 256, 64},
     Row{"scan", Family::cpu, any_size, "three_phase", 16, 128},
     Row{"scan", Family::checker, any_size, "three_phase", 64, 32},
+
+    // Keys alone, in the network.
+    Row{"sort_words", Family::hopper, any_size, "network", 32, 256, 1, 0, 4},
+    Row{"sort_words", Family::hopper, any_size, "network", 64, 256},
+    Row{"sort_words", Family::gpu, any_size, "network", 128, 64},
+    Row{"sort_words", Family::cpu, any_size, "network", 32, 32},
+    Row{"sort_words", Family::checker, any_size, "network", 8, 32},
+
+    Row{"block_sort", Family::hopper, any_size, "merge", 64, 128},
+    Row{"block_sort", Family::gpu, any_size, "merge", 128, 64},
+    Row{"block_sort", Family::cpu, any_size, "merge", 32, 32},
+    Row{"block_sort", Family::checker, any_size, "merge", 16, 32},
+
+    Row{"buckets", Family::hopper, any_size, "staged", 512, 44},
+    Row{"buckets", Family::gpu, any_size, "staged", 256, 32},
+    Row{"buckets", Family::cpu, any_size, "direct", 16, 32},
+    Row{"buckets", Family::checker, any_size, "staged", 16, 32},
 };
 
 bool belongs_to(const DeviceInfo& device, Family family) {

@@ -1,5 +1,7 @@
 reference_sources = files(
+  'buckets.cpp',
   'reduce.cpp',
   'scan.cpp',
+  'sort.cpp',
   'wg_reduce.cpp',
 )

@@ -79,8 +79,8 @@ class Planner {
     std::vector<std::string_view> known;
     for (const ProviderInfo& provider : request_.providers) {
       known.emplace_back(provider.name);
-      const bool is_default = !provider.flag.empty() || request_.providers.size() == 1;
-      if (names.empty() ? is_default : contains(names, provider.name)) chosen.push_back(&provider);
+      if (contains(names.empty() ? request_.default_impls : names, provider.name))
+        chosen.push_back(&provider);
     }
     for (const auto& name : names) index_of_name("impl", name, known);
     return chosen;

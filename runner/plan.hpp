@@ -20,8 +20,8 @@ struct Plan {
 struct PlanRequest {
   std::vector<Sweep> sweeps;
   std::vector<AxisRequest> axes;
-  /// Lockstep's own first. The others are the default `impl`.
   std::vector<ProviderInfo> providers;
+  std::vector<std::string> default_impls = {"lockstep"};
   bool reads_file = false;  ///< every case gets `data=file`
 };
 

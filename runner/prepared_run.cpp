@@ -55,9 +55,13 @@ std::vector<ProviderInfo> describe_providers(const WorkerSetup& setup) {
   return providers;
 }
 
-/// Naming a stock peer is enough to load it.
-std::vector<ProviderInfo> load_providers(WorkerSetup& setup, const PlanRequest& request) {
+/// Naming a stock peer is enough to load it, but does not make it the default `impl`.
+std::vector<ProviderInfo> load_providers(WorkerSetup& setup, PlanRequest& request) {
   auto providers = describe_providers(setup);
+  if (providers.size() > 1) request.default_impls.clear();
+  for (const ProviderInfo& provider : providers) {
+    if (!provider.flag.empty()) request.default_impls.push_back(provider.name);
+  }
   auto names = values_asked(request, "impl");
   for (const Sweep& sweep : request.sweeps) {
     for (const AxisList& list : sweep.lists) {

@@ -10,7 +10,7 @@ namespace lockstep {
 
 /// A dimension of a sweep, and the values that it accepts.
 struct Axis {
-  enum class Kind : u8 { word, count, extent, number, name };
+  enum class Kind : u8 { word, count, extent, number, numbers, name };
 
   std::string name;
   std::string help;

@@ -57,6 +57,13 @@ std::optional<Difference> compare_bits(const std::string& buffer, const HostArra
   return compare(buffer, expected, actual, [](Scalar, Scalar) { return false; });
 }
 
+Verdict check_bits(const Trial& trial, const HostArrays& outputs, const Layout& /*layout*/) {
+  for (const auto& [name, expected] : trial.expected) {
+    if (auto difference = compare_bits(name, expected, outputs.at(name))) return {difference};
+  }
+  return {};
+}
+
 Verdict check_arithmetic(const Trial& trial, const HostArrays& outputs, const Layout& layout) {
   for (const auto& [name, expected] : trial.expected) {
     const ElementType type = expected.type();

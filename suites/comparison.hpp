@@ -26,6 +26,9 @@ class DifferenceLog {
 std::optional<Difference> compare_bits(const std::string& buffer, const HostArray& expected,
                                        const HostArray& actual);
 
+/// A `Trial::check` that holds each expected output to its bits.
+Verdict check_bits(const Trial& trial, const HostArrays& outputs, const Layout& layout);
+
 /// A `Trial::check` for results of arithmetic: any NaN equals any NaN, zeros of either sign are
 /// equal, and so are denormals on a device that flushes them.
 Verdict check_arithmetic(const Trial& trial, const HostArrays& outputs, const Layout& layout);

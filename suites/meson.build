@@ -1,5 +1,9 @@
 suite_sources = files(
   'axis.cpp',
+  'block_sort_suite.cpp',
+  'bucket_partition_suite.cpp',
+  'bucket_sort_suite.cpp',
+  'bucket_trials.cpp',
   'case.cpp',
   'comparison.cpp',
   'covering.cpp',
@@ -11,6 +15,7 @@ suite_sources = files(
   'reduce_suite.cpp',
   'registry.cpp',
   'scan_suite.cpp',
+  'sort_check.cpp',
   'suite.cpp',
   'suite_support.cpp',
   'sum_check.cpp',
@@ -18,6 +23,8 @@ suite_sources = files(
 )
 
 suite_files = files(
+  '../examples/my_block_sort.cl',
+  '../examples/my_block_sort.hip',
   '../examples/my_wg_reduce.cl',
   '../examples/my_wg_reduce.hip',
   'profiles/bench.json',

@@ -26,7 +26,7 @@ std::vector<std::string> parse_values(const Suite& suite, const std::string& nam
   std::vector<std::string_view> names;
   for (const Axis& axis : suite.axes()) names.emplace_back(axis.name);
   const Axis& axis = suite.axes()[index_of_name("axis", name, names)];
-  return list == "*" && axis.kind == Axis::Kind::word ? axis.words : axis.parse(list);
+  return list == "*" && !axis.words.empty() ? axis.words : axis.parse(list);
 }
 
 Sweep parse_sweep(const JsonView& entry) {
@@ -90,10 +90,12 @@ std::vector<std::string> edge_sizes(const Case& shape) {
     // Enough tiles for a carry to cross several, and for small tiles' totals to fill a tile.
     sizes.insert({5 * tile, std::max<u64>(5 * tile + 3, 1031)});
   } else {
-    // A tuned choice differs between devices, but is a power of two on all of them.
+    // A tuned choice differs between devices, but is nearly always a power of two.
     const u64 largest_tuned_tile = shape.has("items") ? 1 << 15 : 1 << 10;
     const u64 unit = shape.fixes("items") ? shape.count("items") : group;
-    for (u64 tile = unit; tile <= largest_tuned_tile; tile *= 2) boundaries.insert(tile);
+    const u64 largest =
+        shape.fixes("wg") ? std::min(64 * group, largest_tuned_tile) : largest_tuned_tile;
+    for (u64 tile = unit; tile <= largest; tile *= 2) boundaries.insert(tile);
   }
   for (const u64 boundary : boundaries) sizes.insert({boundary - 1, boundary, boundary + 1});
   std::vector<std::string> values;

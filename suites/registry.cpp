@@ -8,10 +8,14 @@ namespace lockstep {
 const Suite& wg_reduce_suite();
 const Suite& reduce_suite();
 const Suite& scan_suite();
+const Suite& block_sort_suite();
+const Suite& bucket_partition_suite();
+const Suite& bucket_sort_suite();
 
 const std::vector<const Suite*>& all_suites() {
-  static const std::vector<const Suite*> suites = {&wg_reduce_suite(), &reduce_suite(),
-                                                   &scan_suite()};
+  static const std::vector<const Suite*> suites = {
+      &wg_reduce_suite(),  &reduce_suite(),           &scan_suite(),
+      &block_sort_suite(), &bucket_partition_suite(), &bucket_sort_suite()};
   return suites;
 }
 

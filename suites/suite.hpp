@@ -44,6 +44,7 @@ struct Layout {
   u64 addition_depth = 0;  ///< the longest chain of additions; 0 assumes a serial sum
   bool is_repeatable = false;
   bool takes_nan = true;
+  bool is_lockstep = false;  ///< so it follows Lockstep's plan, where the contract leaves a choice
   std::vector<ElementType> flushes_denormals = {};
 
   [[nodiscard]] u64 tile() const { return saturating_multiply(wg, items); }
@@ -139,6 +140,8 @@ class Suite {
   }
   /// A passing one-launch kernel to start from. Empty if the primitive needs more than one.
   [[nodiscard]] virtual std::string starter(Language /*language*/) const { return ""; }
+  /// The axes that such a kernel cannot see, and their values.
+  [[nodiscard]] virtual AxisValues starter_domain() const { return {}; }
 
  private:
   std::string name_;

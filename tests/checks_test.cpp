@@ -9,6 +9,7 @@
 #include "suites/comparison.hpp"
 #include "suites/fold_data.hpp"
 #include "suites/parallel_reference.hpp"
+#include "suites/sort_check.hpp"
 #include "suites/sum_check.hpp"
 #include "tests/support/arrays.hpp"
 
@@ -112,6 +113,44 @@ TEST(SumCheck, OneWrongItemIsFoundInAnyChunk) {
   EXPECT_EQ(wrong_sum().value_or(Difference{}).index, index);
   EXPECT_EQ(check_group_sums(float_sum, in, groups, layout).difference.value_or(Difference{}).index,
             index);
+}
+
+TEST(ParallelReference, SortsLikeTheReference) {
+  for (const Type type : {Type::f32, Type::i32, Type::u64, Type::f64}) {
+    const HostArray in = generate("extremes", type, 100003, 6);
+    const HostArray serial(type, in.size());
+    reference::sort(in, serial);
+    EXPECT_FALSE(compare_bits("out", serial, sorted_copy(in))) << name_of(type);
+  }
+}
+
+TEST(SortCheck, TiesAreFreeOnlyWithinTheirRunAndTile) {
+  const HostArrays expected = {{"out", array_of("u32", "1 257 2 2 2")},
+                               {"values_out", array_of("u32", "0 1 2 3 4")}};
+  const auto passes = [&](const char* keys, const char* values) {
+    return !check_unstable(
+                reference::SortOrder::low_byte, 4, expected,
+                {{"out", array_of("u32", keys)}, {"values_out", array_of("u32", values)}})
+                .difference;
+  };
+  EXPECT_TRUE(passes("257 1 2 2 2", "1 0 3 2 4"));
+  EXPECT_FALSE(passes("257 1 2 2 2", "0 1 2 3 4"));
+  EXPECT_FALSE(passes("1 1 2 2 2", "0 0 2 3 4"));
+  EXPECT_FALSE(passes("1 2 257 2 2", "0 2 1 3 4"));
+  EXPECT_FALSE(passes("1 257 2 2 2", "0 1 2 4 3"));
+}
+
+TEST(SortCheck, BucketsHoldTheInputAndNothingElse) {
+  const auto passes = [](const char* starts, const char* out) {
+    return !check_buckets(array_of("f32", "1 2 4 5"), array_of("f32", "2 5"),
+                          array_of("u64", starts), array_of("f32", out))
+                .difference;
+  };
+  EXPECT_TRUE(passes("0 1 3 4", "1 4 2 5"));
+  EXPECT_FALSE(passes("0 2 3 4", "1 2 4 5"));
+  EXPECT_FALSE(passes("0 1 3 4", "1 4 4 5"));
+  EXPECT_FALSE(passes("0 1 3 3", "1 2 4 5"));
+  EXPECT_FALSE(passes("0 9 3 4", "1 2 4 5"));
 }
 
 TEST(Data, IsTheSameOnEveryMachine) {

@@ -52,6 +52,9 @@ TEST_F(CommandLine, BadUsageExitsTwoAndListsWhatIsValid) {
       {"run reduce -a op=xor", "valid: add, min, max"},
       {"run scan -a op=xor -a type=f32", "op=xor is for integer types"},
       {"run scan -a type=u32 -a init=-1", "init=-1 does not fit u32"},
+      {"run bucket_partition -a pivots=5:2", "pivots must ascend, but 2 follows 5"},
+      {"run bucket_partition -a type=f32 -a pivots=1:nan", "pivot 1 is NaN"},
+      {"run block_sort -a algo=bitonic -a stable=true", "algo=bitonic is not stable"},
       {"run -a impl=mine", "unknown impl 'mine'; valid: lockstep"},
       {"run --profile slow", "valid: quick, full, bench"},
       {"run -d cuda", "valid: cpu, opencl"},
@@ -101,6 +104,10 @@ TEST_F(CommandLine, ApplyWritesTheResultOnEveryDevice) {
   }
   lockstep("apply reduce --input in.csv --column 1 --output out.txt -a op=min -a type=f32 -d cpu");
   EXPECT_EQ(read_file(path("out.txt")), "-1\n");
+  for (const std::string sort : {"bucket_sort", "block_sort", "bucket_partition -a pivots=0:4"}) {
+    lockstep("apply " + sort + " --input in.csv --column 1 --output sorted.txt -d hip:sim32");
+    EXPECT_EQ(read_file(path("sorted.txt")), "-1\n3\n4\n") << sort;
+  }
 }
 
 TEST_F(CommandLine, ApplyLosesNothingOnBadInput) {

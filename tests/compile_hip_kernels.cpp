@@ -68,7 +68,7 @@ class CompilingDevice : public HostDevice {
 void compile_suite(Device& device, const Suite& suite) {
   std::vector<AxisList> lists;
   for (const Axis& axis : suite.axes()) {
-    if (axis.kind != Axis::Kind::word || axis.name == "data" || axis.name == "path") continue;
+    if (axis.words.size() < 2 || axis.name == "data" || axis.name == "path") continue;
     AxisList& list = lists.emplace_back(AxisList{axis.name, axis.words});
     std::erase_if(list.values,
                   [](const auto& word) { return word == "auto" || word == "builtin"; });

@@ -1,12 +1,19 @@
 // The contracts' worked examples, and the cases that other libraries got wrong, on every device.
 
 #include <fmt/core.h>
+#include <gmock/gmock.h>
 
 #include "tests/support/arrays.hpp"
 #include "tests/support/on_device.hpp"
 
 namespace lockstep {
 namespace {
+
+std::string counting(size_t first, size_t end) {
+  std::string text = std::to_string(first);
+  while (++first < end) text += fmt::format(" {}", first);
+  return text;
+}
 
 class Contract : public OnDevice {
  protected:
@@ -79,14 +86,53 @@ TEST_P(Contract, AffineMapsApplyInOrder) {
 
 TEST_P(Contract, ExclusiveScanInPlaceCrossesTiles) {
   constexpr size_t n = 2 * 32 * 4 + 1;
-  std::string counting = "0";
-  for (size_t index = 1; index < n; ++index) counting += fmt::format(" {}", index);
   for (const std::string algo : {"three_phase", "single_pass"}) {
     EXPECT_EQ(
         answer("scan/type=u32/mode=exclusive/in_place=true/wg=32/items=4/stall=1/algo=" + algo,
                repeated("1", n)),
-        counting);
+        counting(0, n));
   }
+}
+
+TEST_P(Contract, BlockSortSortsEachTile) {
+  for (const std::string algo : {"bitonic", "merge", "network"}) {
+    EXPECT_EQ(answer("block_sort/type=i32/wg=2/items=2/algo=" + algo, "4 1 3 2 9 7"),
+              "1 2 3 4 7 9");
+  }
+}
+
+TEST_P(Contract, StableSortsKeepTiesAheadOfPadding) {
+  for (const std::string algo : {"merge", "network"}) {
+    const auto values_after = [&](const std::string& keys, const std::string& values) {
+      return text_of(
+          run_all(*device, "block_sort/type=u32/values=u32/stable=true/wg=64/items=1/algo=" + algo,
+                  {{"in", array_of("u32", keys)}, {"values_in", array_of("u32", values)}})
+              .at("values_out"));
+    };
+    EXPECT_EQ(values_after("4294967295 0 4294967295", "10 11 12"), "11 10 12");
+    EXPECT_EQ(values_after(repeated("1", 32) + " " + repeated("0", 32), counting(0, 64)),
+              counting(32, 64) + " " + counting(0, 32));
+  }
+}
+
+TEST_P(Contract, APivotsEqualGoesRightAndNanGoesLast) {
+  const HostArrays outputs =
+      run_all(*device, "bucket_partition/type=f32/buckets=3",
+              {{"in", array_of("f32", "5 1 -nan 2 4")}, {"pivots", array_of("f32", "2 5")}});
+  EXPECT_EQ(text_of(outputs.at("starts")), "0 1 3 5");
+  EXPECT_THAT(text_of(outputs.at("out")), testing::MatchesRegex("1 (2 4|4 2) (5 nan|nan 5)"));
+}
+
+TEST_P(Contract, BucketSortUsesTotalOrder) {
+  EXPECT_EQ(answer("bucket_sort/type=f32", "2.5 2.5 2.5"), "2.5 2.5 2.5");
+  EXPECT_EQ(answer("bucket_sort/type=f32", "0 nan -inf 1e-45 -0 -nan -1"),
+            "nan -inf -1 -0 0 1e-45 nan");
+}
+
+TEST_P(Contract, BucketSortFindsAFewKeysAmongEqualOnes) {
+  const std::string sevens = repeated("7", 10000);
+  EXPECT_TRUE(answer("bucket_sort/type=f32", "8 " + sevens + " 6 " + sevens) ==
+              "6 " + sevens + " " + sevens + " 8");
 }
 
 INSTANTIATE_TEST_SUITE_P(Every, Contract, testing::ValuesIn(present_devices(true)),

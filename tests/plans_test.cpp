@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "primitives/bucket_sort.hpp"
 #include "primitives/scan.hpp"
 #include "reference/reduce.hpp"
 #include "reference/scan.hpp"
+#include "reference/sort.hpp"
 #include "reference/wg_reduce.hpp"
 #include "suites/fold_data.hpp"
 #include "tests/support/arrays.hpp"
@@ -54,6 +56,34 @@ TEST_P(Plans, WorkIsSplitUnderTheLaunchLimit) {
   const HostArray totals(word, in.size());
   reference::wg_reduce(Op::add, 48, in, totals);
   EXPECT_TRUE(answer("wg_reduce/type=u64/wg=48") == text_of(totals));
+}
+
+TEST_P(Plans, SortsAreSplitUnderTheLaunchLimit) {
+  const auto limited = open({.build_options = "", .max_launch_items = 100});
+  const HostArray in = generate("skewed", ElementType::f32, 20011, 1);
+  const HostArray sorted(in.type(), in.size());
+  reference::sort(in, sorted);
+  EXPECT_TRUE(text_of(run_all(*limited, "bucket_sort/type=f32", {{"in", in}}).at("out")) ==
+              text_of(sorted));
+}
+
+/// Prepared for 2^32 items or more, the scatter's positions are 64-bit.
+TEST_P(Plans, ASortPreparedForHugeSizesIsRightAndNeedsLittleScratch) {
+  BucketSort sort(*device,
+                  {.type = word, .most_items = u64{1} << 33U, .shape = {.algo = "staged"}});
+  const HostArray in = generate("uniform", word, 5003, 1);
+  const Allocation keys = device->allocate(in.bytes().size());
+  const Allocation results = device->allocate(keys.bytes);
+  const Allocation scratch = device->allocate(sort.scratch_bytes(in.size()));
+  device->write(keys.buffer(word), in.bytes());
+  sort.enqueue(keys.buffer(word), results.buffer(word), scratch.buffer());
+  const HostArray out(word, in.size());
+  device->read(results.buffer(word), out.bytes());
+  std::sort(in.as<u64>().begin(), in.as<u64>().end());
+  EXPECT_TRUE(text_of(out) == text_of(in));
+  // A checker's tiles are tiny on purpose, and their lists are large.
+  if (device->info().kind == DeviceKind::checker) return;
+  EXPECT_LT(sort.scratch_bytes(1 << 28), (u64{8} << 28U) * 5 / 2);
 }
 
 TEST_P(Plans, EmptyAndOversizedLaunchesAreRefused) {

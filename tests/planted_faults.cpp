@@ -20,6 +20,14 @@ const Original tickets{"tests/kernels/ticket_reduce.hip", "tests/kernels/ticket_
                        "-d hip:sim32 -a n=0,1,100 -a type=i32 -a op=max -a data=uniform"};
 const Original plain_sum{"tests/kernels/plain_sum.cl", "tests/kernels/plain_sum.json",
                          "-d opencl:portable -a n=2^24 -a data=uniform"};
+const std::string on_tiles = "-d hip:sim32 -a wg=6 -a data=uniform -a offset=0 ";
+const Original tile_sort{"examples/my_block_sort.hip", "",
+                         on_tiles + "-a type=f32 -a items=3 -a stable=false"};
+const Original pair_sort{"tests/kernels/rank_sort.hip", "tests/kernels/rank_sort.json",
+                         on_tiles + "-a type=u32 -a values=u32 -a order=ascending -a stable=false"};
+const Original buckets{"tests/kernels/three_kernel_buckets.cl",
+                       "tests/kernels/three_kernel_buckets.json",
+                       "-d opencl:portable -a n=1,100 -a data=uniform -a groups=auto"};
 
 }  // namespace
 
@@ -111,6 +119,28 @@ const std::vector<PlantedFault>& planted_faults() {
 
       {"one_float_dropped_in_2_to_the_24", &plain_sum,
        {{"total += in[index]", "total += index == 9999999 ? 0 : in[index]"}}, "mismatch"},
+
+      {"key_doubled_in_sorted_output", &tile_sort, {{"= keys[at];", "= keys[at == 9 ? 8 : at];"}}, "mismatch"},
+      {"floats_sorted_by_less_than", &tile_sort, {{"LESS(keys[high], keys[low])", "(keys[high] < keys[low])"}},
+       "mismatch"},
+      {"zeros_taken_as_equal", &tile_sort,
+       {{"!LESS(keys[high], keys[low])", "!LESS(keys[high], keys[low]) || keys[high] == keys[low]"}}, "mismatch"},
+      {"zero_loses_its_sign", &tile_sort, {{"= keys[at];", "= keys[at] == 0 ? (T)0 : keys[at];"}}, "mismatch"},
+      {"values_parted_from_keys", &pair_sort,
+       {{"item < count ? values_in[first + item] : 0", "values_in[first + rank]"}}, "mismatch"},
+      {"padding_displaces_largest_key", &pair_sort, {{"= other < item", "= other > item"}}, "mismatch"},
+      {"ties_reversed", &pair_sort,
+       {{"= other < item", "= other < count && item < count ? other > item : other < item"}}, "mismatch",
+       on_tiles + "-a type=u32 -a values=u32 -a order=ascending -a stable=true"},
+      {"key_equal_to_pivot_sent_left", &buckets, {{"!(item < pivots[bucket])", "!(item <= pivots[bucket])"}},
+       "mismatch"},
+      {"nan_sent_to_first_bucket", &buckets, {{"!(item < pivots[bucket])", "item >= pivots[bucket]"}}, "mismatch"},
+      {"item_doubled_within_its_bucket", &buckets,
+       {{"slots[index]] = in[index]", "slots[index]] = bucket == 5 ? pivots[4] : in[index]"}}, "mismatch"},
+      {"counter_tagged_with_thread_id", &buckets,
+       {{"return atomic_inc(counter);",
+         "uint tagged;\n  do {\n    tagged = get_local_id(0) << 27 | ((*counter & 0x7ffffff) + 1);\n"
+         "    *counter = tagged;\n  } while (*counter != tagged);\n  return (tagged & 0x7ffffff) - 1;"}}, "race"},
   };
   // clang-format on
   return faults;

@@ -1,6 +1,7 @@
 // Users' kernels and plug-ins, from the first template to a shrunk failure.
 
 #include "formats/array_file.hpp"
+#include "suites/case.hpp"
 #include "tests/support/arrays.hpp"
 #include "tests/support/workspace.hpp"
 
@@ -21,6 +22,30 @@ TEST_F(UsersKernel, TheTemplatesPassAndAreCheckedForRaces) {
   EXPECT_THAT(
       lockstep("run --kernel mine.cl -d opencl:portable --no-time -a n=9999 -a wg=64 -a type=u32"),
       HasSubstr("races were not checked in mine.cl"));
+}
+
+TEST_F(UsersKernel, TheSortTemplatesPassAndSoDoesACallOfOurSort) {
+  write("mine.cl", lockstep("list block_sort --template opencl"));
+  write("mine.hip", lockstep("list block_sort --template hip"));
+  std::string hip = read_file(path(copy("examples/calls_group_sort.cl")));
+  for (const auto& [from, to] : AxisValues{{".cl\"", ".hip\""},
+                                           {"kernel void", "extern \"C\" __global__ void"},
+                                           {"global const", "const"},
+                                           {"global T", "T"},
+                                           {"local Group", "__shared__ Group"},
+                                           {"get_group_id(0)", "blockIdx.x"},
+                                           {"get_local_id(0)", "threadIdx.x"},
+                                           {"ulong", "u64"},
+                                           {"uint", "u32"}}) {
+    hip = replaced(hip, from, to);
+  }
+  write("calls_group_sort.hip", hip);
+  lockstep(
+      "run -d opencl:portable -d hip:sim64 --no-time --kernel mine.cl --kernel mine.hip "
+      "--kernel calls_group_sort.cl --kernel calls_group_sort.hip -a type=f32,i8 -a wg=7 -a "
+      "items=3 "
+      "-a n=0,20,43 -a data=uniform -a stable=false");
+  EXPECT_GE(count_status(report(), Status::pass), 3U * 2 * 2 * 3);
 }
 
 TEST_F(UsersKernel, TheExampleScanPasses) {
@@ -51,7 +76,7 @@ TEST_F(UsersKernel, MistakesInADescriptionNameTheirKey) {
   const std::vector<std::array<std::string, 3>> mistakes = {
       {R"("groups": 1)", R"("groups": "m / 2")",
        "launches[0].groups: in \"m / 2\": unknown axis 'm'"},
-      {R"("out")", R"("output")", "launches[0].args[1]: expected one of in, out"},
+      {R"("out")", R"("output")", "launches[0].args[1]: expected one of empty_result, in, out"},
       {R"("i32")", R"("int")", "launches[0].args[3].int: unknown"},
       {R"("nan")", R"("nans")", "domain.nans: unknown key"},
       {"plain_sum.cl", "absent.cl", "sources[0]: cannot read absent.cl"}};

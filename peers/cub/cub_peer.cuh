@@ -17,6 +17,9 @@ using plugin::Request;
 std::unique_ptr<Operation> prepare_wg_reduce(const Request& request);
 std::unique_ptr<Operation> prepare_reduce(const Request& request);
 std::unique_ptr<Operation> prepare_scan(const Request& request);
+std::unique_ptr<Operation> prepare_block_sort(const Request& request);
+std::unique_ptr<Operation> prepare_bucket_partition(const Request& request);
+std::unique_ptr<Operation> prepare_bucket_sort(const Request& request);
 
 inline void check(cudaError_t status) {
   if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorName(status));

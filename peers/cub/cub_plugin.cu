@@ -1,4 +1,4 @@
-// NVIDIA's CUB as a peer: sums of the common types, with CUB's own tuning.
+// NVIDIA's CUB as a peer: sums and sorts of the common types, with CUB's own tuning.
 
 #include <algorithm>
 
@@ -7,12 +7,45 @@
 namespace lockstep::cub_peer {
 namespace {
 
+using Domain = std::map<std::string, std::vector<std::string>>;
+
+Domain covered_by(const Request& request) {
+  const auto& axes = request.axes;
+  if (request.suite == "block_sort") {
+    const std::map<std::string, std::string> items_of_a_tile = {
+        {"32", "64"}, {"64", "32"}, {"128", "16"}, {"256", "8"}};
+    const auto items = items_of_a_tile.find(axes.at("wg"));
+    return {{"type", {"u32"}},
+            {"values", {"none", "u32"}},
+            {"order", {"ascending"}},
+            {"wg", {"auto", "32", "64", "128", "256"}},
+            {"items", {items == items_of_a_tile.end() ? "auto" : items->second}}};
+  }
+  // CUB's histogram drops NaN and infinity, and its sort takes the two zeros as equal.
+  const std::vector<std::string> plain_data = {"uniform",    "sorted", "reversed", "equal",
+                                               "few_unique", "skewed", "ones",     "digits"};
+  if (request.suite == "bucket_sort") return {{"type", {"f32", "u32"}}, {"data", plain_data}};
+  if (request.suite == "bucket_partition") {
+    if (axes.at("stage") == "count") return {{"type", {"f32"}}, {"data", plain_data}};
+    return {{"stage", {"all"}}, {"type", {"u32"}}, {"pivots", {"even"}}, {"buckets", {"1024"}}};
+  }
+  return {{"type", {"i32", "u32", "u64", "f32", "f64"}},
+          {"acc", {axes.at("type")}},
+          {"op", {"add"}},
+          {"transform", {"identity"}},
+          {"calls", {"1"}},
+          {"stall", {"0"}},
+          {"wg", {"auto", "64", "128", "256", "512", "1024"}},
+          {"algo", {"auto", "wave", "tree"}}};
+}
+
 class CubPlugin : public plugin::Plugin {
  public:
   std::string name() const override { return "cub"; }
 
   std::vector<plugin::Offer> offers() const override {
-    return {{"wg_reduce", {"wg", "algo"}}, {"reduce", {}}, {"scan", {}}};
+    return {{"wg_reduce", {"wg", "algo"}},           {"reduce", {}},           {"scan", {}},
+            {"block_sort", {"wg", "items", "algo"}}, {"bucket_partition", {}}, {"bucket_sort", {}}};
   }
 
   std::string out_of_scope(const Request& request) const override {
@@ -20,16 +53,7 @@ class CubPlugin : public plugin::Plugin {
       return "CUB runs on NVIDIA GPUs, through the hip backend";
     }
     if (std::stoull(request.axes.at("n")) >= 1ULL << 31) return "the CUB peer takes n below 2^31";
-    std::map<std::string, std::vector<std::string>> covered = {
-        {"type", {"i32", "u32", "u64", "f32", "f64"}},
-        {"acc", {request.axes.at("type")}},
-        {"op", {"add"}},
-        {"transform", {"identity"}},
-        {"calls", {"1"}},
-        {"stall", {"0"}},
-        {"wg", {"auto", "64", "128", "256", "512", "1024"}},
-        {"algo", {"auto", "wave", "tree"}}};
-    for (const auto& [axis, values] : covered) {
+    for (const auto& [axis, values] : covered_by(request)) {
       const auto given = request.axes.find(axis);
       if (given != request.axes.end() && !std::count(values.begin(), values.end(), given->second)) {
         return "the CUB peer is not built for " + axis + "=" + given->second;
@@ -40,6 +64,9 @@ class CubPlugin : public plugin::Plugin {
 
   std::unique_ptr<Operation> prepare(const Request& request) const override {
     if (request.suite == "wg_reduce") return prepare_wg_reduce(request);
+    if (request.suite == "block_sort") return prepare_block_sort(request);
+    if (request.suite == "bucket_partition") return prepare_bucket_partition(request);
+    if (request.suite == "bucket_sort") return prepare_bucket_sort(request);
     return request.suite == "reduce" ? prepare_reduce(request) : prepare_scan(request);
   }
 };

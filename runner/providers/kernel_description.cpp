@@ -27,6 +27,13 @@ void infer_scope(KernelDescription& description, const std::string& uses) {
   if (description.language == Language::opencl) scope.domain["offset"] = {"0"};
 }
 
+bool defines_kernel(std::string source, const std::string& name) {
+  std::erase_if(source,
+                [](char letter) { return letter == ' ' || letter == '\n' || letter == '\t'; });
+  // The name may also follow an attribute, such as __launch_bounds__(WG).
+  return has_text(source, "void" + name + "(") || has_text(source, ")" + name + "(");
+}
+
 KernelDescription describe_single_file(const fs::path& path) {
   KernelDescription description;
   description.language = language_of(path);
@@ -35,7 +42,7 @@ KernelDescription describe_single_file(const fs::path& path) {
   for (const Suite* suite : all_suites()) {
     if (suite->starter(description.language).empty()) continue;
     names.push_back(suite->name());
-    if (mentions(source, suite->name())) description.suite = suite;
+    if (defines_kernel(source, suite->name())) description.suite = suite;
   }
   if (description.suite == nullptr) {
     throw UsageError(
@@ -49,6 +56,8 @@ KernelDescription describe_single_file(const fs::path& path) {
                         {"ceil_div(n, wg * items)"},
                         {"wg"},
                         {{"", "in"}, {"", "out"}, {"u64", "n"}}}};
+  for (const auto& [axis, value] : description.suite->starter_domain())
+    description.scope.domain[axis] = {value};
   infer_scope(description, "wg items");
   return description;
 }
@@ -65,12 +74,12 @@ class DescriptionReader {
                       "prelude", "defines", "domain", "scratch", "launches", "addition_depth"});
     checked(json_["suite"], [&](const std::string& name) { result_.suite = &find_suite(name); });
     sample_ = Scope{}.untuned(result_.suite->complete(result_.suite->open_case()));
-    for (const BufferSpec& buffer : result_.suite->buffers(sample_)) names_.push_back(buffer.name);
     for (const auto& value : result_.suite->kernel_values(sample_, {}))
       names_.push_back(value.first);
 
     read_sources();
     if (const auto domain = json_.find("domain")) read_domain(*domain);
+    find_buffers();
     for (const auto& [name, value] : json_.members_of("defines")) {
       result_.defines.emplace_back(name, pattern(value));
     }
@@ -166,9 +175,24 @@ class DescriptionReader {
     if (const auto nan = domain.find("nan")) scope.takes_nan = nan->flag();
   }
 
+  /// Which buffers exist may depend on an axis, such as `stage`.
+  void find_buffers() {
+    for (const Axis& axis : result_.suite->axes()) {
+      if (axis.kind != Axis::Kind::word) continue;
+      const auto& domain = result_.scope.domain;
+      for (const auto& word : domain.contains(axis.name) ? domain.at(axis.name) : axis.words) {
+        for (const BufferSpec& buffer : result_.suite->buffers(sample_.with(axis.name, word))) {
+          if (!contains(names_, buffer.name)) names_.push_back(buffer.name);
+        }
+      }
+    }
+  }
+
   void read_scratch(const std::string& name, const JsonView& entry) {
     entry.allow_keys({"type", "count"});
-    if (contains(names_, name)) entry.fail("the contract already uses this name");
+    for (const BufferSpec& buffer : result_.suite->buffers(sample_)) {
+      if (buffer.name == name) entry.fail("the contract already uses this name");
+    }
     names_.push_back(name);
     result_.scratch.push_back({name, checked(entry["type"], [&](const auto& t) { check_type(t); }),
                                expression(entry["count"])});

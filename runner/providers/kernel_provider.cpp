@@ -82,9 +82,7 @@ class KernelProvider : public Provider {
     }
     ProgramSource source = source_for(subject);
     // Oclgrind must see the accesses as written: an optimiser both removes races and adds them.
-    if (device.info().kind == DeviceKind::checker && description_.language == Language::opencl) {
-      source.options += " -cl-opt-disable";
-    }
+    source.is_checked_as_written = true;
     const auto program = device.build(source);
     for (auto& [name, launch] : launches) launch.kernel = program->kernel(name);
 
@@ -94,6 +92,10 @@ class KernelProvider : public Provider {
       for (const auto& [kernel, launch] : launches) {
         std::vector<KernelArg> arguments = launch.arguments;
         for (const auto& [position, name] : launch.named) {
+          if (!values.contains(name) && !run.buffers.contains(name)) {
+            throw Error(fmt::format(
+                "this case has no '{}'; narrow the domain, or give {} an \"if\"", name, kernel));
+          }
           arguments[position] = values.contains(name) ? KernelArg(values.at(name))
                                                       : KernelArg::start_of(run.buffers.at(name));
         }

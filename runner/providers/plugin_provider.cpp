@@ -39,12 +39,19 @@ class PluginProvider : public Provider {
     const std::shared_ptr<plugin::Operation> operation =
         plugin_.prepare(request_for(device, subject));
     if (!operation) throw Error("the plug-in prepared no operation");
-    const Case sized = Scope{}.untuned(subject);
+    const auto resolved = operation->resolved();
+    Case sized = subject;
+    for (const auto& [axis, value] : resolved) {
+      if (!sized.fixes(axis)) sized.set(axis, value);
+    }
+    sized = Scope{}.untuned(sized);
     return {.enqueue = [operation](const Bindings& run) { operation->enqueue(arguments_for(run)); },
             .layout = {.wg = Extent::parse(sized["wg"]).total(),
                        .items = sized.count("items"),
                        .run = sized.count("items"),
-                       .addition_depth = operation->addition_depth()},
+                       .addition_depth = operation->addition_depth(),
+                       .takes_nan = operation->takes_nan()},
+            .resolved = {resolved.begin(), resolved.end()},
             .scratch = {{"scratch", BufferSpec::Role::scratch, ElementType::u8,
                          operation->scratch_bytes()}},
             .work = {.synchronises = operation->synchronises(), .is_foreign = true}};

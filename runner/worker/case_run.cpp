@@ -19,6 +19,7 @@ CaseRun::CaseRun(Workbench bench, const Case& subject, Implementation implementa
   trial_bytes_ = suite.traffic(subject).bytes;
   Layout& layout = implementation_.layout;
   layout.flushes_denormals = bench_.device.info().flushes_denormals;
+  layout.is_lockstep = subject["impl"] == "lockstep";
   recipes_ = suite.trials(subject, layout, source);
   // Scratch left by the same data would hold the right values by luck.
   constexpr u64 cheap_to_generate = 256 << 20;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/parallel.hpp"
 #include "core/text.hpp"
 #include "suites/comparison.hpp"
 
@@ -73,6 +74,12 @@ void GuardedBuffers::write_inputs(const HostArrays& inputs) {
 
 HostArray GuardedBuffers::read(const Buffer& buffer) const {
   HostArray items(buffer.type, buffer.count);
+  // A driver would fault the pages in on one core, which takes longer than the transfer.
+  constexpr u64 page = 4096;
+  const auto touch = [bytes = items.bytes()](u64 begin, u64 end) {
+    for (u64 at = begin; at < end; at += page) bytes[at] = {};
+  };
+  for_each_chunk(buffer.byte_count(), touch, 16 << 20);
   device_.read(buffer, items.bytes());
   return items;
 }

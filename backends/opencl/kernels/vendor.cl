@@ -5,6 +5,16 @@
 // second orders the reads before the next shuffle's writes. So the whole group shuffles together.
 #pragma once
 
+// Defaults, for a user's kernel that includes one of these files.
+#ifndef WG_X
+#define WG_X WG
+#define WG_Y 1
+#define WG_Z 1
+#endif
+#ifndef NATIVE
+#define NATIVE 0
+#endif
+
 #define USES_PTX (NATIVE && LOCKSTEP_SM > 0)
 #define USES_SUB_GROUPS (NATIVE && LOCKSTEP_SM == 0)
 
@@ -97,6 +107,22 @@ LOCKSTEP_FUNCTION u32 shuffle_word_down(u32 word, u32 delta, local u32* lanes) {
 }
 #endif
 
+// The word of the lane whose index differs by `mask`. Its twin is word_sort's local memory.
+#if USES_PTX && WG % WAVE_WIDTH == 0
+#define HAS_XOR_SHUFFLE 1
+LOCKSTEP_FUNCTION u32 shuffle_word_xor(u32 word, u32 mask) {
+  asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(word) : "r"(mask));
+  return word;
+}
+#elif USES_SUB_GROUPS && defined(cl_intel_required_subgroup_size) && WG % WAVE_WIDTH == 0
+#define HAS_XOR_SHUFFLE 1
+LOCKSTEP_FUNCTION u32 shuffle_word_xor(u32 word, u32 mask) {
+  return word_of_lane(word, lane_index() ^ mask, 0);
+}
+#else
+#define HAS_XOR_SHUFFLE 0
+#endif
+
 // A wave's reduction in one instruction. Its twin is the shuffle loop of group.cl.
 #if USES_PTX && LOCKSTEP_SM >= 80 && defined(OP_REDUX)
 #define HAS_WAVE_REDUCE 1
@@ -107,6 +133,38 @@ LOCKSTEP_FUNCTION ACC native_wave_reduce(ACC value) {
 #else
 #define HAS_WAVE_REDUCE 0
 #endif
+
+LOCKSTEP_FUNCTION u32 leading_zeros(u32 word) { return clz(word); }
+
+// Whichever of `a` and `b` is not `known`.
+#if USES_PTX
+LOCKSTEP_FUNCTION u32 other_word(u32 a, u32 b, u32 known) {
+  // A factor of 1 that the compiler cannot see keeps these on the multiplier.
+  u32 units;
+  asm("mov.u32 %0, %%nsmid;" : "=r"(units));
+  const u32 one = min(units, 1u);
+  asm("mad.lo.u32 %0, %0, %1, %2;" : "+r"(a) : "r"(one), "r"(b));
+  asm("mad.lo.u32 %0, %1, %2, %0;" : "+r"(a) : "r"(known), "r"(0 - one));
+  return a;
+}
+#else
+LOCKSTEP_FUNCTION u32 other_word(u32 a, u32 b, u32 known) { return a + b - known; }
+#endif
+
+// Atomic counters. Each gives the value before.
+
+LOCKSTEP_FUNCTION u32 local_increment(local u32* counter) { return atomic_add(counter, 1u); }
+LOCKSTEP_FUNCTION u32 global_add(global u32* counter, u32 amount) {
+  return atomic_add(counter, amount);
+}
+#if LOCKSTEP_ATOMICS64
+LOCKSTEP_FUNCTION u64 global_add64(global u64* counter, u64 amount) {
+  return atom_add(counter, amount);
+}
+#endif
+LOCKSTEP_FUNCTION u32 global_max(global u32* counter, u32 value) {
+  return atomic_max(counter, value);
+}
 
 // Atomic words between groups. Relaxed order is enough: each word carries its own status. On
 // NVIDIA, polling by read-modify-write is faster than by relaxed loads.

@@ -80,6 +80,15 @@ typedef struct {
 LOCKSTEP_FUNCTION ACC wg_reduce(ACC value, local WgReduceScratch* scratch) {
 #if defined(OP_IS_ADD)
   return work_group_reduce_add(value);
+#elif ACC_IS_FLOAT
+  // OpenCL starts these from an infinity, and leaves open what NaN does.
+  const bool is_number = value == value;
+#if defined(OP_IS_MIN)
+  const ACC extreme = work_group_reduce_min(is_number ? value : (ACC)INFINITY);
+#else
+  const ACC extreme = work_group_reduce_max(is_number ? value : (ACC)-INFINITY);
+#endif
+  return work_group_any(is_number) ? extreme : IDENTITY;
 #elif defined(OP_IS_MIN)
   return work_group_reduce_min(value);
 #else

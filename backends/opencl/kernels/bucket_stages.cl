@@ -1,0 +1,238 @@
+// Counting and scattering by pivots, after Leischner, Osipov and Sanders, "GPU Sample Sort" (2010).
+// The pivots form a search tree in local memory, in breadth-first order, and each work-item walks
+// it for all its items at once, so that the reads overlap. Counters are local atomics.
+//
+// A staged scatter first orders a tile by bucket in local memory, so that neighbouring work-items
+// write neighbouring items. It takes each run's place from a cursor that all groups share: with a
+// stream of short runs for every group and bucket, each run would cost a trip to memory of its own.
+// A direct scatter writes each item from where it was read, within its group's offsets.
+//
+// Barriers: each is described where it stands.
+#include "lockstep/group.cl"
+#include "lockstep/segments.cl"
+
+#define TILE (WG * ITEMS)
+#define MOST_BUCKETS (1 << MOST_LEVELS)
+#define TREE_NODES (HAS_TREE ? MOST_BUCKETS : 1)
+
+// One group's work.
+typedef struct {
+  u64 begin;
+  u64 end;
+  u64 segment;
+  u64 first_count;  // the index of its count for bucket 0
+} Share;
+
+// A `length` of 0 deals the segment evenly.
+LOCKSTEP_FUNCTION Share share_of(u64 group, global const u64* segments, u64 whole_size, u32 buckets,
+                                 u32 shares, u64 length) {
+  Share share;
+  share.segment = group / shares;
+  const Segment segment = segment_at(segments, share.segment, whole_size);
+  if (length == 0) length = (segment.size + 32 * (u64)shares - 1) / (32 * (u64)shares) * 32;
+  share.begin = segment.begin + min(group % shares * length, segment.size);
+  share.end = min(share.begin + length, segment.begin + segment.size);
+  share.first_count = share.segment * buckets * shares + group % shares;
+  return share;
+}
+
+LOCKSTEP_FUNCTION u32 levels_of(u32 buckets) { return 32 - leading_zeros(buckets - 1); }
+
+LOCKSTEP_FUNCTION WORD tree_node(global const K* pivots, u32 buckets, u32 node) {
+  const u32 level = 31 - leading_zeros(node);
+  const u32 index = ((2 * (node - (1u << level)) + 1) << (levels_of(buckets) - 1 - level)) - 1;
+  return index < buckets - 1 ? pivot_at(pivots, index) : LARGEST_WORD;
+}
+
+LOCKSTEP_FUNCTION void prepare_buckets(global const K* pivots, u32 buckets, local WORD* tree,
+                                       local u32* counts) {
+  for (u32 node = item_index(); node < 1u << levels_of(buckets); node += WG) {
+    counts[node] = 0;
+    if (HAS_TREE && node > 0) tree[node] = tree_node(pivots, buckets, node);
+  }
+  group_barrier();  // The tree and the counters are ready before the first search.
+}
+
+// Loads the tile's items, striped, and finds their buckets. Returns how far the tile reaches beyond
+// this work-item's first item.
+LOCKSTEP_FUNCTION i32 classify_tile(global const K* in, u64 first, u64 end, global const K* pivots,
+                                    u32 buckets, local const WORD* tree, K items[ITEMS],
+                                    u32 found[ITEMS]) {
+  const i32 left = (i32)min(end - first, (u64)TILE) - (i32)item_index();
+  in += first + item_index();
+  WORD words[ITEMS];
+  LOCKSTEP_UNROLL
+  for (i32 held = 0; held < ITEMS; ++held) items[held] = held * WG < left ? in[held * WG] : 0;
+  // The walk counts in bytes, which saves an instruction at every step.
+  const u32 step = sizeof(WORD);
+  const WORD root = HAS_TREE ? tree[1] : tree_node(pivots, buckets, 1);
+  LOCKSTEP_UNROLL
+  for (u32 held = 0; held < ITEMS; ++held) {
+    words[held] = TO_WORD(items[held]);
+    found[held] = words[held] >= root ? 3 * step : 2 * step;
+  }
+  const u32 levels = levels_of(buckets);
+  UNROLL_SHUFFLES
+  for (u32 level = 1; level < MOST_LEVELS; ++level) {
+    if (level == levels) break;
+    LOCKSTEP_UNROLL
+    for (u32 held = 0; held < ITEMS; ++held) {
+      const WORD pivot = HAS_TREE ? *(local const WORD*)((local const u8*)tree + found[held])
+                                  : tree_node(pivots, buckets, found[held] / step);
+      found[held] = 2 * found[held] + (words[held] >= pivot ? step : 0);
+    }
+  }
+  // The largest word also passes the nodes that only fill the tree.
+  LOCKSTEP_UNROLL
+  for (u32 held = 0; held < ITEMS; ++held) {
+    found[held] = min(found[held] - (step << levels), (buckets - 1) * step) / step;
+  }
+  return left;
+}
+
+GROUP_KERNEL void count_buckets(global const K* in, u64 in_offset, global const K* pivots,
+                                u64 pivots_offset, global const u64* segments, u64 segments_offset,
+                                global u64* counts_out, u64 counts_offset, u64 whole_size,
+                                u32 buckets, u32 shares, u64 first_group) {
+  local WORD tree[TREE_NODES];
+  local u32 counts[MOST_BUCKETS];
+  const Share share = share_of(first_group + group_index(), segments + segments_offset, whole_size,
+                               buckets, shares, 0);
+  pivots += pivots_offset + share.segment * buckets;
+  prepare_buckets(pivots, buckets, tree, counts);
+  for (u64 first = share.begin; first < share.end; first += TILE) {
+    K items[ITEMS];
+    u32 found[ITEMS];
+    const i32 left =
+        classify_tile(in + in_offset, first, share.end, pivots, buckets, tree, items, found);
+    LOCKSTEP_UNROLL
+    for (i32 held = 0; held < ITEMS; ++held) {
+      if (held * WG < left) local_increment(&counts[found[held]]);
+    }
+  }
+  group_barrier();  // Every item is counted before the counts are read.
+  for (u32 bucket = item_index(); bucket < buckets; bucket += WG) {
+    counts_out[counts_offset + share.first_count + (u64)bucket * shares] = counts[bucket];
+  }
+}
+
+GROUP_KERNEL void find_starts(global const u64* counts, u64 counts_offset,
+                              global const u64* offsets, u64 offsets_offset, global u64* starts,
+                              u64 starts_offset, u32 buckets, u32 shares) {
+  const u64 last = (u64)buckets * shares - 1;
+  for (u32 bucket = item_index(); bucket <= buckets; bucket += WG) {
+    starts[starts_offset + bucket] =
+        bucket < buckets ? offsets[offsets_offset + (u64)bucket * shares]
+                         : offsets[offsets_offset + last] + counts[counts_offset + last];
+  }
+}
+
+// Where a segment's offsets must move to: they run on through all segments, as if there were no
+// gaps between them.
+LOCKSTEP_FUNCTION u64 gaps_before(u64 number, global const u64* segments, u64 whole_size,
+                                  global const u64* offsets, u32 buckets, u32 shares) {
+  return segment_at(segments, number, whole_size).begin - offsets[number * buckets * shares];
+}
+
+#if IS_STAGED
+typedef struct {
+  GroupScratch group;
+  INDEX places[MOST_BUCKETS];  // where slot 0 would go, if it were of this bucket
+  K items[TILE];
+  u16 buckets[TILE];
+} Stage;
+
+// One group for each segment.
+GROUP_KERNEL void start_cursors(global const u64* segments, u64 segments_offset,
+                                global const u64* offsets, u64 offsets_offset,
+                                global INDEX* cursors, u64 cursors_offset, u64 whole_size,
+                                u32 buckets, u32 shares, u64 first_group) {
+  const u64 number = first_group + group_index();
+  offsets += offsets_offset;
+  const u64 gaps =
+      gaps_before(number, segments + segments_offset, whole_size, offsets, buckets, shares);
+  for (u64 bucket = number * buckets + item_index(); bucket < (number + 1) * buckets;
+       bucket += WG) {
+    cursors[cursors_offset + bucket] = (INDEX)(offsets[bucket * shares] + gaps);
+  }
+}
+
+// `counts` is zero before and after.
+LOCKSTEP_FUNCTION void scatter_tile(global K* out, global INDEX* cursors, u32 buckets,
+                                    const K items[ITEMS], u32 found[ITEMS], i32 left,
+                                    local u32* counts, local Stage* stage) {
+  LOCKSTEP_UNROLL
+  for (i32 held = 0; held < ITEMS; ++held) {
+    if (held * WG < left) found[held] |= local_increment(&counts[found[held]]) << 12;
+  }
+  group_barrier();  // Every item has its rank before the counts are scanned.
+
+  // Each count becomes its bucket's first slot. Any order of the buckets will do.
+  u32 total = 0;
+  for (u32 bucket = item_index(); bucket < buckets; bucket += WG) total += counts[bucket];
+  u32 slot = group_scan(total, &stage->group).before;
+  for (u32 bucket = item_index(); bucket < buckets; bucket += WG) {
+    const u32 count = counts[bucket];
+    if (count > 0) stage->places[bucket] = ADVANCE_CURSOR(cursors + bucket, count) - slot;
+    counts[bucket] = slot;
+    slot += count;
+  }
+  group_barrier();  // The first slots are written before they are read.
+
+  LOCKSTEP_UNROLL
+  for (i32 held = 0; held < ITEMS; ++held) {
+    if (held * WG >= left) continue;
+    const u32 place = counts[found[held] & 0xfff] + (found[held] >> 12);
+    stage->items[place] = items[held];
+    stage->buckets[place] = (u16)(found[held] & 0xfff);
+  }
+  group_barrier();  // The tile is staged before it is read, and the slots are read before they go.
+
+  for (u32 bucket = item_index(); bucket < buckets; bucket += WG) counts[bucket] = 0;
+  LOCKSTEP_UNROLL
+  for (i32 held = 0; held < ITEMS; ++held) {
+    const u32 place = held * WG + item_index();
+    if (held * WG < left)
+      out[(INDEX)(stage->places[stage->buckets[place]] + place)] = stage->items[place];
+  }
+  group_barrier();  // The counts are zero before the next tile's ranks.
+}
+#endif
+
+// `table` is the cursors of a staged scatter, and the offsets of a direct one.
+GROUP_KERNEL void scatter_buckets(global const K* in, u64 in_offset, global const K* pivots,
+                                  u64 pivots_offset, global const u64* segments,
+                                  u64 segments_offset, global INDEX* table, u64 table_offset,
+                                  global K* out, u64 out_offset, u64 whole_size, u32 buckets,
+                                  u32 shares, u64 length, u64 first_group) {
+  local WORD tree[TREE_NODES];
+  local u32 counts[MOST_BUCKETS];
+#if IS_STAGED
+  local Stage stage;
+#endif
+  segments += segments_offset;
+  const Share share =
+      share_of(first_group + group_index(), segments, whole_size, buckets, shares, length);
+  if (share.begin == share.end) return;
+  pivots += pivots_offset + share.segment * buckets;
+  table += table_offset;
+  out += out_offset;
+  prepare_buckets(pivots, buckets, tree, counts);
+  for (u64 first = share.begin; first < share.end; first += TILE) {
+    K items[ITEMS];
+    u32 found[ITEMS];
+    const i32 left =
+        classify_tile(in + in_offset, first, share.end, pivots, buckets, tree, items, found);
+#if IS_STAGED
+    scatter_tile(out, table + share.segment * buckets, buckets, items, found, left, counts, &stage);
+#else
+    const u64 gaps = gaps_before(share.segment, segments, whole_size, table, buckets, shares);
+    LOCKSTEP_UNROLL
+    for (i32 held = 0; held < ITEMS; ++held) {
+      if (held * WG >= left) continue;
+      const u64 start = table[share.first_count + (u64)found[held] * shares] + gaps;
+      out[start + local_increment(&counts[found[held]])] = items[held];
+    }
+#endif
+  }
+}

@@ -1,0 +1,113 @@
+#include "primitives/bucket_partition.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "primitives/plan_support.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr ElementType entry = ElementType::u64;
+
+BucketPartition::Options completed(BucketPartition::Options options) {
+  if (options.buckets < 2 || options.buckets > BucketPartition::most_buckets) {
+    throw UsageError(fmt::format("there may be 2 to {} buckets", BucketPartition::most_buckets));
+  }
+  if (options.groups == 0) options.groups = BucketPartition::usual_groups(options.most_items);
+  if (options.groups > ~u32{0} ||
+      BucketPartition::share_length(options.most_items, options.groups) > ~u32{0}) {
+    throw Unsupported("launch_size",
+                      "a group counts fewer than 2^32 items, so more groups are needed");
+  }
+  return options;
+}
+
+}  // namespace
+
+BucketPartition::BucketPartition(Device& device, const Options& options)
+    : options_(completed(options)),
+      stages_(device, {options.type, false, options.buckets, options.most_items, options.shape}) {
+  if (options.chooses_pivots) sampler_.emplace(device, options.type, false, options.shape.path);
+}
+
+u64 BucketPartition::usual_groups(u64 n) {
+  constexpr u64 least_share = 1 << 14;
+  constexpr u64 enough_for_a_large_gpu = 1056;
+  return std::clamp<u64>(ceil_div(n, least_share), 1, enough_for_a_large_gpu);
+}
+
+std::string BucketPartition::pivot_fault(const HostArray& pivots) {
+  for (u64 index = 0; index < pivots.size(); ++index) {
+    const Scalar pivot = pivots.at(index);
+    if (std::isnan(pivot.number())) return fmt::format("pivot {} is NaN", index);
+    if (index > 0 && pivot.number() < pivots.at(index - 1).number()) {
+      return fmt::format("pivots must ascend, but {} follows {}", pivot.text(),
+                         pivots.at(index - 1).text());
+    }
+  }
+  return "";
+}
+
+u64 BucketPartition::scratch_bytes() const {
+  return 2 * table_size() * size_of(entry) + stages_.offsets_scratch_bytes(table_size());
+}
+
+Segments BucketPartition::whole(const Buffer& in, const Buffer& pivots) const {
+  require_buffer("in", in, options_.type, in.count);
+  require_buffer("pivots", pivots, options_.type, options_.buckets - 1);
+  if (in.count > options_.most_items) {
+    throw UsageError(
+        fmt::format("this partition was prepared for at most {} items", options_.most_items));
+  }
+  return {{pivots.handle},
+          in.count,
+          1,
+          static_cast<u32>(options_.buckets),
+          static_cast<u32>(options_.groups),
+          in.count};
+}
+
+void BucketPartition::enqueue_choose_pivots(const Buffer& in, const Buffer& spare,
+                                            const Buffer& pivots) {
+  if (!sampler_) throw UsageError("this partition was not prepared to choose pivots");
+  require_buffer("spare", spare, options_.type, in.count);
+  // With this many, a bucket of uniform data passes 4 times the mean about once in 10^12.
+  constexpr u64 samples_per_bucket = 16;
+  sampler_->choose(whole(in, pivots), samples_per_bucket, in, spare, pivots);
+}
+
+void BucketPartition::enqueue_count(const Buffer& in, const Buffer& pivots, const Buffer& counts) {
+  require_buffer("counts", counts, entry, table_size());
+  stages_.count(whole(in, pivots), in, pivots, counts);
+}
+
+void BucketPartition::enqueue_offsets(const Buffer& counts, const Buffer& offsets,
+                                      const Buffer& starts, const Buffer& scratch) {
+  require_buffer("counts", counts, entry, table_size());
+  require_buffer("starts", starts, entry, options_.buckets + 1);
+  stages_.offsets(counts.slice(0, table_size()), offsets, scratch);
+  stages_.starts({{}, 0, 1, static_cast<u32>(options_.buckets), static_cast<u32>(options_.groups)},
+                 counts, offsets, starts);
+}
+
+void BucketPartition::enqueue_scatter(const Buffer& in, const Buffer& pivots, const Buffer& offsets,
+                                      const Buffer& out, const Buffer& scratch) {
+  require_buffer("offsets", offsets, entry, table_size());
+  require_buffer("out", out, options_.type, in.count);
+  if (overlap(in, out)) throw UsageError("'in' and 'out' may not overlap");
+  stages_.scatter(whole(in, pivots), in, pivots, offsets, out, scratch);
+}
+
+void BucketPartition::enqueue(const Buffer& in, const Buffer& pivots, const Buffer& out,
+                              const Buffer& starts, const Buffer& scratch) {
+  const u64 size = table_size();
+  const Buffer tables = scratch_as(scratch, entry, scratch_bytes() / size_of(entry));
+  enqueue_count(in, pivots, tables.slice(0, size));
+  enqueue_offsets(tables.slice(0, size), tables.slice(size, size), starts,
+                  tables.slice(2 * size, tables.count - 2 * size));
+  enqueue_scatter(in, pivots, tables.slice(size, size), out, tables.slice(0, size));
+}
+
+}  // namespace lockstep

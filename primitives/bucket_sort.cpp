@@ -1,0 +1,157 @@
+#include "primitives/bucket_sort.hpp"
+
+#include <fmt/core.h>
+
+#include "primitives/plan_support.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr ElementType entry = ElementType::u64;
+constexpr u64 segment_entries = 4;
+/// With fewer, repeated pivots could not set a key aside.
+constexpr u64 least_buckets = 4;
+
+/// Few on a checker, so that small cases reach several levels.
+u64 most_buckets_on(const DeviceInfo& device) {
+  return device.kind == DeviceKind::checker ? 16 : 1024;
+}
+
+}  // namespace
+
+/// The scratch, cut up. Every part is in the one allocation.
+struct BucketSort::Tables {
+  u64 capacity;  ///< of the count table, which also bounds a level's buckets
+  u64 entries = 0;
+  Buffer spare = {};
+  Buffer pivots = {};
+  Buffer counts = {};
+  Buffer offsets = {};
+  Buffer scan = {};
+  Buffer leaves = {};
+  Buffer runs = {};
+  std::array<Buffer, 2> segments = {};
+  Buffer counters = {};
+};
+
+BucketSort::BucketSort(Device& device, const Options& options)
+    : device_(device),
+      options_(options),
+      most_buckets_(most_buckets_on(device.info())),
+      busy_groups_(8 * device.info().compute_units),
+      stages_(device, {options.type, true, most_buckets_, options.most_items, options.shape}),
+      sampler_(device, options.type, true, options.shape.path),
+      spread_pivots_(sampler_.program().kernel("spread_pivots")),
+      list_buckets_(sampler_.program().kernel("list_buckets")),
+      sort_leaves_(sampler_.program().kernel("sort_leaves")),
+      fill_runs_(sampler_.program().kernel("fill_runs")) {}
+
+BucketSort::Tables BucketSort::lay_out(u64 n, const Buffer& scratch) const {
+  const u64 most_segments = n / sampler_.shape().tile() + 1;
+  Tables tables{16 * most_segments};
+  const auto take = [&](u64 count, ElementType type = entry) {
+    const Buffer part{scratch.handle, entry, scratch.offset + tables.entries,
+                      ceil_div(count * size_of(type), size_of(entry))};
+    tables.entries += part.count;
+    return part.as(type).slice(0, count);
+  };
+  tables.spare = take(n, options_.type);
+  tables.pivots = take(tables.capacity, options_.type);
+  tables.counts = take(tables.capacity);
+  tables.offsets = take(tables.capacity);
+  tables.scan = take(stages_.offsets_scratch_bytes(tables.capacity), ElementType::u8);
+  // A leaf ends at a large bucket, at the end of a work-item's buckets, or with the next one too
+  // large to join it. Each of those needs a tile of keys or a segment, or a few dozen buckets.
+  tables.leaves = take(segment_entries * 5 * most_segments);
+  tables.runs = take(segment_entries * most_segments);
+  for (Buffer& list : tables.segments) list = take(segment_entries * most_segments);
+  tables.counters = take(sizeof(Counters), ElementType::u8).as(ElementType::u32);
+  return tables;
+}
+
+u64 BucketSort::scratch_bytes(u64 n) const { return lay_out(n, {}).entries * size_of(entry); }
+
+Segments BucketSort::plan_level(Segments segments, u64 total, u64 largest, u64 capacity) const {
+  // Buckets of a quarter of a tile seldom overflow one, and pack into nearly full leaves. The
+  // levels that it takes to get there share the splitting evenly.
+  const u64 wanted = ceil_div(4 * total, segments.count * sampler_.shape().tile());
+  const u64 bits = std::bit_width(wanted - wanted / 4 - 1);
+  const u64 levels = ceil_div(bits, std::bit_width(most_buckets_ - 1));
+  const u64 room = capacity / segments.count;
+  const u64 buckets =
+      std::clamp(u64{1} << ceil_div(bits, levels), least_buckets, std::bit_floor(room));
+  const u64 shares = std::min({ceil_div(largest * busy_groups_, total),
+                               ceil_div(largest, 2 * stages_.shape().tile()), room / buckets});
+  segments.buckets = static_cast<u32>(buckets);
+  segments.largest = largest;
+  segments.shares = static_cast<u32>(shares);
+  if (largest / shares >= u64{1} << 31U)
+    throw Error("a bucket is too large for its groups to count");
+  return segments;
+}
+
+BucketSort::Counters BucketSort::partition(u64 level, const Segments& segments, const Buffer& from,
+                                           const Buffer& to, const Tables& tables) {
+  const Extent& wg = sampler_.shape().wg;
+  device_.fill(tables.counters, 0);
+  if (level < options_.sampled_levels) {
+    sampler_.choose(segments, level == 0 ? 16 : 4, from, to, tables.pivots);
+  } else {
+    launch_groups(device_, *spread_pivots_, segments.count, wg, {tables.pivots, segments.list},
+                  {segments.whole_size, segments.buckets});
+  }
+  const Buffer counts = tables.counts.slice(0, segments.table_size());
+  stages_.count(segments, from, tables.pivots, counts);
+  stages_.offsets(counts, tables.offsets, tables.scan);
+
+  const u64 listers = segments.count * ceil_div(segments.buckets, PivotSampler::listed_together);
+  launch_groups(
+      device_, *list_buckets_, ceil_div(listers, wg.x), wg, {tables.pivots},
+      {KernelArg::base_of(tables.counters), tables.offsets.offset, segments.list.offset,
+       tables.leaves.offset, tables.runs.offset, tables.segments.at((level + 1) % 2).offset,
+       KernelArg::base_of(tables.counters), tables.counters.offset, segments.whole_size,
+       segments.count, segments.buckets, segments.shares});
+  stages_.scatter(segments, from, tables.pivots, tables.offsets, to, tables.counts);
+  Counters counters{};
+  device_.read(tables.counters, std::as_writable_bytes(std::span(&counters, 1)));
+  return counters;
+}
+
+void BucketSort::enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch) {
+  const u64 n = in.count;
+  require_buffer("in", in, options_.type, n);
+  require_buffer("out", out, options_.type, n);
+  if (overlap(in, out)) throw UsageError("'in' and 'out' may not overlap");
+  if (n > options_.most_items) {
+    throw UsageError(
+        fmt::format("this sort was prepared for at most {} items", options_.most_items));
+  }
+  const Tables tables = lay_out(n, scratch_as(scratch, entry, scratch_bytes(n) / size_of(entry)));
+  const Extent& wg = sampler_.shape().wg;
+  const u64 tile = sampler_.shape().tile();
+  if (n <= tile) {
+    launch_groups(device_, *sort_leaves_, ceil_div(n, tile), wg, {in, out, tables.leaves}, {n});
+    return;
+  }
+
+  Segments segments = plan_level({tables.segments[0], n}, n, n, tables.capacity);
+  Buffer from = in;
+  for (u64 level = 0;; ++level) {
+    const bool is_in_spare = level % 2 == 0;
+    const Buffer to = is_in_spare ? tables.spare : out.slice(0, n);
+    const Counters found = partition(level, segments, from, to, tables);
+    launch_groups(device_, *sort_leaves_, found.leaves, wg, {to, out, tables.leaves}, {u64{0}});
+    if (is_in_spare && found.runs > 0) {
+      const u64 shares = std::min(ceil_div(4 * busy_groups_, found.runs), ceil_div(n, tile));
+      launch_groups(device_, *fill_runs_, found.runs * shares, wg, {out, tables.runs},
+                    {static_cast<u32>(shares)});
+    }
+    if (found.segments == 0) return;
+    segments =
+        plan_level({tables.segments.at((level + 1) % 2), 0, found.segments},
+                   found.segment_tiles * tile, found.most_segment_tiles * tile, tables.capacity);
+    from = to;
+  }
+}
+
+}  // namespace lockstep

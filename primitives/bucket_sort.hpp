@@ -1,0 +1,57 @@
+#pragma once
+
+#include "primitives/bucket_stages.hpp"
+
+namespace lockstep {
+
+/// Sorts 32- or 64-bit keys, floats in IEEE 754's total order. It partitions by sampled pivots
+/// until every bucket fits a tile or holds a single key, and then sorts the tiles. `enqueue` waits
+/// on the queue once for each level, to read how many buckets are left.
+class BucketSort {
+ public:
+  struct Options {
+    ElementType type = ElementType::f32;
+    u64 most_items = ~u32{0};  ///< up to this default, positions are 32-bit, which is faster
+    /// Later levels split each bucket's range of keys evenly, so no input takes more than about 40.
+    u64 sampled_levels = 6;
+    ShapeRequest shape = {};  ///< of the count and scatter stages
+  };
+
+  BucketSort(Device& device, const Options& options);
+
+  [[nodiscard]] u64 scratch_bytes(u64 n) const;
+  /// The scratch may hold anything, and must start at a multiple of 8 bytes.
+  void enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch);
+
+  [[nodiscard]] const Shape& shape() const { return stages_.shape(); }
+
+ private:
+  struct Tables;
+  /// What `list_buckets` counts.
+  struct Counters {
+    u32 leaves;
+    u32 runs;
+    u32 segments;
+    u32 segment_tiles;
+    u32 most_segment_tiles;
+    u32 unused;
+  };
+
+  [[nodiscard]] Tables lay_out(u64 n, const Buffer& scratch) const;
+  [[nodiscard]] Segments plan_level(Segments segments, u64 total, u64 largest, u64 capacity) const;
+  Counters partition(u64 level, const Segments& segments, const Buffer& from, const Buffer& to,
+                     const Tables& tables);
+
+  Device& device_;
+  Options options_;
+  u64 most_buckets_;
+  u64 busy_groups_;  ///< enough to fill the device
+  BucketStages stages_;
+  PivotSampler sampler_;
+  std::unique_ptr<Kernel> spread_pivots_;
+  std::unique_ptr<Kernel> list_buckets_;
+  std::unique_ptr<Kernel> sort_leaves_;
+  std::unique_ptr<Kernel> fill_runs_;
+};
+
+}  // namespace lockstep
