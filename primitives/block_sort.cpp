@@ -51,9 +51,8 @@ BlockSort::BlockSort(Device& device, const Options& options) : device_(device), 
                   upper_case(shape_.algo));
   if (value_bytes > 0)
     parameters += fmt::format("#define HAS_VALUES 1\ntypedef u{} V;\n", 8 * value_bytes);
-  ProgramSource source{parameters, {"block_sort_array"}, {}, "", shape_.wg.x};
-  if (is_words) limit_registers(source, shape_, device.info(), std::max<u64>(key_bytes, 4));
-  kernel_ = device.build(source)->kernel("block_sort_array");
+  kernel_ = device.build({parameters, {"block_sort_array"}, {}, "", shape_.wg.x})
+                ->kernel("block_sort_array");
 }
 
 void BlockSort::enqueue(const Buffer& in, const Buffer& out) {

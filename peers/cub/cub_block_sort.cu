@@ -1,5 +1,5 @@
 // CUB's block sorts on tiles of 2048 u32 keys. algo=merge is BlockMergeSort. The others are
-// BlockRadixSort: on 5 bits a pass for algo=bitonic, and otherwise on 6. All are stable.
+// BlockRadixSort: on 6 bits a pass for algo=bitonic, and otherwise on 5, its best. All are stable.
 
 #include <cub/block/block_load.cuh>
 #include <cub/block/block_merge_sort.cuh>
@@ -70,8 +70,8 @@ class TileSort : public CubOperation {
         has_values_(request.axes.at("values") != "none") {
     const std::string& algo = request.axes.at("algo");
     kernel_ = algo == "merge"     ? kernel_for<by_merging>()
-              : algo == "bitonic" ? kernel_for<5>()
-                                  : kernel_for<6>();
+              : algo == "bitonic" ? kernel_for<6>()
+                                  : kernel_for<5>();
   }
 
   void enqueue(const Arguments& arguments) override {

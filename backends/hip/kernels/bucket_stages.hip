@@ -70,7 +70,7 @@ LOCKSTEP_FUNCTION i32 classify_tile(const K* in, u64 first, u64 end, const K* pi
     found[held] = words[held] >= root ? 3 * step : 2 * step;
   }
   const u32 levels = levels_of(buckets);
-  UNROLL_SHUFFLES
+  UNROLL_IF_CHEAP
   for (u32 level = 1; level < MOST_LEVELS; ++level) {
     if (level == levels) break;
     LOCKSTEP_UNROLL

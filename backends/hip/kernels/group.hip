@@ -44,7 +44,7 @@ LOCKSTEP_FUNCTION ACC wave_reduce(ACC value, GroupScratch* scratch) {
 #if HAS_WAVE_REDUCE
   return native_wave_reduce(value);
 #else
-  UNROLL_SHUFFLES
+  UNROLL_IF_CHEAP
   for (u32 delta = 1; delta < WAVE_SPAN; delta *= 2) {
     const ACC later = shuffle_down(value, delta, scratch);
     if (takes_lane_above(delta)) value = OP(value, later);
@@ -54,7 +54,7 @@ LOCKSTEP_FUNCTION ACC wave_reduce(ACC value, GroupScratch* scratch) {
 }
 
 LOCKSTEP_FUNCTION ACC wave_inclusive_scan(ACC value, GroupScratch* scratch) {
-  UNROLL_SHUFFLES
+  UNROLL_IF_CHEAP
   for (u32 delta = 1; delta < WAVE_SPAN; delta *= 2) {
     const ACC earlier = shuffle_up(value, delta, scratch);
     if (lane_index() >= delta) value = OP(earlier, value);

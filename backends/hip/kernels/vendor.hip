@@ -47,7 +47,7 @@ LOCKSTEP_FUNCTION u32 lane_count() {
 }
 
 // The word of the lane `delta` below or above. Unspecified where there is no such lane.
-#define UNROLL_SHUFFLES LOCKSTEP_UNROLL
+#define UNROLL_IF_CHEAP LOCKSTEP_UNROLL
 #if NATIVE
 #define EMULATED_LANES 1
 LOCKSTEP_FUNCTION u32 shuffle_word_up(u32 word, u32 delta, u32*) { return __shfl_up(word, delta); }

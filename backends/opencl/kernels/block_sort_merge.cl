@@ -46,7 +46,7 @@ LOCKSTEP_FUNCTION void merge_share(K keys[ITEMS], u32 sources[ITEMS], u32 run, u
   u32 right = middle + taken - (left - begin);
   K left_key = runs[PADDED(min(left, last))];
   K right_key = runs[PADDED(min(right, last))];
-  LOCKSTEP_UNROLL
+  UNROLL_IF_CHEAP
   for (u32 held = 0; held < ITEMS; ++held) {
     const bool is_right = right < end && (left >= middle || (LESS(right_key, left_key)));
     const u32 source = is_right ? right++ : left++;

@@ -5,7 +5,7 @@
 LOCKSTEP_FUNCTION void swap_neighbours(K keys[ITEMS], VALUES_PARAMETER u32 count) {
   LOCKSTEP_UNROLL
   for (u32 parity = 0; parity < 2; ++parity) {
-    LOCKSTEP_UNROLL
+    UNROLL_IF_CHEAP
     for (u32 high = 1; high < ITEMS; ++high) {
       if (high % 2 == parity) continue;
       const K low_key = keys[high - 1];

@@ -70,7 +70,7 @@ LOCKSTEP_FUNCTION Span join_spans(Span earlier, ACC later_value, u32 later_stop)
 // Joins the work-items' spans, in their order, and gives the result to all.
 LOCKSTEP_FUNCTION Span join_window(Span span, local WindowScratch* window,
                                    local GroupScratch* scratch) {
-  UNROLL_SHUFFLES
+  UNROLL_IF_CHEAP
   for (u32 delta = 1; delta < WAVE_SPAN; delta *= 2) {
     const ACC later_value = shuffle_down(span.value, delta, scratch);
     const u32 later_stop = shuffle_word_down(span.stop, delta, scratch->lanes);

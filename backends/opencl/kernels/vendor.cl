@@ -60,7 +60,7 @@ LOCKSTEP_FUNCTION u32 lane_count(void) {
 // The word of the lane `delta` below or above. Unspecified where there is no such lane.
 #if USES_PTX
 #define EMULATED_LANES 1
-#define UNROLL_SHUFFLES LOCKSTEP_UNROLL
+#define UNROLL_IF_CHEAP LOCKSTEP_UNROLL
 LOCKSTEP_FUNCTION u32 lane_mask(void) { return 0xffffffffu >> (32 - lane_count()); }
 
 LOCKSTEP_FUNCTION u32 shuffle_word_up(u32 word, u32 delta, local u32* lanes) {
@@ -77,7 +77,7 @@ LOCKSTEP_FUNCTION u32 shuffle_word_down(u32 word, u32 delta, local u32* lanes) {
 #else
 #if USES_SUB_GROUPS
 #define EMULATED_LANES 1
-#define UNROLL_SHUFFLES LOCKSTEP_UNROLL
+#define UNROLL_IF_CHEAP LOCKSTEP_UNROLL
 LOCKSTEP_FUNCTION u32 word_of_lane(u32 word, u32 lane, local u32* lanes) {
 #ifdef cl_intel_subgroups
   return intel_sub_group_shuffle(word, lane);
@@ -87,8 +87,8 @@ LOCKSTEP_FUNCTION u32 word_of_lane(u32 word, u32 lane, local u32* lanes) {
 }
 #else
 #define EMULATED_LANES WG
-// CPU compilers make a loop nest of every barrier, and take seconds over unrolled ones.
-#define UNROLL_SHUFFLES _Pragma("unroll 1")
+// CPU compilers take seconds over unrolled barriers, and minutes over long chains of branches.
+#define UNROLL_IF_CHEAP _Pragma("unroll 1")
 LOCKSTEP_FUNCTION u32 word_of_lane(u32 word, u32 lane, local u32* lanes) {
   lanes[item_index()] = word;
   group_barrier();

@@ -10,11 +10,11 @@
 #pragma once
 #include "lockstep/vendor.cl"
 
-// Minima and maxima all queue for one unit of the processor, so most pairs find their maximum by
-// arithmetic, on another. `turn` is any number that varies from pair to pair.
+// Minima and maxima all queue for one unit of the processor, so half the pairs find their maximum
+// by arithmetic, on another. `turn` is any number that varies from pair to pair.
 LOCKSTEP_FUNCTION void order_words(SORTED* low, SORTED* high, u32 turn) {
   const SORTED least = min(*low, *high);
-  const bool adds = sizeof least == 4 && turn % 4 != 0;
+  const bool adds = sizeof least == 4 && turn % 4 >= 2;
   *high = adds ? other_word((u32)*low, (u32)*high, (u32)least) : max(*low, *high);
   *low = least;
 }
