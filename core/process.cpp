@@ -53,7 +53,8 @@ pid_t spawn(const Command& command, std::vector<std::pair<int, int>> descriptors
   setpgid(0, 0);
   if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent) _exit(127);
   constexpr int above_every_target = 64;
-  for (auto& [from, to] : descriptors) from = fcntl(from, F_DUPFD_CLOEXEC, above_every_target);
+  for (auto& pair : descriptors)
+    pair.first = fcntl(pair.first, F_DUPFD_CLOEXEC, above_every_target);
   for (const auto& [from, to] : descriptors) {
     if (dup2(from, to) < 0) _exit(127);
   }

@@ -28,7 +28,7 @@ struct Sweep {
 /// When sampling stops.
 struct Sampling {
   u64 least_samples = 5;
-  double seconds = 0.02;  ///< a noisy case is sampled for this long
+  double seconds = 0;  ///< a noisy case is sampled further, for up to this long
 };
 
 struct Profile {

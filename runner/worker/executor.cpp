@@ -168,7 +168,7 @@ void Executor::run(const Job& job) {
   for (size_t position = 0; position < job.ids.size() && is_fit_; ++position) {
     const Case subject = Case::parse(job.ids[position]);
     Variant& variant =
-        passed.emplace_back(position, subject, blank_result(subject, setup_.device_id));
+        passed.emplace_back(Variant{position, subject, blank_result(subject, setup_.device_id)});
     if (check(job, variant, buffers) && job.mode == Job::Mode::time) continue;
     listener_.on_result(position, variant.result);
     const bool has_run = variant.run.has_value();

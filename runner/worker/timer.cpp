@@ -61,7 +61,7 @@ Timing Timer::summarise(const Sampled& work, Traffic traffic, TimedWork kind) co
 
 double Timer::copy_ceiling(const Sampling& sampling) {
   const DeviceInfo& info = device_.info();
-  const u64 wanted = info.kind == DeviceKind::gpu ? 1 << 30 : 128 << 20;
+  const u64 wanted = info.kind == DeviceKind::gpu ? 1 << 30 : 64 << 20;
   const u64 bytes =
       std::bit_floor(std::min({wanted, info.memory_bytes / 4, info.max_buffer_bytes}));
   const Allocation from = device_.allocate(bytes);
@@ -80,10 +80,12 @@ double Timer::copy_ceiling(const Sampling& sampling) {
   sample_interleaved({&work, 1}, sampling, 0);
   if (work.error) std::rethrow_exception(work.error);
 
-  const HostArray copied(ElementType::u8, bytes);
-  device_.read(to.buffer(), copied.bytes());
-  if (as_text(copied.bytes()).find_first_not_of(pattern) != std::string_view::npos) {
-    throw Finding("mismatch", "the copy kernel did not copy");
+  const HostArray copied(ElementType::u8, MemoryTraffic::granule);
+  for (u64 at = 0; at < bytes; at += copied.size()) {
+    device_.read(to.buffer().slice(at, copied.size()), copied.bytes());
+    if (as_text(copied.bytes()).find_first_not_of(pattern) != std::string_view::npos) {
+      throw Finding("mismatch", "the copy kernel did not copy");
+    }
   }
   return summarise(work, {bytes, 2 * bytes}, {}).bytes_per_second;
 }
