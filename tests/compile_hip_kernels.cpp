@@ -72,6 +72,8 @@ void compile_suite(Device& device, const Suite& suite) {
     AxisList& list = lists.emplace_back(AxisList{axis.name, axis.words});
     std::erase_if(list.values,
                   [](const auto& word) { return word == "auto" || word == "builtin"; });
+    // Without an operator, keys are only words of two widths.
+    if (axis.name == "type" && suite.find_axis("op") == nullptr) list.values = {"f32", "u64"};
   }
   const auto compile_rows = [&](const Case& base) {
     for (const Case& row : cover(suite, base, lists, Cover::values)) {
