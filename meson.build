@@ -37,6 +37,11 @@ foreach name, backend : backends
     build_rpath: backend.get('rpath', ''), override_options: 'b_lundef=true')
 endforeach
 
+foreach name, peer : peers
+  modules += shared_module('lockstep-peer-' + name, peer['sources'], name_prefix: '',
+    include_directories: root, dependencies: [threads, peer['dependencies']])
+endforeach
+
 if cub_objects.length() > 0
   modules += custom_target('cub', input: cub_objects, output: 'lockstep-peer-cub.so',
     command: [nvcc, '-shared', '-L' + cuda_libraries, '-o', '@OUTPUT@', '@INPUT@'],

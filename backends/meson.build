@@ -3,7 +3,9 @@ foreach stem : ['prelude', 'vendor', 'group', 'tile', 'memory', 'wg_reduce', 'wg
                 'reduce', 'tile_scan', 'look_back', 'scan_three_phase', 'scan_single_pass',
                 'rearrange', 'word_sort', 'block_sort', 'block_sort_bitonic', 'block_sort_merge',
                 'block_sort_neighbours', 'block_sort_network', 'sort_tile', 'block_sort_array',
-                'segments', 'bucket_stages', 'pivots', 'bucket_sort']
+                'segments', 'bucket_stages', 'pivots', 'bucket_sort', 'select_tile',
+                'select_three_phase', 'select_single_pass', 'bwt_batch', 'bwt', 'queue',
+                'pipeline']
   kernel_files += files('hip/kernels' / stem + '.hip', 'opencl/kernels' / stem + '.cl')
 endforeach
 

@@ -60,8 +60,12 @@ int apply_command(RunRequest request, const std::string& output) {
     throw MissingDevice(fmt::format("{} cannot run {}: {}", target.device.id, id, result.reason));
   }
   // Not on standard output, which may be the output file.
-  fmt::print(stderr, "{} of {} {} items on {} passed its check; wrote {}\n", result.suite,
-             result.axis("n"), result.axis("type"), target.device.id, output);
+  const std::string type = result.axis("type");
+  fmt::print(stderr, "{} of {} {}items on {} passed its check; wrote {}\n", result.suite,
+             result.axis("n"), type.empty() ? "" : type + " ", target.device.id, output);
+  std::error_code absent;
+  const bool is_piped = output == "/dev/stdout" || fs::equivalent(output, "/dev/stdout", absent);
+  fmt::print(is_piped ? stderr : stdout, "{}", result.reason);
   return all_passed;
 }
 

@@ -37,6 +37,7 @@ struct Launch {
 struct KernelArg {
   enum class Kind : u8 { value, pointer, local };
 
+  KernelArg() = default;
   KernelArg(Scalar scalar) : value(scalar) {}
   KernelArg(u64 number) : value{ElementType::u64, number} {}
   KernelArg(u32 number) : value{ElementType::u32, number} {}

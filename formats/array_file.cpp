@@ -69,12 +69,12 @@ HostArray from_raw(std::string_view bytes, const std::string& column, ElementTyp
 }  // namespace
 
 LoadedArray load_array(const fs::path& path, const std::string& column,
-                       std::optional<ElementType> type) {
+                       std::optional<ElementType> type, bool is_raw) {
   std::error_code unknown_size;
   if (fs::file_size(path, unknown_size) > host_memory_bytes() / 2 && !unknown_size) {
     throw UsageError(path.string() + ": larger than half of this machine's memory");
   }
-  const Format format = format_of(path);
+  const Format format = is_raw ? Format::raw : format_of(path);
   const std::string contents = format == Format::text ? read_text_file(path) : read_file(path);
   try {
     if (format == Format::text) return from_text(contents, column, type);

@@ -18,7 +18,7 @@ struct LoadedArray {
 /// Without `type`, items keep the file's own: for text, i64 if every value is whole and else f64;
 /// for raw bytes, u8. A value that does not fit `type` is a UsageError.
 LoadedArray load_array(const fs::path& path, const std::string& column,
-                       std::optional<ElementType> type);
+                       std::optional<ElementType> type, bool is_raw = false);
 
 /// Text has one value a line.
 void save_array(const fs::path& path, const HostArray& items);

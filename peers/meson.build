@@ -8,11 +8,18 @@ if nvcc.found()
     cuda_arch = cuda_arch == '' ? '90' : cuda_arch
   endif
   foreach stem : ['cub_plugin', 'cub_wg_reduce', 'cub_reduce', 'cub_scan', 'cub_block_sort',
-                  'cub_buckets']
+                  'cub_buckets', 'cub_select']
     cub_objects += custom_target(stem,
       input: 'cub' / stem + '.cu', output: stem + '.o', depfile: stem + '.d',
       command: [nvcc, '-c', '-O3', '-std=c++17', '-arch=sm_' + cuda_arch, '-DNDEBUG',
                 '-Xcompiler=-fPIC,-Wall,-Wextra', '-I' + meson.project_source_root(),
                 '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'])
   endforeach
+endif
+
+# The peers that the host compiler builds, by their names under `impl`.
+peers = {}
+divsufsort = dependency('libdivsufsort', required: get_option('divsufsort'))
+if divsufsort.found()
+  peers += {'divsufsort': {'sources': files('divsufsort_plugin.cpp'), 'dependencies': divsufsort}}
 endif

@@ -1,7 +1,5 @@
 #include "primitives/bucket_sort.hpp"
 
-#include <fmt/core.h>
-
 #include "primitives/plan_support.hpp"
 
 namespace lockstep {
@@ -22,8 +20,6 @@ u64 most_buckets_on(const DeviceInfo& device) {
 /// The scratch, cut up. Every part is in the one allocation.
 struct BucketSort::Tables {
   u64 capacity;  ///< of the count table, which also bounds a level's buckets
-  u64 entries = 0;
-  Buffer spare = {};
   Buffer pivots = {};
   Buffer counts = {};
   Buffer offsets = {};
@@ -42,34 +38,38 @@ BucketSort::BucketSort(Device& device, const Options& options)
       stages_(device, {options.type, true, most_buckets_, options.most_items, options.shape}),
       sampler_(device, options.type, true, options.shape.path),
       spread_pivots_(sampler_.program().kernel("spread_pivots")),
+      list_ranges_(sampler_.program().kernel("list_ranges")),
       list_buckets_(sampler_.program().kernel("list_buckets")),
       sort_leaves_(sampler_.program().kernel("sort_leaves")),
       fill_runs_(sampler_.program().kernel("fill_runs")) {}
 
-BucketSort::Tables BucketSort::lay_out(u64 n, const Buffer& scratch) const {
-  const u64 most_segments = n / sampler_.shape().tile() + 1;
+BucketSort::Tables BucketSort::lay_out(u64 n, u64 ranges, ScratchLayout& scratch) const {
+  const u64 most_segments = n / leaf_size() + 1;
   Tables tables{16 * most_segments};
-  const auto take = [&](u64 count, ElementType type = entry) {
-    const Buffer part{scratch.handle, entry, scratch.offset + tables.entries,
-                      ceil_div(count * size_of(type), size_of(entry))};
-    tables.entries += part.count;
-    return part.as(type).slice(0, count);
-  };
-  tables.spare = take(n, options_.type);
-  tables.pivots = take(tables.capacity, options_.type);
-  tables.counts = take(tables.capacity);
-  tables.offsets = take(tables.capacity);
-  tables.scan = take(stages_.offsets_scratch_bytes(tables.capacity), ElementType::u8);
+  tables.pivots = scratch.take(options_.type, tables.capacity);
+  tables.counts = scratch.take(entry, tables.capacity);
+  tables.offsets = scratch.take(entry, tables.capacity);
+  tables.scan = scratch.take(ElementType::u8, stages_.offsets_scratch_bytes(tables.capacity));
   // A leaf ends at a large bucket, at the end of a work-item's buckets, or with the next one too
   // large to join it. Each of those needs a tile of keys or a segment, or a few dozen buckets.
-  tables.leaves = take(segment_entries * 5 * most_segments);
-  tables.runs = take(segment_entries * most_segments);
-  for (Buffer& list : tables.segments) list = take(segment_entries * most_segments);
-  tables.counters = take(sizeof(Counters), ElementType::u8).as(ElementType::u32);
+  tables.leaves = scratch.take(entry, segment_entries * std::max(5 * most_segments, ranges));
+  tables.runs = scratch.take(entry, segment_entries * most_segments);
+  for (Buffer& list : tables.segments) list = scratch.take(entry, segment_entries * most_segments);
+  tables.counters = scratch.take(ElementType::u32, sizeof(Counters) / sizeof(u32));
   return tables;
 }
 
-u64 BucketSort::scratch_bytes(u64 n) const { return lay_out(n, {}).entries * size_of(entry); }
+u64 BucketSort::scratch_bytes(u64 n) const {
+  ScratchLayout scratch;
+  scratch.take(options_.type, n);
+  return scratch.bytes() + ranges_scratch_bytes(n, 0);
+}
+
+u64 BucketSort::ranges_scratch_bytes(u64 n, u64 ranges) const {
+  ScratchLayout scratch;
+  static_cast<void>(lay_out(n, ranges, scratch));
+  return scratch.bytes();
+}
 
 Segments BucketSort::plan_level(Segments segments, u64 total, u64 largest, u64 capacity) const {
   // Buckets of a quarter of a tile seldom overflow one, and pack into nearly full leaves. The
@@ -112,9 +112,7 @@ BucketSort::Counters BucketSort::partition(u64 level, const Segments& segments, 
        KernelArg::base_of(tables.counters), tables.counters.offset, segments.whole_size,
        segments.count, segments.buckets, segments.shares});
   stages_.scatter(segments, from, tables.pivots, tables.offsets, to, tables.counts);
-  Counters counters{};
-  device_.read(tables.counters, std::as_writable_bytes(std::span(&counters, 1)));
-  return counters;
+  return read_value<Counters>(device_, tables.counters);
 }
 
 void BucketSort::enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch) {
@@ -122,34 +120,60 @@ void BucketSort::enqueue(const Buffer& in, const Buffer& out, const Buffer& scra
   require_buffer("in", in, options_.type, n);
   require_buffer("out", out, options_.type, n);
   if (overlap(in, out)) throw UsageError("'in' and 'out' may not overlap");
-  if (n > options_.most_items) {
-    throw UsageError(
-        fmt::format("this sort was prepared for at most {} items", options_.most_items));
-  }
-  const Tables tables = lay_out(n, scratch_as(scratch, entry, scratch_bytes(n) / size_of(entry)));
-  const Extent& wg = sampler_.shape().wg;
-  const u64 tile = sampler_.shape().tile();
-  if (n <= tile) {
-    launch_groups(device_, *sort_leaves_, ceil_div(n, tile), wg, {in, out, tables.leaves}, {n});
+  require_prepared_size("sort", n, options_.most_items);
+  ScratchLayout layout(scratch, scratch_bytes(n));
+  const Buffer spare = layout.take(options_.type, n);
+  const Tables tables = lay_out(n, 0, layout);
+  if (n <= leaf_size()) {
+    launch_groups(device_, *sort_leaves_, ceil_div(n, leaf_size()), sampler_.shape().wg,
+                  {in, out, tables.leaves}, {n});
     return;
   }
+  sort_segments(plan_level({tables.segments[0], n}, n, n, tables.capacity), in, out.slice(0, n),
+                spare, tables);
+}
 
-  Segments segments = plan_level({tables.segments[0], n}, n, n, tables.capacity);
-  Buffer from = in;
+void BucketSort::enqueue_ranges(const Buffer& keys, const Buffer& ranges, const Buffer& spare,
+                                const Buffer& scratch) {
+  const u64 count = ranges.count / 2;
+  require_buffer("keys", keys, options_.type, keys.count);
+  require_buffer("spare", spare, options_.type, keys.count);
+  require_buffer("ranges", ranges, entry, 2 * count);
+  require_prepared_size("sort", keys.count, options_.most_items);
+  ScratchLayout layout(scratch, ranges_scratch_bytes(keys.count, count));
+  const Tables tables = lay_out(keys.count, count, layout);
+  const Extent& wg = sampler_.shape().wg;
+  device_.fill(tables.counters, 0);
+  launch_groups(device_, *list_ranges_, ceil_div(count, wg.x), wg,
+                {ranges, tables.leaves, tables.segments[0], tables.counters}, {count});
+  const Counters found = read_value<Counters>(device_, tables.counters);
+  launch_groups(device_, *sort_leaves_, found.leaves, wg, {keys, keys, tables.leaves}, {u64{0}});
+  if (found.segments == 0) return;
+  sort_segments(plan_listed(tables.segments[0], found, tables.capacity), keys, keys,
+                spare.slice(0, keys.count), tables);
+}
+
+Segments BucketSort::plan_listed(const Buffer& list, const Counters& found, u64 capacity) const {
+  return plan_level({list, 0, found.segments}, found.segment_tiles * leaf_size(),
+                    found.most_segment_tiles * leaf_size(), capacity);
+}
+
+void BucketSort::sort_segments(Segments segments, Buffer from, const Buffer& out,
+                               const Buffer& spare, const Tables& tables) {
+  const Extent& wg = sampler_.shape().wg;
   for (u64 level = 0;; ++level) {
     const bool is_in_spare = level % 2 == 0;
-    const Buffer to = is_in_spare ? tables.spare : out.slice(0, n);
+    const Buffer to = is_in_spare ? spare : out;
     const Counters found = partition(level, segments, from, to, tables);
     launch_groups(device_, *sort_leaves_, found.leaves, wg, {to, out, tables.leaves}, {u64{0}});
     if (is_in_spare && found.runs > 0) {
-      const u64 shares = std::min(ceil_div(4 * busy_groups_, found.runs), ceil_div(n, tile));
+      const u64 shares =
+          std::min(ceil_div(4 * busy_groups_, found.runs), ceil_div(out.count, leaf_size()));
       launch_groups(device_, *fill_runs_, found.runs * shares, wg, {out, tables.runs},
                     {static_cast<u32>(shares)});
     }
     if (found.segments == 0) return;
-    segments =
-        plan_level({tables.segments.at((level + 1) % 2), 0, found.segments},
-                   found.segment_tiles * tile, found.most_segment_tiles * tile, tables.capacity);
+    segments = plan_listed(tables.segments.at((level + 1) % 2), found, tables.capacity);
     from = to;
   }
 }

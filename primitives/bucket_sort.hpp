@@ -1,6 +1,7 @@
 #pragma once
 
 #include "primitives/bucket_stages.hpp"
+#include "primitives/scratch_layout.hpp"
 
 namespace lockstep {
 
@@ -23,6 +24,14 @@ class BucketSort {
   /// The scratch may hold anything, and must start at a multiple of 8 bytes.
   void enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch);
 
+  [[nodiscard]] u64 ranges_scratch_bytes(u64 n, u64 ranges) const;
+  /// Sorts parts of `keys` that do not overlap, each on its own and in place. `ranges` holds two
+  /// u64 for each: its beginning and its size. `spare` is as large as `keys`, and is overwritten.
+  void enqueue_ranges(const Buffer& keys, const Buffer& ranges, const Buffer& spare,
+                      const Buffer& scratch);
+  /// A range of up to this many keys needs no partitioning.
+  [[nodiscard]] u64 leaf_size() const { return sampler_.shape().tile(); }
+
   [[nodiscard]] const Shape& shape() const { return stages_.shape(); }
 
  private:
@@ -34,11 +43,13 @@ class BucketSort {
     u32 segments;
     u32 segment_tiles;
     u32 most_segment_tiles;
-    u32 unused;
   };
 
-  [[nodiscard]] Tables lay_out(u64 n, const Buffer& scratch) const;
+  [[nodiscard]] Tables lay_out(u64 n, u64 ranges, ScratchLayout& scratch) const;
   [[nodiscard]] Segments plan_level(Segments segments, u64 total, u64 largest, u64 capacity) const;
+  [[nodiscard]] Segments plan_listed(const Buffer& list, const Counters& found, u64 capacity) const;
+  void sort_segments(Segments segments, Buffer from, const Buffer& out, const Buffer& spare,
+                     const Tables& tables);
   Counters partition(u64 level, const Segments& segments, const Buffer& from, const Buffer& to,
                      const Tables& tables);
 
@@ -49,6 +60,7 @@ class BucketSort {
   BucketStages stages_;
   PivotSampler sampler_;
   std::unique_ptr<Kernel> spread_pivots_;
+  std::unique_ptr<Kernel> list_ranges_;
   std::unique_ptr<Kernel> list_buckets_;
   std::unique_ptr<Kernel> sort_leaves_;
   std::unique_ptr<Kernel> fill_runs_;

@@ -140,6 +140,13 @@ u64 group_scratch_bytes(const Shape& shape, const DeviceInfo& device, ElementTyp
   return max_waves(shape, device) * size_of(acc) + lanes * sizeof(u32) + padding;
 }
 
+u64 tile_scan_bytes(const Shape& shape, const DeviceInfo& device, ElementType acc,
+                    u64 vector_items) {
+  const u64 vectors = shape.tile() / vector_items;
+  const u64 window = max_waves(shape, device) * (size_of(acc) + sizeof(u32)) + 32;
+  return (vectors + vectors / 32) * size_of(acc) + group_scratch_bytes(shape, device, acc) + window;
+}
+
 u64 group_depth(const Shape& shape, const DeviceInfo& device) {
   return std::bit_width(std::min(device.wave_width, shape.wg.total()) - 1) +
          max_waves(shape, device);

@@ -45,6 +45,9 @@ u64 vector_items_for(u64 items, ElementType type);
 
 /// An upper bound on the size of the kernels' GroupScratch.
 u64 group_scratch_bytes(const Shape& shape, const DeviceInfo& device, ElementType acc);
+/// The same for TileScratch and WindowScratch together.
+u64 tile_scan_bytes(const Shape& shape, const DeviceInfo& device, ElementType acc,
+                    u64 vector_items);
 /// The longest chain of operations in group_reduce or group_scan.
 u64 group_depth(const Shape& shape, const DeviceInfo& device);
 u64 max_waves(const Shape& shape, const DeviceInfo& device);

@@ -23,16 +23,27 @@ bool overlap(const Buffer& a, const Buffer& b) {
 }
 
 void launch_groups(Device& device, Kernel& kernel, u64 groups, const Extent& group_size,
-                   std::initializer_list<Buffer> buffers, std::initializer_list<KernelArg> values) {
-  std::vector<KernelArg> arguments;
-  for (const Buffer& buffer : buffers)
-    arguments.insert(arguments.end(), {KernelArg::base_of(buffer), buffer.offset});
-  arguments.insert(arguments.end(), values);
-  arguments.emplace_back(u64{0});
+                   std::initializer_list<Buffer> buffers, std::initializer_list<KernelArg> values,
+                   bool overlaps_previous) {
+  constexpr size_t most_arguments = 24;
+  std::array<KernelArg, most_arguments> arguments;
+  size_t used = 0;
+  for (const Buffer& buffer : buffers) {
+    arguments.at(used++) = KernelArg::base_of(buffer);
+    arguments.at(used++) = buffer.offset;
+  }
+  for (const KernelArg& value : values) arguments.at(used++) = value;
   for_each_launch(device, groups, group_size.total(), [&](u64 first, u64 count) {
-    arguments.back() = first;
-    device.launch(kernel, {{count}, group_size}, arguments);
+    arguments.at(used) = first;
+    device.launch(kernel, {{count}, group_size, overlaps_previous && first == 0},
+                  std::span(arguments).first(used + 1));
   });
+}
+
+void require_prepared_size(const char* plan, u64 n, u64 most_items) {
+  if (n <= most_items) return;
+  throw UsageError(
+      fmt::format("this {} was prepared for at most {} items, not {}", plan, most_items, n));
 }
 
 void require_one_dimension(const char* primitive, const ShapeRequest& request) {

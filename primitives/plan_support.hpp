@@ -11,8 +11,18 @@ namespace lockstep {
 void require_buffer(const char* name, const Buffer& buffer, ElementType type, u64 count);
 /// `scratch` as `count` elements of `type`, or a UsageError if it is too small.
 Buffer scratch_as(const Buffer& scratch, ElementType type, u64 count);
+/// Throws a UsageError if `n` is beyond what the plan was prepared for.
+void require_prepared_size(const char* plan, u64 n, u64 most_items);
 bool overlap(const Buffer& a, const Buffer& b);
 void require_one_dimension(const char* primitive, const ShapeRequest& request);
+
+/// Waits for the queue, and reads a buffer of exactly one `Value`.
+template <class Value>
+Value read_value(Device& device, const Buffer& buffer) {
+  Value value{};
+  device.read(buffer, std::as_writable_bytes(std::span(&value, 1)));
+  return value;
+}
 
 /// Calls `launch(first_group, groups)` for as many launches as the device's limit calls for.
 template <class Function>
@@ -23,8 +33,10 @@ void for_each_launch(const Device& device, u64 groups, u64 group_size, Function 
 }
 
 /// Launches `groups` groups, if there are any, of a kernel that takes each buffer as a pointer and
-/// an offset, then `values`, then the number of its launch's first group.
+/// an offset, then `values`, then the number of its launch's first group. `overlaps_previous` is
+/// for the first launch, as in Launch.
 void launch_groups(Device& device, Kernel& kernel, u64 groups, const Extent& group_size,
-                   std::initializer_list<Buffer> buffers, std::initializer_list<KernelArg> values);
+                   std::initializer_list<Buffer> buffers, std::initializer_list<KernelArg> values,
+                   bool overlaps_previous = false);
 
 }  // namespace lockstep

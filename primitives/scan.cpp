@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "primitives/look_back.hpp"
 #include "primitives/plan_support.hpp"
 #include "primitives/tuning.hpp"
 
@@ -10,14 +11,8 @@ namespace {
 
 constexpr u64 totals_per_item = 4;
 
-/// Polls before a look-back gives up on a tile. A GPU's resident groups answer within a few, and
-/// on a host the awaited group has often not started.
-u64 patience_on(const DeviceInfo& device) { return device.kind == DeviceKind::gpu ? 1024 : 3; }
-
 u64 local_bytes(const Shape& shape, const DeviceInfo& device, ElementType acc) {
-  const u64 vectors = shape.tile() / vector_items_for(shape.items, acc);
-  const u64 window = max_waves(shape, device) * (size_of(acc) + sizeof(u32)) + 32;
-  return (vectors + vectors / 32) * size_of(acc) + group_scratch_bytes(shape, device, acc) + window;
+  return tile_scan_bytes(shape, device, acc, vector_items_for(shape.items, acc));
 }
 
 void validate(const Algebra& algebra) {
@@ -46,11 +41,10 @@ Scan::Scan(Device& device, const Options& options)
   if (in_place_) shape_.algo = "three_phase";
   if (shape_.algo == "single_pass") info.require(feature::atomics64, "algo=single_pass");
 
-  const std::string parameters =
-      algebra_parameters(algebra_) + shape_parameters(shape_) +
-      vector_parameters(algebra_, vector_items()) +
-      fmt::format("#define TOTALS_PER_ITEM {}\n#define PATIENCE {}\n#define STREAMING {:d}\n",
-                  totals_per_item, patience_on(info), shape_.algo == "single_pass");
+  const std::string parameters = algebra_parameters(algebra_) + shape_parameters(shape_) +
+                                 vector_parameters(algebra_, vector_items()) +
+                                 look_back_parameters(shape_, info) +
+                                 fmt::format("#define TOTALS_PER_ITEM {}\n", totals_per_item);
   ProgramSource source{parameters, {"scan_" + shape_.algo}, {}, "", shape_.wg.x};
   limit_registers(source, shape_, info, size_of(algebra_.acc));
   const auto program = device.build(source);
@@ -123,12 +117,7 @@ void Scan::enqueue_three_phase(const Arguments& scan, const Buffer& scratch) {
 void Scan::enqueue_single_pass(const Arguments& scan, const Buffer& scratch, u32 stall_period) {
   const Buffer status = scratch_as(scratch, ElementType::u64, status_words(scan.tiles));
   const bool looks_back = scan.tiles > 1;
-  if (looks_back) {
-    const u64 groups = std::min({ceil_div(status.count, shape_.wg.x), device_.info().compute_units,
-                                 device_.max_groups(shape_.wg.x)});
-    device_.launch(*clear_status_, launch_of(groups, false),
-                   {KernelArg::base_of(status), status.offset, status.count});
-  }
+  if (looks_back) enqueue_clear_status(device_, *clear_status_, shape_, status);
   const auto prefetch_tiles =
       static_cast<u32>(shape_.prefetch_bytes / (shape_.tile() * size_of(algebra_.acc)));
   for_each_launch(device_, scan.tiles, shape_.wg.x, [&](u64 first, u64 groups) {

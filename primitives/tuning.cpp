@@ -60,6 +60,20 @@ constexpr std::array rows = {
     Row{"buckets", Family::gpu, any_size, "staged", 256, 32},
     Row{"buckets", Family::cpu, any_size, "direct", 16, 32},
     Row{"buckets", Family::checker, any_size, "staged", 16, 32},
+
+    Row{"select", Family::hopper, 4 << 20, "single_pass", 256, 64},
+    Row{"select", Family::hopper, any_size, "single_pass", 256, 256, 1, 6 << 20},
+    Row{"select", Family::gpu, any_size, "three_phase", 256, 64},
+    Row{"select", Family::cpu, any_size, "three_phase", 16, 128},
+    Row{"select", Family::checker, any_size, "three_phase", 64, 32},
+
+    Row{"bwt", Family::gpu, any_size, "doubling", 256, 32},
+    Row{"bwt", Family::cpu, any_size, "doubling", 8, 128},
+    Row{"bwt", Family::checker, any_size, "doubling", 8, 32},
+
+    Row{"queue", Family::gpu, any_size, "reserve", 256, 0},
+    Row{"queue", Family::cpu, any_size, "reserve", 16, 0},
+    Row{"queue", Family::checker, any_size, "reserve", 16, 0},
 };
 
 bool belongs_to(const DeviceInfo& device, Family family) {

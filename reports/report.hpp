@@ -12,6 +12,8 @@
 namespace lockstep {
 
 inline constexpr std::uint64_t report_schema = 1;
+/// Before a step's name, the metric that gives its share of the time.
+inline constexpr const char* step_share_prefix = "time_share_";
 
 /// `out_of_scope` is a case that its implementation does not claim. Reports only count those.
 enum class Status : std::uint8_t { pass, fail, crash, timeout, skip, out_of_scope };

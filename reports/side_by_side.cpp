@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <set>
 #include <unordered_map>
 
 #include "core/errors.hpp"
@@ -26,8 +27,8 @@ std::string side_of(const CaseResult& result, const std::string& axis) {
   return axis == "device" ? result.device : result.axis(axis);
 }
 
-std::string work_key(const CaseResult& result, const std::string& axis) {
-  std::string key = result.suite + "/" + (axis == "device" ? "" : result.device);
+std::string work_key(const CaseResult& result, const std::string& axis, const std::string& device) {
+  std::string key = result.suite + "/" + (axis == "device" ? "" : device);
   for (const auto& [name, value] : result.axes) {
     const bool follows_type = axis == "type" && name == "acc" && value == result.axis("type");
     // Where each work-item has one item, the group size is part of the problem.
@@ -69,12 +70,22 @@ class PairOfSides {
   PairOfSides(const Report& report, std::string axis, std::string first, std::string second)
       : axis_(std::move(axis)), first_(std::move(first)), second_(std::move(second)) {
     std::unordered_map<std::string, size_t> places;
+    const auto add = [&](const CaseResult& result, const std::string& device) {
+      const size_t place =
+          places.try_emplace(work_key(result, axis_, device), works_.size()).first->second;
+      works_.resize(places.size());
+      (side_of(result, axis_) == first_ ? works_[place].first : works_[place].second)
+          .push_back(&result);
+    };
     for (const CaseResult& result : report.cases) {
       const std::string side = side_of(result, axis_);
       if (result.status == Status::skip || (side != first_ && side != second_)) continue;
-      const size_t place = places.try_emplace(work_key(result, axis_), works_.size()).first->second;
-      works_.resize(places.size());
-      (side == first_ ? works_[place].first : works_[place].second).push_back(&result);
+      // A peer that runs on the host is set against every device.
+      const bool is_host_peer = axis_ == "impl" && result.device == "cpu" && side != "lockstep";
+      add(result, result.device);
+      for (const DeviceRecord& device : report.head.devices) {
+        if (is_host_peer && device.id != result.device) add(result, device.id);
+      }
     }
     std::erase_if(works_,
                   [](const Work& work) { return work.first.empty() || work.second.empty(); });
@@ -87,8 +98,8 @@ class PairOfSides {
     std::uint64_t both_fail = 0;
     SideBySide result;
     for (const Work& work : works_) {
-      for (const CaseResult* a : work.first) {
-        const CaseResult& b = counterpart(*a, work.second);
+      for (const auto& [a, other] : pairs_of(work)) {
+        const CaseResult& b = *other;
         if (is_failure(a->status) && is_failure(b.status)) {
           ++both_fail;
         } else if (a->status == b.status) {
@@ -139,6 +150,19 @@ class PairOfSides {
   }
 
  private:
+  /// Every case of either side, with its counterpart.
+  [[nodiscard]] std::vector<std::pair<const CaseResult*, const CaseResult*>> pairs_of(
+      const Work& work) const {
+    std::vector<std::pair<const CaseResult*, const CaseResult*>> pairs;
+    std::set<const CaseResult*> paired;
+    for (const CaseResult* a : work.first)
+      paired.insert(pairs.emplace_back(a, &counterpart(*a, work.second)).second);
+    for (const CaseResult* b : work.second) {
+      if (!paired.contains(b)) pairs.emplace_back(&counterpart(*b, work.first), b);
+    }
+    return pairs;
+  }
+
   /// The other side's case with the same requested shape, else with the nearest one.
   [[nodiscard]] const CaseResult& counterpart(const CaseResult& a, const Cases& others) const {
     const auto likeness = [&](const CaseResult* b) {
@@ -206,10 +230,11 @@ SideBySide compare_sides(const Report& report, const std::string& axis) {
       const PairOfSides pair(report, axis, sides[first], sides[second]);
       const SideBySide agreement = pair.agreement();
       result.disagreements += agreement.disagreements;
-      result.text += fmt::format("{}: {} against {}\n{}{}{}\n", axis, sides[first], sides[second],
-                                 axis == "device" ? same_card(report, sides[first], sides[second])
-                                                  : "Each ratio is within one device.\n",
-                                 agreement.text, pair.speeds());
+      result.text += fmt::format(
+          "{}: {} against {}\n{}{}{}\n", axis, sides[first], sides[second],
+          axis == "device" ? same_card(report, sides[first], sides[second])
+                           : "Each ratio is within one device, or against a peer on cpu.\n",
+          agreement.text, pair.speeds());
     }
   }
   return result;

@@ -30,6 +30,18 @@ std::string failures_text(const ReportHead& head) {
   return text;
 }
 
+std::string steps_text(const CaseResult& result) {
+  const std::string_view prefix = step_share_prefix;
+  std::vector<std::string> shares;
+  for (const auto& [name, share] : result.metrics) {
+    if (name.starts_with(prefix))
+      shares.push_back(fmt::format("{} {:.1f}%", name.substr(prefix.size()), 100 * share));
+  }
+  if (shares.empty() || !result.time) return "";
+  return fmt::format("{} of {} on {}: {:.0f} ids a second; {}\n", result.suite, result.axis("n"),
+                     result.device, result.time->items_per_second, join(shares, ", "));
+}
+
 }  // namespace
 
 std::string describe_failure(const CaseResult& failure) {
@@ -98,8 +110,10 @@ std::string Summary::times_text() const {
   const auto labels = short_labels(cases, {"n"});
   TextTable table(
       {"suite", "device", "case", ">n", ">median", ">noise", ">G items/s", ">GB/s", ">of copy"});
+  std::string steps;
   for (size_t index = 0; index < timed_.size(); ++index) {
     const CaseResult& result = timed_[index];
+    steps += steps_text(result);
     const Timing& time = result.time.value();
     table.add({result.suite, result.device, labels[index], format_size(result.axis("n")),
                format_duration(time.median_ns), fmt::format("{:.1f}%", 100 * time.noise),
@@ -108,7 +122,7 @@ std::string Summary::times_text() const {
                fmt::format("{:.0f}%", 100 * time.copy_fraction)});
   }
   const std::uint64_t hidden = timed_count_ - timed_.size();
-  return table.text() +
+  return table.text() + steps +
          (hidden > 0 ? fmt::format("The report has {} more.\n\n", count_of(hidden, "time")) : "\n");
 }
 

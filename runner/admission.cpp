@@ -12,6 +12,8 @@ using Kind = Admission::Kind;
 /// Beyond this a profile would take hours, and show nothing new.
 u64 largest_profile_size(const DeviceEntry& device, const ProviderInfo& provider) {
   if (device.info.kind == DeviceKind::gpu) return ~u64{0};
+  // A peer on the host is there to be set against a GPU, at its sizes.
+  if (device.backend == "cpu" && provider.flag == "--plugin") return u64{1} << 28U;
   if (device.info.kind == DeviceKind::cpu) return u64{1} << 25U;
   if (!device.is_oclgrind()) return u64{1} << 17U;
   // Lockstep's own kernels emulate shuffles with barriers, which are slow there.
@@ -51,12 +53,10 @@ std::string memory_shortfall(const std::vector<BufferSpec>& buffers, const Devic
 Admission admit(const Case& subject, const Target& target,
                 const std::vector<ProviderInfo>& providers, bool is_users_size) {
   const DeviceEntry& device = target.device;
-  const auto provider = std::find_if(providers.begin(), providers.end(), [&](const auto& one) {
-    return one.serves(subject, device.info);
-  });
-  if (provider == providers.end()) return {Kind::is_left_out};
+  const ProviderInfo* provider = find_provider(providers, subject, device.info);
+  if (provider == nullptr) return {Kind::is_left_out};
   const u64 largest = largest_profile_size(device, *provider);
-  const bool is_large = subject.count("n") > largest;
+  const bool is_large = find_suite(subject.suite).weight(subject) > largest;
   if (target.is_race_check && (provider->flag != "--kernel" || is_large))
     return {Kind::is_left_out};
   if (auto outside = provider->suites.at(subject.suite).excludes(subject); !outside.empty()) {
@@ -67,15 +67,15 @@ Admission admit(const Case& subject, const Target& target,
       is_users_size && (device.info.kind != DeviceKind::checker || device.is_named);
   if (is_large && !insists) {
     return {Kind::is_answered, Status::skip,
-            fmt::format("size_limit: above n={}, name both the size and this device", largest)};
+            fmt::format("size_limit: above {} items, name both the size and this device", largest)};
   }
   Admission admission;
   const std::string problem =
       memory_shortfall(find_suite(subject.suite).buffers(subject), device.info, admission.bytes);
   if (problem.empty()) return admission;
   if (!is_users_size) return {Kind::is_answered, Status::skip, "memory: " + problem};
-  throw UsageError(fmt::format("{} with n={} and type={} does not fit in memory on {}: {}",
-                               subject.suite, subject["n"], subject["type"], device.id, problem));
+  throw UsageError(
+      fmt::format("{} does not fit in memory on {}: {}", subject.id(), device.id, problem));
 }
 
 }  // namespace lockstep

@@ -20,13 +20,13 @@ bool can_shrink(const CaseResult& failure, double timeout) {
 
 void explain(const PreparedRun& run, const Target& target, FailureGroup& group, double seconds) {
   WorkerPool pool(target.device.worker_setup(run.request.worker), run.request.timeout);
-  const Attempt attempt = [&](const Case& candidate) -> std::optional<CaseResult> {
-    const auto provider =
-        std::find_if(run.providers.begin(), run.providers.end(),
-                     [&](const auto& one) { return one.serves(candidate, target.device.info); });
-    const Case pinned =
-        provider->suites.at(candidate.suite).pinned(find_suite(candidate.suite), candidate);
-    if (pinned.axes != candidate.axes ||
+  const Attempt attempt = [&](const Case& asked) -> std::optional<CaseResult> {
+    const Suite& suite = find_suite(asked.suite);
+    const Scope& scope =
+        find_provider(run.providers, asked, target.device.info)->suites.at(asked.suite);
+    const Case candidate = scope.laid_out(asked);
+    if (scope.pinned(suite, candidate).axes != candidate.axes ||
+        !suite.conflict(candidate).empty() ||
         run.admit(candidate, target).kind != Admission::Kind::runs) {
       return std::nullopt;
     }

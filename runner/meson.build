@@ -4,6 +4,7 @@ runner_sources = files(
   'expectations.cpp',
   'explain.cpp',
   'given_axes.cpp',
+  'input_file.cpp',
   'interruption.cpp',
   'journal.cpp',
   'plan.cpp',

@@ -88,7 +88,13 @@ class Planner {
 
   void add_sweep(Sweep sweep, std::vector<AxisList> given) {
     const Suite& suite = *sweep.suite;
-    if (request_.reads_file) given.push_back({"data", {"file"}});
+    if (sweep.names_file() && !request_.file_items) throw UsageError("data=file needs --input");
+    if (request_.reads_file) {
+      given.push_back({"data", {"file"}});
+      for (const auto& [axis, value] : suite.file_form().axes) {
+        if (find_list(given, axis) == given.end()) given.push_back({axis, {value}});
+      }
+    }
     for (const AxisList& list : given) {
       if (list.axis != "impl") take_list(sweep.lists, list.axis);
     }
@@ -158,11 +164,24 @@ class Planner {
     const auto edges = sweep.sizes.empty() ? edge_sizes(subject) : std::vector<std::string>{};
     for (const auto& size : sweep.sizes.empty() ? edges : sweep.sizes) {
       subject.set("n", size);
-      add_case(subject.id(), sweep.is_timed);
+      add_sized(sweep, scope, subject);
       if (!may_round) continue;
       const u64 rounded = evaluate("round_up(n, " + scope.n_multiple + ")", scope.untuned(subject));
-      add_case(subject.with("n", std::to_string(rounded)).id(), sweep.is_timed);
+      add_sized(sweep, scope, subject.with("n", std::to_string(rounded)));
     }
+  }
+
+  void add_sized(const Sweep& sweep, const Scope& scope, Case subject) {
+    if (subject["data"] == "file")
+      subject = sweep.suite->fitted_to_file(std::move(subject), request_.file_items.value_or(0));
+    subject = scope.laid_out(std::move(subject));
+    if (auto why = sweep.suite->conflict(subject); !why.empty()) {
+      // A size that was named is never dropped in silence.
+      if (plan_.has_users_sizes) throw UsageError(fmt::format("n={}: {}", subject["n"], why));
+      obstacle_ = std::move(why);
+      return;
+    }
+    add_case(subject.id(), sweep.is_timed);
   }
 
   void add_case(std::string id, bool is_timed) {
@@ -188,6 +207,14 @@ class Planner {
 };
 
 }  // namespace
+
+std::vector<std::string> PlanRequest::values_asked(const std::string& axis) const {
+  std::vector<std::string> values;
+  for (const AxisRequest& asked : axes) {
+    if (asked.name == axis) values.insert(values.end(), asked.items.begin(), asked.items.end());
+  }
+  return values;
+}
 
 Plan make_plan(const PlanRequest& request) { return Planner(request).plan(); }
 

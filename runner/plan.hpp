@@ -23,6 +23,9 @@ struct PlanRequest {
   std::vector<ProviderInfo> providers;
   std::vector<std::string> default_impls = {"lockstep"};
   bool reads_file = false;  ///< every case gets `data=file`
+  std::optional<u64> file_items = {};
+
+  [[nodiscard]] std::vector<std::string> values_asked(const std::string& axis) const;
 };
 
 /// Throws a UsageError for an unknown axis or value, or if the request allows no case.

@@ -7,7 +7,7 @@
 #include "core/hash.hpp"
 #include "core/kernel_source.hpp"
 #include "core/text.hpp"
-#include "formats/array_file.hpp"
+#include "runner/input_file.hpp"
 #include "runner/providers/kernel_description.hpp"
 #include "runner/worker_process.hpp"
 
@@ -34,14 +34,6 @@ Profile gather_sweeps(const RunRequest& request) {
   return chosen;
 }
 
-std::vector<std::string> values_asked(const PlanRequest& request, const std::string& axis) {
-  std::vector<std::string> values;
-  for (const AxisRequest& asked : request.axes) {
-    if (asked.name == axis) values.insert(values.end(), asked.items.begin(), asked.items.end());
-  }
-  return values;
-}
-
 std::vector<ProviderInfo> describe_providers(const WorkerSetup& setup) {
   auto providers = WorkerProcess(setup).await_greeting().providers;
   for (auto a = providers.begin(); a != providers.end(); ++a) {
@@ -62,7 +54,7 @@ std::vector<ProviderInfo> load_providers(WorkerSetup& setup, PlanRequest& reques
   for (const ProviderInfo& provider : providers) {
     if (!provider.flag.empty()) request.default_impls.push_back(provider.name);
   }
-  auto names = values_asked(request, "impl");
+  auto names = request.values_asked("impl");
   for (const Sweep& sweep : request.sweeps) {
     for (const AxisList& list : sweep.lists) {
       if (list.axis == "impl") names.insert(names.end(), list.values.begin(), list.values.end());
@@ -76,37 +68,6 @@ std::vector<ProviderInfo> load_providers(WorkerSetup& setup, PlanRequest& reques
     providers = describe_providers(setup);
   }
   return providers;
-}
-
-/// The file decides `type` and `n`, unless they are given.
-void add_input(const WorkerSetup& setup, PlanRequest& request, std::vector<std::string>& warnings) {
-  if (!values_asked(request, "data").empty()) throw UsageError("--input takes the place of data=");
-  request.reads_file = true;
-  const auto types = values_asked(request, "type");
-  LoadedArray file;
-  for (const auto& type : types)
-    file = load_array(setup.input, setup.column, parse_element_type(type));
-  if (types.empty()) {
-    file = load_array(setup.input, setup.column, std::nullopt);
-    const std::string type = name_of(file.items.type());
-    const auto takes_type = [&](const Sweep& sweep) {
-      return contains(sweep.suite->find_axis("type")->words, type);
-    };
-    if (std::none_of(request.sweeps.begin(), request.sweeps.end(), takes_type)) {
-      const Suite& suite = *request.sweeps.front().suite;
-      throw UsageError(fmt::format("{} holds {}, which {} does not take; convert with -a type=: {}",
-                                   setup.input, type, suite.name(),
-                                   suite.find_axis("type")->describe_values()));
-    }
-    request.axes.push_back({"type", {type}});
-  }
-  for (const auto& warning : file.warnings) warnings.push_back(setup.input + ": " + warning);
-
-  const u64 count = file.items.size();
-  const auto sizes = values_asked(request, "n");
-  if (sizes.empty()) request.axes.push_back({"n", {std::to_string(count)}});
-  const Axis within_file = Axis::of_counts("n", "", 0, 0, count);
-  for (const auto& size : sizes) static_cast<void>(within_file.parse(size));
 }
 
 void add_oclgrind(PreparedRun& run) {
@@ -153,7 +114,7 @@ PreparedRun prepare_run(RunRequest request, std::optional<Profile> profile) {
 
   PreparedRun run;
   if (!request.expect.empty()) run.expectations = Expectations(request.expect);
-  if (!request.worker.input.empty()) add_input(request.worker, planning, run.warnings);
+  if (!request.worker.input.empty()) run.warnings = plan_for_input(request.worker, planning);
   run.providers = planning.providers = load_providers(request.worker, planning);
   run.plan = make_plan(planning);
   run.sampling = profile->sampling;
@@ -161,6 +122,13 @@ PreparedRun prepare_run(RunRequest request, std::optional<Profile> profile) {
   for (auto& device : select_devices(run.request.devices)) run.targets.push_back({device});
   add_oclgrind(run);
   return run;
+}
+
+Admission PreparedRun::admit(const Case& subject, const Target& target) const {
+  // A size that is given for every suite does not insist on one where it counts far more work.
+  const bool is_meant =
+      !request.suites.empty() || find_suite(subject.suite).weight(subject) == subject.count("n");
+  return lockstep::admit(subject, target, providers, plan.has_users_sizes && is_meant);
 }
 
 std::string PreparedRun::replay(const CaseResult& result, bool is_timed) const {
@@ -176,8 +144,10 @@ std::string PreparedRun::replay(const CaseResult& result, bool is_timed) const {
     if (axis != "data" || value != "file") add("-a", fmt::format("{}={}", axis, value));
   }
   const WorkerSetup& worker = request.worker;
-  add("--input", worker.input);
-  add("--column", worker.column);
+  if (result.axis("data") == "file") {
+    add("--input", worker.input);
+    add("--column", worker.column);
+  }
   if (!worker.build_options.empty())
     command += " --build-options=" + shell_word(worker.build_options);
   add("--require", join(request.required, ","));

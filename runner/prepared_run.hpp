@@ -17,9 +17,7 @@ struct PreparedRun {
   Expectations expectations;
   std::vector<std::string> warnings;
 
-  [[nodiscard]] Admission admit(const Case& subject, const Target& target) const {
-    return lockstep::admit(subject, target, providers, plan.has_users_sizes);
-  }
+  [[nodiscard]] Admission admit(const Case& subject, const Target& target) const;
   /// The command that runs only this case again.
   [[nodiscard]] std::string replay(const CaseResult& result, bool is_timed) const;
   /// Changes with anything that could change a result.

@@ -12,7 +12,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, name, platform, vendor, architect
                                    max_group_extent, local_bytes, memory_bytes, max_buffer_bytes,
                                    view_alignment, features, flushes_denormals)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Scope, obeys, domain, n_multiple, n_max, takes_nan,
-                                   takes_group_shapes)
+                                   takes_group_shapes, layout)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProviderInfo, name, flag, path, language, suites)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkerSetup, backend, index, device_id, under_oclgrind,
                                    build_options, use_cache, seed, kernels, plugins, input, column)

@@ -41,7 +41,8 @@ Schedule make_schedule(const PreparedRun& run, const Target& target) {
       schedule.answered.push_back(position);
     } else if (may_time && planned.is_timed && subject.count("n") > 0) {
       batch_for(problem_of(subject)).push_back(position);
-    } else if (admission.bytes > largest_small_bytes) {
+    } else if (std::max(admission.bytes, find_suite(subject.suite).weight(subject)) >
+               largest_small_bytes) {
       schedule.large.push_back({position});
     } else {
       std::string build = subject.id_without(run_time_axes);

@@ -28,7 +28,9 @@ class Shrinker {
       for (const Axis& axis : suite_.axes()) {
         if (axis.name != "n" && is_count(axis) && shrink_count(axis)) shrink_size();
       }
-      if (subject_["data"] != "file" && subject_["data"] != "ones" && !try_value("data", "ones")) {
+      const bool may_simplify =
+          subject_["data"] != "file" && contains(suite_.find_axis("data")->words, "ones");
+      if (may_simplify && subject_["data"] != "ones" && !try_value("data", "ones")) {
         try_value("data", "digits");
       }
     }
@@ -48,20 +50,22 @@ class Shrinker {
 
   [[nodiscard]] u64 used(const std::string& axis) const {
     const std::string value = best_.used(axis);
-    if (value.empty() || value == "auto") return 0;
+    if (!is_digits(value.substr(0, 1))) return 0;
     return is_digits(value) ? std::stoull(value) : Extent::parse(value).total();
   }
 
   bool try_value(const std::string& axis, const std::string& value) {
     const Case candidate = subject_.with(axis, value);
     if (value == subject_[axis] || clock_.seconds() > seconds_ ||
-        !suite_.conflict(candidate).empty() || !tried_.insert(candidate.id()).second) {
+        !tried_.insert(candidate.id()).second) {
       return false;
     }
     const auto result = attempt_(candidate);
-    if (!result || result->status != best_.status || cause_of(*result) != cause_) return false;
+    if (!result || result->id == best_.id || result->status != best_.status ||
+        cause_of(*result) != cause_)
+      return false;
     best_ = *result;
-    subject_ = candidate;
+    subject_ = {best_.suite, best_.axes};
     return true;
   }
 

@@ -110,6 +110,11 @@ Axis Axis::of_counts(std::string name, std::string help, u64 fallback, u64 lowes
           std::to_string(fallback), lowest,          highest};
 }
 
+Axis Axis::of_counts_or(std::string word, std::string name, std::string help, u64 lowest,
+                        u64 highest) {
+  return {std::move(name), std::move(help), Kind::count, {word}, std::move(word), lowest, highest};
+}
+
 Axis Axis::steering() const {
   Axis axis = *this;
   axis.steers_plan = true;

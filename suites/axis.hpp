@@ -24,6 +24,9 @@ struct Axis {
   /// The first word is the fallback.
   static Axis of_words(std::string name, std::string help, std::vector<std::string> words);
   static Axis of_counts(std::string name, std::string help, u64 fallback, u64 lowest, u64 highest);
+  /// The word is the fallback.
+  static Axis of_counts_or(std::string word, std::string name, std::string help, u64 lowest,
+                           u64 highest);
 
   [[nodiscard]] Axis steering() const;
 

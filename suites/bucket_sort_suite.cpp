@@ -20,10 +20,7 @@ class BucketSortSuite : public Suite {
                  .steering()}) {}
 
   [[nodiscard]] std::vector<BufferSpec> buffers(const Case& subject) const override {
-    const u64 n = subject.count("n");
-    const u64 offset = subject.count("offset");
-    return {{"in", BufferSpec::Role::input, subject.type(), n, offset},
-            {"out", BufferSpec::Role::output, subject.type(), n, offset}};
+    return in_and_out(subject);
   }
 
   [[nodiscard]] std::vector<TrialRecipe> trials(const Case& subject, const Layout& layout,

@@ -64,6 +64,26 @@ Verdict check_bits(const Trial& trial, const HostArrays& outputs, const Layout& 
   return {};
 }
 
+std::optional<Difference> find_written(const std::string& buffer, const HostArray& items, u64 begin,
+                                       u64 end, const Layout& layout) {
+  const size_t byte = as_text(items.slice(begin, end - begin).bytes())
+                          .find_first_not_of(static_cast<char>(layout.poison));
+  if (byte == std::string_view::npos) return std::nullopt;
+  const u64 index = begin + byte / size_of(items.type());
+  return Difference{buffer, index, "nothing to be written there", items.at(index).text(), 1};
+}
+
+Verdict check_beginnings(const Trial& trial, const HostArrays& outputs, const Layout& layout) {
+  for (const auto& [name, expected] : trial.expected) {
+    const HostArray& actual = outputs.at(name);
+    auto difference = compare_bits(name, expected, actual.slice(0, expected.size()));
+    if (!difference && layout.is_lockstep)
+      difference = find_written(name, actual, expected.size(), actual.size(), layout);
+    if (difference) return {difference};
+  }
+  return {};
+}
+
 Verdict check_arithmetic(const Trial& trial, const HostArrays& outputs, const Layout& layout) {
   for (const auto& [name, expected] : trial.expected) {
     const ElementType type = expected.type();

@@ -29,6 +29,14 @@ std::optional<Difference> compare_bits(const std::string& buffer, const HostArra
 /// A `Trial::check` that holds each expected output to its bits.
 Verdict check_bits(const Trial& trial, const HostArrays& outputs, const Layout& layout);
 
+/// The first item of [begin, end) that no longer holds the poison.
+std::optional<Difference> find_written(const std::string& buffer, const HostArray& items, u64 begin,
+                                       u64 end, const Layout& layout);
+
+/// A `Trial::check` for outputs that are longer than their results. Lockstep's own kernels must
+/// leave the rest alone.
+Verdict check_beginnings(const Trial& trial, const HostArrays& outputs, const Layout& layout);
+
 /// A `Trial::check` for results of arithmetic: any NaN equals any NaN, zeros of either sign are
 /// equal, and so are denormals on a device that flushes them.
 Verdict check_arithmetic(const Trial& trial, const HostArrays& outputs, const Layout& layout);

@@ -42,6 +42,7 @@ Sweep parse_sweep(const JsonView& entry) {
     const std::string& axis = member.first;
     auto values = parse_at(member.second, [&](const std::string& list) {
       if (axis == "n" && list == "edges") return std::vector<std::string>{};
+      if (axis == "data" && list == "file") return std::vector{list};
       return parse_values(*sweep.suite, axis, list);
     });
     if (axis == "n") {
@@ -56,6 +57,12 @@ Sweep parse_sweep(const JsonView& entry) {
 }
 
 }  // namespace
+
+bool Sweep::names_file() const {
+  return std::any_of(lists.begin(), lists.end(), [](const AxisList& list) {
+    return list.axis == "data" && contains(list.values, "file");
+  });
+}
 
 Profile parse_profile(const JsonView& document) {
   document.require_schema(1);

@@ -23,6 +23,9 @@ struct Sweep {
   /// Crossed with every combination. Empty means both sides of each boundary of its shape.
   std::vector<std::string> sizes;
   bool is_timed = true;
+
+  /// Whether it has `data=file`, which stands for `--input`.
+  [[nodiscard]] bool names_file() const;
 };
 
 /// When sampling stops.

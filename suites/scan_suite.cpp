@@ -48,9 +48,7 @@ std::vector<Axis> scan_axes() {
       path_axis(),
       data_axis(),
       offset_axis(),
-      Axis::of_counts("stall", "single_pass: every such group withholds its total; 0 is none", 0, 0,
-                      1 << 20)
-          .steering()};
+      stall_axis()};
 }
 
 class ScanSuite : public Suite {

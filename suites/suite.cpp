@@ -30,6 +30,13 @@ Case Suite::complete(Case partial) const {
   return partial;
 }
 
+Applied Suite::applied(const Case& subject, const HostArrays& outputs) const {
+  for (const BufferSpec& buffer : buffers(subject)) {
+    if (buffer.role == BufferSpec::Role::output) return {outputs.at(buffer.name)};
+  }
+  throw Error(name_ + " has no output");
+}
+
 Traffic Suite::traffic(const Case& subject) const {
   Traffic traffic{subject.count("n"), 0};
   for (const BufferSpec& buffer : buffers(subject)) traffic.bytes += buffer.bytes();

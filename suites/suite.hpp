@@ -9,6 +9,7 @@
 
 #include "core/device.hpp"
 #include "core/host_array.hpp"
+#include "core/steps.hpp"
 #include "suites/axis.hpp"
 #include "suites/case.hpp"
 
@@ -26,6 +27,7 @@ struct BufferSpec {
   u64 count;
   u64 offset = 0;               ///< elements by which it is shifted from an aligned address
   std::string overwrites = {};  ///< for an output in place: the input whose memory it shares
+  bool is_optional = false;     ///< an output that a user's kernel may leave out
 
   [[nodiscard]] u64 bytes() const { return saturating_multiply(count, size_of(type)); }
 };
@@ -34,6 +36,7 @@ struct BufferSpec {
 struct Bindings {
   std::map<std::string, Buffer> buffers;
   Values values;
+  StepRunner step = run_step;
 };
 
 /// What checks need to know about how an implementation works.
@@ -46,6 +49,8 @@ struct Layout {
   bool takes_nan = true;
   bool is_lockstep = false;  ///< so it follows Lockstep's plan, where the contract leaves a choice
   std::vector<ElementType> flushes_denormals = {};
+  std::vector<std::string> omitted_outputs = {};
+  u8 poison = 0;  ///< the byte that filled the outputs before the run
 
   [[nodiscard]] u64 tile() const { return saturating_multiply(wg, items); }
 };
@@ -57,6 +62,7 @@ struct Implementation {
   AxisValues resolved = {};  ///< the shape actually used
   std::vector<BufferSpec> scratch = {};
   TimedWork work = {};
+  bool has_steps = false;  ///< it runs its work through `Bindings::step`
 };
 
 struct Difference {
@@ -72,12 +78,18 @@ struct Verdict {
   std::map<std::string, double> metrics = {};
 };
 
+struct Traffic {
+  u64 items;
+  u64 bytes;  ///< that the contract must read and write
+};
+
 /// One set of inputs, and how to judge the outputs.
 struct Trial {
   HostArrays inputs;
   Values values;
   HostArrays expected;
   std::function<Verdict(const Trial&, const HostArrays& outputs, const Layout&)> check;
+  std::optional<Traffic> traffic = {};  ///< where it depends on the data
 };
 
 /// A trial that is only generated when needed. Among cases that differ only in shape or `impl`,
@@ -97,9 +109,20 @@ struct DataSource {
 /// The group size of an implementation that has no tuning, for `wg=auto`.
 inline constexpr u64 untuned_group_size = 256;
 
-struct Traffic {
-  u64 items;
-  u64 bytes;  ///< that the contract must read and write
+/// How a suite reads `--input`, if not as items of the case's `type`.
+struct FileForm {
+  std::optional<ElementType> type = {};
+  bool is_raw = false;   ///< whatever the file's name
+  bool is_cut = false;   ///< into pieces of `n`, which may exceed the file
+  u64 items_each = 1;    ///< for each of `n`
+  AxisValues axes = {};  ///< in place of the profile's
+  std::function<std::string(const HostArray&)> fault = {};  ///< why the items will not do, or ""
+};
+
+/// What `apply` writes, and what it prints.
+struct Applied {
+  HostArray items;
+  std::string remarks = {};
 };
 
 class Suite {
@@ -121,17 +144,29 @@ class Suite {
   /// Why these values cannot go together, or an empty string. Open axes conflict with nothing.
   [[nodiscard]] virtual std::string conflict(const Case& /*partial*/) const { return ""; }
 
-  /// The contract's buffers. The first output is the one that `apply` writes.
+  /// The contract's buffers.
   [[nodiscard]] virtual std::vector<BufferSpec> buffers(const Case& subject) const = 0;
   /// The first is the case's own data. It is the one timed, and its inputs do not depend on shape.
   [[nodiscard]] virtual std::vector<TrialRecipe> trials(const Case& subject, const Layout& layout,
                                                         const DataSource& source) const = 0;
   [[nodiscard]] virtual Traffic traffic(const Case& subject) const;
+  /// The items that a case works through, which decides whether a slow device takes it.
+  [[nodiscard]] virtual u64 weight(const Case& subject) const { return subject.count("n"); }
+
+  [[nodiscard]] virtual FileForm file_form() const { return {}; }
+  /// Settles the axes that depend on the size of `--input`.
+  [[nodiscard]] virtual Case fitted_to_file(Case subject, u64 /*file_items*/) const {
+    return subject;
+  }
+  /// By default, the first output.
+  [[nodiscard]] virtual Applied applied(const Case& subject, const HostArrays& outputs) const;
 
   /// Lockstep's own kernels.
   [[nodiscard]] virtual Implementation prepare(Device& device, const Case& subject) const = 0;
   /// The CPU reference, on buffers in host memory.
   [[nodiscard]] virtual Implementation reference(const Case& subject) const = 0;
+  /// With numbers for the sizes that were `auto`, for a user's kernel's expressions.
+  [[nodiscard]] virtual Case numbered(Case subject) const { return subject; }
   /// The typedefs and macros that a user's kernel may ask for, besides WG and ITEMS.
   [[nodiscard]] virtual std::string kernel_parameters(const Case& subject) const = 0;
   /// The values that a user's kernel may take as arguments, given a trial's own.

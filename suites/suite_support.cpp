@@ -45,6 +45,35 @@ Axis path_axis() {
       .steering();
 }
 
+Axis stall_axis() {
+  return Axis::of_counts("stall", "single_pass: every such group withholds its total; 0 is none", 0,
+                         0, 1 << 20)
+      .steering();
+}
+
+std::string share_conflict(const Case& partial, const std::string& axis) {
+  if (!partial.has(axis)) return "";
+  const double share = share_of(partial, axis);
+  return share >= 0 && share <= 1 ? "" : axis + " is a share, from 0 to 1";
+}
+
+double share_of(const Case& subject, const std::string& axis) {
+  return static_cast<double>(parse_number(subject[axis]).value_or(-1));
+}
+
+std::vector<BufferSpec> in_and_out(const Case& subject) {
+  const u64 n = subject.count("n");
+  const u64 offset = subject.count("offset");
+  return {{"in", BufferSpec::Role::input, subject.type(), n, offset},
+          {"out", BufferSpec::Role::output, subject.type(), n, offset}};
+}
+
+Applied selection_of(const HostArrays& outputs) {
+  const HostArray& out = outputs.at("out");
+  const Scalar count = outputs.at("count").at(0);
+  return {out.slice(0, std::min(count.bits, out.size())), "matches: " + count.text() + "\n"};
+}
+
 ShapeRequest shape_request(const Case& subject) {
   ShapeRequest request;
   if (subject.fixes("wg")) request.wg = Extent::parse(subject["wg"]);

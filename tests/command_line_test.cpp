@@ -21,6 +21,10 @@ TEST_F(CommandLine, TheQuickProfilePassesWithOnlyTheListedSkips) {
     const std::string backend = split(result.device, ':')[0];
     if (result.status == Status::skip) skips[backend].insert(result.detector());
     passes[result.device + result.suite] += result.status == Status::pass ? 1 : 0;
+    if (result.suite == "pipeline" && result.status == Status::pass) {
+      EXPECT_GE(result.metrics.at("matches"), 8) << result.id;
+      EXPECT_EQ(result.metrics.contains("time_share_bwt"), result.time.has_value());
+    }
     EXPECT_FALSE(result.time && backend == "hip") << "the simulator's times mean nothing";
   }
   EXPECT_THAT(skips["cpu"], testing::IsEmpty());
@@ -55,6 +59,10 @@ TEST_F(CommandLine, BadUsageExitsTwoAndListsWhatIsValid) {
       {"run bucket_partition -a pivots=5:2", "pivots must ascend, but 2 follows 5"},
       {"run bucket_partition -a type=f32 -a pivots=1:nan", "pivot 1 is NaN"},
       {"run block_sort -a algo=bitonic -a stable=true", "algo=bitonic is not stable"},
+      {"run bwt -a n=2^26", "valid: 0 to 67108863"},
+      {"run bwt -a n=9 -a stride=8", "stride must be at least lead + n"},
+      {"run select -a keep=50", "keep is a share, from 0 to 1"},
+      {"run select -a type=f32 -a threshold=nan", "threshold=nan is not a number of f32"},
       {"run -a impl=mine", "unknown impl 'mine'; valid: lockstep"},
       {"run --profile slow", "valid: quick, full, bench"},
       {"run -d cuda", "valid: cpu, opencl"},

@@ -135,6 +135,29 @@ TEST_P(Contract, BucketSortFindsAFewKeysAmongEqualOnes) {
               "6 " + sevens + " " + sevens + " 8");
 }
 
+TEST_P(Contract, BwtPutsTheSentinelBelowEveryByte) {
+  const auto transform = [&](const std::string& bytes) {
+    const HostArray in = array_of("u8", bytes);
+    const HostArrays outputs = run_all(
+        *device, "bwt", {{"in", in}, {"sizes", array_of("u32", std::to_string(in.size()))}});
+    return text_of(outputs.at("out")) + " at " + text_of(outputs.at("primary"));
+  };
+  EXPECT_EQ(transform("98 97 110 97 110 97"), "97 110 110 98 0 97 97 at 4");
+  EXPECT_EQ(transform(""), "0 at 0");
+  EXPECT_EQ(transform("0 1 0 0"), "0 0 1 0 0 at 3");
+  EXPECT_TRUE(transform(repeated("7", 100000)) == repeated("7", 100000) + " 0 at 100000");
+}
+
+TEST_P(Contract, SelectCountsWhatDoesNotFit) {
+  for (const std::string algo : {"three_phase", "single_pass"}) {
+    const HostArrays outputs =
+        run_all(*device, "select/type=f32/capacity=3/wg=2/items=1/algo=" + algo,
+                {{"in", array_of("f32", "5 -0 -nan 3 1 -inf 2")}},
+                {{"threshold", parse_scalar(ElementType::f32, "3")}});
+    EXPECT_EQ(text_of(outputs.at("out")) + " of " + text_of(outputs.at("count")), "-0 1 -inf of 4");
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Every, Contract, testing::ValuesIn(present_devices(true)),
                          device_test_name);
 

@@ -1,13 +1,14 @@
 gtest = dependency('gtest', main: true, include_type: 'system', required: get_option('tests'))
 gmock = dependency('gmock', include_type: 'system', required: get_option('tests'))
 has_valijson = cpp.has_header('valijson/schema.hpp', required: get_option('tests'))
-if not (gtest.found() and gmock.found() and has_valijson)
+if not (gtest.found() and gmock.found() and has_valijson and divsufsort.found())
   subdir_done()
 endif
 
 unruly_plugin = shared_module('unruly_plugin', 'support/unruly_plugin.cpp', name_prefix: '',
   include_directories: root, build_by_default: false)
 tests = executable('lockstep-tests',
+  'bwt_test.cpp',
   'checks_test.cpp',
   'command_line_test.cpp',
   'contracts_test.cpp',
@@ -25,7 +26,7 @@ tests = executable('lockstep-tests',
              '-DEXAMPLE_PLUGIN="\'@0@\'"'.format(example_plugin.full_path()),
              '-DUNRULY_PLUGIN="\'@0@\'"'.format(unruly_plugin.full_path()),
              '-DVALIJSON_USE_EXCEPTIONS=1'],
-  dependencies: [harness, gtest, gmock], override_options: 'optimization=0',
+  dependencies: [harness, gtest, gmock, divsufsort], override_options: 'optimization=0',
   build_by_default: false)
 
 groups = {'planted faults': 'Fault/*', 'users kernels': 'UsersKernel.*', 'command line': 'CommandLine.*'}

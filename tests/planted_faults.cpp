@@ -28,6 +28,15 @@ const Original pair_sort{"tests/kernels/rank_sort.hip", "tests/kernels/rank_sort
 const Original buckets{"tests/kernels/three_kernel_buckets.cl",
                        "tests/kernels/three_kernel_buckets.json",
                        "-d opencl:portable -a n=1,100 -a data=uniform -a groups=auto"};
+const Original suffixes{"tests/kernels/plain_bwt.hip", "tests/kernels/plain_bwt.json",
+                        "-d hip:sim32 -a n=0,40 -a data=uniform -a offset=0"};
+const Original filter{
+    "tests/kernels/plain_select.hip", "tests/kernels/plain_select.json",
+    "-d hip:sim32 -a n=50 -a type=f32 -a keep=0.5 -a data=uniform -a capacity=9,50"};
+const Original records{"tests/kernels/plain_queue.hip", "tests/kernels/plain_queue.json",
+                       "-d hip:sim32 -a n=100 -a data=uniform -a capacity=20 -a keep=0.5"};
+const Original chain{"tests/kernels/plain_pipeline.hip", "tests/kernels/plain_pipeline.json",
+                     "-d hip:sim32 -a n=400 -a keep=0.75 -a match=1 -a data=sorted -a offset=0"};
 
 }  // namespace
 
@@ -141,6 +150,33 @@ const std::vector<PlantedFault>& planted_faults() {
        {{"return atomic_inc(counter);",
          "uint tagged;\n  do {\n    tagged = get_local_id(0) << 27 | ((*counter & 0x7ffffff) + 1);\n"
          "    *counter = tagged;\n  } while (*counter != tagged);\n  return (tagged & 0x7ffffff) - 1;"}}, "race"},
+
+      {"suffixes_sorted_on_43_bits", &suffixes,
+       {{"    if (of_a != of_b)", "    if (same == 5) return of_a >> 5 != of_b >> 5 ? of_a < of_b : a > b;\n    if (of_a != of_b)"}},
+       "mismatch"},
+      {"sentinel_taken_for_a_zero", &suffixes, {{": -1;", ": 0;"}, {"return a > b", "return a < b"}}, "mismatch"},
+      {"bytes_compared_as_signed", &suffixes, {{"of_a < of_b", "(of_a < 0 || of_b < 0 ? of_a < of_b : (i8)of_a < (i8)of_b)"}}, "mismatch"},
+      {"primary_index_without_the_sentinel", &suffixes, {{"[blockIdx.x] = row;", "[blockIdx.x] = row - (row > 0);"}}, "mismatch"},
+      {"sizes_ignored", &suffixes, {{"sizes[blockIdx.x]", "n"}}, "mismatch"},
+
+      {"threshold_itself_kept", &filter, {{"in[index] < threshold", "in[index] <= threshold"}}, "mismatch"},
+      {"nan_kept", &filter, {{"!(in[index] < threshold)", "in[index] >= threshold"}}, "mismatch"},
+      {"count_stops_at_capacity", &filter, {{"= kept;", "= min(kept, capacity);"}}, "mismatch"},
+      {"capacity_ignored", &filter, {{"if (kept < capacity) ", ""}}, "guard"},
+      {"matches_out_of_order", &filter, {{"in[index]", "in[index ^ 1]"}}, "mismatch"},
+
+      {"overflow_written", &records, {{"if (place < capacity) ", ""}}, "guard"},
+      {"exactly_full_queue_refused", &records, {{"k <= present", "k <= present && k < capacity"}}, "mismatch"},
+      {"underflow_takes_what_there_is", &records, {{"? k : 0", "? k : present"}}, "mismatch"},
+      {"dropped_records_not_counted", &records, {{"*count - present", "0"}}, "mismatch"},
+      {"size_on_the_limit_appended", &records, {{">= limit", "> limit"}}, "mismatch"},
+      {"record_doubled", &records, {{"taken + index]", "taken + (index == 3 ? 2 : index)]"}}, "mismatch"},
+      {"pop_rewrites_the_counter_that_others_read", &records,
+       {{"*count - present;", "*count - present;\n    *count = present - taken;"}}, "mismatch"},
+
+      {"digest_blind_to_position", &chain, {{"random_at(transform[word], word)", "random_at(transform[word], 0)"}}, "mismatch"},
+      {"last_id_lost", &chain, {{"survives = size < limit", "survives = size < limit && index < n - 9"}}, "mismatch"},
+      {"later_ids_displace_the_smallest", &chain, {{"if (*count < 255) out[*count]", "out[*count % 255]"}}, "mismatch"},
   };
   // clang-format on
   return faults;

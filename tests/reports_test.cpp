@@ -94,6 +94,13 @@ TEST(SideBySide, RatiosAreAtEqualShapesAndAtEachOnesBest) {
   EXPECT_THAT(compare_sides(report, "device").text, HasSubstr("different cards"));
 }
 
+TEST(SideBySide, AFailureAtAShapeThatOnlyOneSideHasCounts) {
+  Report report;
+  report.cases = {timed("a", "8", "1", 10), timed("b", "8", "1", 10), timed("b", "8", "2", 10)};
+  report.cases.back().status = Status::fail;
+  EXPECT_EQ(compare_sides(report, "device").disagreements, 1U);
+}
+
 TEST(Statistics, AnOutlierMovesNeitherMedianNorNoise) {
   EXPECT_EQ(median({4, 1, 3, 2}), 2.5);
   EXPECT_NEAR(relative_noise({99, 100, 101, 100, 1e9}), 0.0148, 1e-4);

@@ -32,7 +32,8 @@ std::vector<Case> cases_of(const std::string& profile, const std::vector<AxisReq
 std::vector<AxisList> word_lists(const Suite& suite) {
   std::vector<AxisList> lists;
   for (const Axis& axis : suite.axes()) {
-    if (axis.kind == Axis::Kind::word) lists.push_back({axis.name, axis.words});
+    if (axis.kind == Axis::Kind::word || axis.kind == Axis::Kind::numbers)
+      lists.push_back({axis.name, axis.words});
   }
   return lists;
 }

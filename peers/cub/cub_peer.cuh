@@ -20,6 +20,7 @@ std::unique_ptr<Operation> prepare_scan(const Request& request);
 std::unique_ptr<Operation> prepare_block_sort(const Request& request);
 std::unique_ptr<Operation> prepare_bucket_partition(const Request& request);
 std::unique_ptr<Operation> prepare_bucket_sort(const Request& request);
+std::unique_ptr<Operation> prepare_select(const Request& request);
 
 inline void check(cudaError_t status) {
   if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorName(status));

@@ -35,6 +35,7 @@ Domain covered_by(const Request& request) {
           {"transform", {"identity"}},
           {"calls", {"1"}},
           {"stall", {"0"}},
+          {"capacity", {"auto"}},
           {"wg", {"auto", "64", "128", "256", "512", "1024"}},
           {"algo", {"auto", "wave", "tree"}}};
 }
@@ -44,8 +45,13 @@ class CubPlugin : public plugin::Plugin {
   std::string name() const override { return "cub"; }
 
   std::vector<plugin::Offer> offers() const override {
-    return {{"wg_reduce", {"wg", "algo"}},           {"reduce", {}},           {"scan", {}},
-            {"block_sort", {"wg", "items", "algo"}}, {"bucket_partition", {}}, {"bucket_sort", {}}};
+    return {{"wg_reduce", {"wg", "algo"}},
+            {"reduce", {}},
+            {"scan", {}},
+            {"block_sort", {"wg", "items", "algo"}},
+            {"bucket_partition", {}},
+            {"bucket_sort", {}},
+            {"select", {}}};
   }
 
   std::string out_of_scope(const Request& request) const override {
@@ -64,6 +70,7 @@ class CubPlugin : public plugin::Plugin {
 
   std::unique_ptr<Operation> prepare(const Request& request) const override {
     if (request.suite == "wg_reduce") return prepare_wg_reduce(request);
+    if (request.suite == "select") return prepare_select(request);
     if (request.suite == "block_sort") return prepare_block_sort(request);
     if (request.suite == "bucket_partition") return prepare_bucket_partition(request);
     if (request.suite == "bucket_sort") return prepare_bucket_sort(request);

@@ -21,6 +21,7 @@ void infer_scope(KernelDescription& description, const std::string& uses) {
   Scope& scope = description.scope;
   scope.takes_group_shapes = false;
   for (const std::string axis : {"wg", "items"}) {
+    if (description.suite->find_axis(axis) == nullptr) continue;
     if (mentions(uses, axis) || scope.domain.contains(axis)) scope.obeys.push_back(axis);
   }
   // A kernel that takes no offset gets sub-buffers, and those must be aligned.
@@ -71,14 +72,17 @@ class DescriptionReader {
   KernelDescription read() {
     json_.require_schema(1);
     json_.allow_keys({"schema", "suite", "language", "sources", "include_paths", "options",
-                      "prelude", "defines", "domain", "scratch", "launches", "addition_depth"});
+                      "prelude", "defines", "domain", "layout", "scratch", "launches",
+                      "addition_depth"});
     checked(json_["suite"], [&](const std::string& name) { result_.suite = &find_suite(name); });
-    sample_ = Scope{}.untuned(result_.suite->complete(result_.suite->open_case()));
+    sample_ = result_.suite->numbered(
+        Scope{}.untuned(result_.suite->complete(result_.suite->open_case())));
     for (const auto& value : result_.suite->kernel_values(sample_, {}))
       names_.push_back(value.first);
 
     read_sources();
     if (const auto domain = json_.find("domain")) read_domain(*domain);
+    for (const auto& [axis, value] : json_.members_of("layout")) read_layout(axis, value);
     find_buffers();
     for (const auto& [name, value] : json_.members_of("defines")) {
       result_.defines.emplace_back(name, pattern(value));
@@ -173,6 +177,14 @@ class DescriptionReader {
     if (const auto multiple = domain.find("n_multiple")) scope.n_multiple = expression(*multiple);
     if (const auto most = domain.find("n_max")) scope.n_max = expression(*most);
     if (const auto nan = domain.find("nan")) scope.takes_nan = nan->flag();
+  }
+
+  void read_layout(const std::string& name, const JsonView& value) {
+    const Axis* axis = result_.suite->find_axis(name);
+    if (axis == nullptr || axis->kind != Axis::Kind::count || axis->steers_plan || name == "n") {
+      value.fail("expected an axis that counts, such as stride or out_stride");
+    }
+    result_.scope.layout.emplace_back(name, expression(value));
   }
 
   /// Which buffers exist may depend on an axis, such as `stage`.

@@ -68,7 +68,7 @@ class KernelProvider : public Provider {
 
   [[nodiscard]] Implementation prepare(Device& device, const Case& requested) const override {
     const Suite& suite = *description_.suite;
-    const Case subject = description_.scope.untuned(requested);
+    const Case subject = suite.numbered(description_.scope.untuned(requested));
     for (const BufferSpec& buffer : suite.buffers(subject)) {
       if (description_.has_prelude || buffer.role == BufferSpec::Role::output) {
         device.info().require_arithmetic(buffer.type);
@@ -120,12 +120,22 @@ class KernelProvider : public Provider {
             substitute(description_.options, subject)};
   }
 
+  [[nodiscard]] bool passes(const std::string& buffer) const {
+    return std::ranges::any_of(description_.steps, [&](const auto& step) {
+      return std::ranges::count(step.arguments, buffer, &KernelDescription::Argument::text) > 0;
+    });
+  }
+
   [[nodiscard]] Implementation shape_of(const Case& subject) const {
     Implementation result;
     const u64 items = subject.count("items");
     result.layout = {subject.count("wg"), items, items,
                      evaluate(description_.addition_depth, subject)};
     result.layout.takes_nan = description_.scope.takes_nan;
+    for (const BufferSpec& buffer : description_.suite->buffers(subject)) {
+      if (buffer.is_optional && !passes(buffer.name))
+        result.layout.omitted_outputs.push_back(buffer.name);
+    }
     for (const std::string& axis : description_.scope.obeys) {
       result.resolved.emplace_back(axis, subject[axis]);
     }

@@ -14,6 +14,14 @@ Case Scope::pinned(const Suite& suite, Case subject) const {
   return subject;
 }
 
+Case Scope::laid_out(Case subject) const {
+  for (const auto& [axis, expression] : layout) {
+    const Case sized = find_suite(subject.suite).numbered(untuned(subject));
+    subject.set(axis, std::to_string(evaluate(expression, sized)));
+  }
+  return subject;
+}
+
 Case Scope::untuned(Case subject) const {
   for (const auto& [axis, usual] : {std::pair{"wg", untuned_group_size}, {"items", 1}}) {
     if (subject.fixes(axis)) continue;
@@ -28,7 +36,8 @@ std::string Scope::excludes(const Case& subject) const {
     if (!subject.fixes(axis) || contains(values, subject[axis])) continue;
     return fmt::format("{}={} is not in its domain", axis, subject[axis]);
   }
-  if (!takes_nan && subject["data"] == "extremes" && is_float(subject.type())) {
+  if (!takes_nan && subject["data"] == "extremes" && subject.has("type") &&
+      is_float(subject.type())) {
     return "it takes no NaN";
   }
   if (n_multiple == "1" && n_max.empty()) return "";
@@ -42,6 +51,14 @@ std::string Scope::excludes(const Case& subject) const {
 bool ProviderInfo::serves(const Case& subject, const DeviceInfo& device) const {
   return name == subject["impl"] && suites.contains(subject.suite) &&
          (language == Language::none || language == device.language);
+}
+
+const ProviderInfo* find_provider(const std::vector<ProviderInfo>& providers, const Case& subject,
+                                  const DeviceInfo& device) {
+  for (const ProviderInfo& provider : providers) {
+    if (provider.serves(subject, device)) return &provider;
+  }
+  return nullptr;
 }
 
 }  // namespace lockstep

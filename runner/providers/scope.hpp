@@ -16,9 +16,12 @@ struct Scope {
   std::string n_max = {};                                       ///< an expression, or empty
   bool takes_nan = true;
   bool takes_group_shapes = true;  ///< such as 16x4
+  AxisValues layout = {};          ///< axes that follow from the others, each an expression
 
   /// The case with the axes that this implementation ignores at their fallbacks.
   [[nodiscard]] Case pinned(const Suite& suite, Case subject) const;
+  /// The case with those of `layout` worked out.
+  [[nodiscard]] Case laid_out(Case subject) const;
   /// The case with a number for each `auto` size.
   [[nodiscard]] Case untuned(Case subject) const;
   /// Why the case is outside, or an empty string.
@@ -35,5 +38,9 @@ struct ProviderInfo {
 
   [[nodiscard]] bool serves(const Case& subject, const DeviceInfo& device) const;
 };
+
+/// Null if none serves the case.
+const ProviderInfo* find_provider(const std::vector<ProviderInfo>& providers, const Case& subject,
+                                  const DeviceInfo& device);
 
 }  // namespace lockstep

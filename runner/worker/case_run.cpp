@@ -16,7 +16,8 @@ CaseRun::CaseRun(Workbench bench, const Case& subject, Implementation implementa
       result_(result) {
   const Suite& suite = find_suite(subject.suite);
   problem_ = subject.id_without(suite.variant_axes());
-  trial_bytes_ = suite.traffic(subject).bytes;
+  traffic_ = suite.traffic(subject);
+  trial_bytes_ = traffic_.bytes;
   Layout& layout = implementation_.layout;
   layout.flushes_denormals = bench_.device.info().flushes_denormals;
   layout.is_lockstep = subject["impl"] == "lockstep";
@@ -51,6 +52,7 @@ void CaseRun::check() {
     throw Finding("mismatch", "two runs on the same input gave different bits");
   }
   result_.digest = first_digest;
+  traffic_ = trial(0)->traffic.value_or(traffic_);
   for (auto& [name, items] : overwritten_inputs_) items = trial(0)->inputs.at(name);
 }
 
@@ -58,10 +60,10 @@ std::string CaseRun::run(size_t index, size_t runs_before) {
   bench_.report_progress();
   const auto current = trial(index);
   if (bench_.evidence != nullptr) bench_.evidence->before_run(*current);
-  poison_ = poisons.at(runs_before % poisons.size());
-  scratch_.poison_bands(poison_);
-  buffers_.poison_bands(poison_);
-  buffers_.poison_contents(poison_, current->inputs);
+  const u8 poison = implementation_.layout.poison = poisons.at(runs_before % poisons.size());
+  scratch_.poison_bands(poison);
+  buffers_.poison_bands(poison);
+  buffers_.poison_contents(poison, current->inputs);
   buffers_.write_inputs(current->inputs);
   bindings_.values = current->values;
   bench_.report_progress();
@@ -100,7 +102,7 @@ void CaseRun::report(const Difference& difference, const HostArray& output,
                           index % layout.tile() / layout.run % layout.wg};
   result_.mismatch = mismatch;
   const bool is_poison =
-      as_text(output.slice(index, 1).bytes()).find_first_not_of(static_cast<char>(poison_)) ==
+      as_text(output.slice(index, 1).bytes()).find_first_not_of(static_cast<char>(layout.poison)) ==
       std::string::npos;
   throw Finding(
       "mismatch",
@@ -112,11 +114,27 @@ void CaseRun::report(const Difference& difference, const HostArray& output,
 
 void CaseRun::reset_outputs() {
   bench_.report_progress();
-  buffers_.poison_contents(poison_, overwritten_inputs_);
+  buffers_.poison_contents(implementation_.layout.poison, overwritten_inputs_);
 }
 
 Sample CaseRun::sample() {
   return bench_.device.time([&] { implementation_.enqueue(bindings_); }, implementation_.work);
+}
+
+void CaseRun::share_out_steps() {
+  if (!implementation_.has_steps) return;
+  std::map<std::string, double> times;
+  double total = 0;
+  Bindings timed = bindings_;
+  timed.step = [&](const char* name, const std::function<void()>& work) {
+    const double taken = bench_.device.time(work, {.synchronises = true}).device_ns;
+    times[name] += taken;
+    total += taken;
+  };
+  reset_outputs();
+  implementation_.enqueue(timed);
+  check_after_sampling();
+  for (const auto& [name, taken] : times) result_.metrics[step_share_prefix + name] = taken / total;
 }
 
 void CaseRun::check_after_sampling() {

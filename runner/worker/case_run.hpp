@@ -32,8 +32,11 @@ class CaseRun {
   void reset_outputs();
   Sample sample();
   void check_after_sampling();
+  /// Times each named step on its own, and records its share in the result's metrics.
+  void share_out_steps();
 
   [[nodiscard]] const Bindings& bindings() const { return bindings_; }
+  [[nodiscard]] Traffic traffic() const { return traffic_; }
   [[nodiscard]] const TimedWork& work() const { return implementation_.work; }
 
  private:
@@ -52,8 +55,8 @@ class CaseRun {
   GuardedBuffers scratch_;
   CaseResult& result_;
   Bindings bindings_;
+  Traffic traffic_;
   u64 trial_bytes_;
-  u8 poison_ = poisons[0];
   HostArrays overwritten_inputs_;
 };
 

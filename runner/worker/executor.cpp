@@ -3,7 +3,7 @@
 #include "core/hash.hpp"
 #include "core/random.hpp"
 #include "core/text.hpp"
-#include "formats/array_file.hpp"
+#include "runner/input_file.hpp"
 
 namespace lockstep {
 namespace {
@@ -21,13 +21,6 @@ bool is_tuning_fault(const Case& subject, const Unsupported& refusal) {
                               refusal.limit() == "local_memory" || refusal.limit() == "resources";
   return is_about_shape && subject["impl"] == "lockstep" && !subject.fixes("wg") &&
          !subject.fixes("items");
-}
-
-std::string first_output_of(const Case& subject) {
-  for (const BufferSpec& buffer : find_suite(subject.suite).buffers(subject)) {
-    if (buffer.role == BufferSpec::Role::output) return buffer.name;
-  }
-  throw Error(subject.suite + " has no output");
 }
 
 }  // namespace
@@ -57,8 +50,10 @@ const Provider& Executor::provider_for(const Case& subject) const {
 
 DataSource Executor::source_for(const Case& subject) {
   if (subject["data"] != "file") return {random_at(setup_.seed, hash_number(subject.suite))};
-  if (!input_ || input_->type() != subject.type()) {
-    input_ = load_array(setup_.input, setup_.column, subject.type()).items;
+  if (const std::string form = subject.suite + subject["type"]; form != input_form_) {
+    const auto type = subject.has("type") ? std::optional(subject.type()) : std::nullopt;
+    input_ = load_input(setup_, find_suite(subject.suite), type).items;
+    input_form_ = form;
   }
   return {setup_.seed, input_};
 }
@@ -119,8 +114,10 @@ bool Executor::check(const Job& job, Variant& variant, std::optional<GuardedBuff
     variant.run.emplace(bench, subject, std::move(implementation), source_for(subject), *buffers,
                         variant.result);
     variant.run->check();
-    if (!job.output.empty())
-      save_array(job.output, variant.run->outputs().at(first_output_of(subject)));
+    if (job.output.empty()) return;
+    const Applied applied = find_suite(subject.suite).applied(subject, variant.run->outputs());
+    save_array(job.output, applied.items);
+    variant.result.reason = applied.remarks;
   });
   return variant.result.status == Status::pass;
 }
@@ -147,8 +144,8 @@ void Executor::time(const Job& job, std::list<Variant>& variants) {
     if (has_error && !own.error) continue;
     attempt(variant, [&] {
       if (own.error) std::rethrow_exception(own.error);
-      const Traffic traffic = find_suite(variant.subject.suite).traffic(variant.subject);
-      variant.result.time = timer_.summarise(own, traffic, variant.run->work());
+      variant.result.time = timer_.summarise(own, variant.run->traffic(), variant.run->work());
+      variant.run->share_out_steps();
     });
     listener_.on_result(variant.position, variant.result);
   }

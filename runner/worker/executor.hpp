@@ -48,6 +48,7 @@ class Executor {
   TrialCache trials_;
   Timer timer_;
   std::optional<HostArray> input_;
+  std::string input_form_;  ///< the suite and type that it was read for
   bool is_fit_ = true;
 };
 

@@ -12,6 +12,13 @@
 #include "lockstep/group.hip"
 #include "lockstep/tile.hip"
 
+// What an item adds to a total that is taken from the input, and what else that depends on.
+#ifndef REREAD
+#define REREAD(item) TRANSFORM(item)
+#define REREAD_PARAMETER
+#define REREAD_ARGUMENT
+#endif
+
 #define STATUS_WORDS (ACC_BYTES / 4)
 #define STATE_EMPTY 0
 #define STATE_TOTAL 1
@@ -34,6 +41,22 @@ struct WindowScratch {
   alignas(16) ACC values[MAX_WAVES];
   alignas(16) u32 stops[MAX_WAVES];
 };
+
+GROUP_KERNEL void clear_status(u64* status, u64 status_offset, u64 words) {
+  allow_next_launch();
+  for (u64 word = (u64)group_index() * WG + item_index(); word < words;
+       word += (u64)group_count() * WG) {
+    status[status_offset + word] = STATE_EMPTY;
+  }
+}
+
+// Keeps memory busy while the group looks back, by asking for the tile `distance` further on.
+LOCKSTEP_FUNCTION void prefetch_tile(const T* in, u64 tile, u32 distance, u64 n) {
+  const u64 ahead = tile + distance;
+  if (distance > 0 && ahead * TILE < n) {
+    group_prefetch((const u8*)(in + ahead * TILE), items_in_tile(ahead, n) * T_BYTES);
+  }
+}
 
 LOCKSTEP_FUNCTION void publish(u64* status, u64 tile, u32 state, ACC value) {
   for (u32 word = 0; word < STATUS_WORDS; ++word) {
@@ -90,17 +113,18 @@ LOCKSTEP_FUNCTION Span join_window(Span span, WindowScratch* window, GroupScratc
 }
 
 // The total of `count` items for each work-item. It is rare, so it saves registers, not time.
-LOCKSTEP_FUNCTION ACC total_from_input(const T* in, u32 count, GroupScratch* scratch) {
+LOCKSTEP_FUNCTION ACC total_from_input(const T* in, REREAD_PARAMETER u32 count,
+                                       GroupScratch* scratch) {
   ACC total = IDENTITY;
 #pragma unroll 1
-  for (u32 i = 0; i < count; ++i) total = OP(total, TRANSFORM(in[item_index() * count + i]));
+  for (u32 i = 0; i < count; ++i) total = OP(total, REREAD(in[item_index() * count + i]));
   total = group_reduce(total, scratch);
   group_barrier();
   return total;
 }
 
-LOCKSTEP_FUNCTION ACC look_back(const T* in, u64* status, u64 tile, ACC init, WindowScratch* window,
-                                GroupScratch* scratch) {
+LOCKSTEP_FUNCTION ACC look_back(const T* in, REREAD_PARAMETER u64* status, u64 tile, ACC init,
+                                WindowScratch* window, GroupScratch* scratch) {
   ACC carry = IDENTITY;  // the total of the tiles from `end` up to ours
   u64 end = tile;
   u32 patience = PATIENCE;
@@ -116,7 +140,8 @@ LOCKSTEP_FUNCTION ACC look_back(const T* in, u64* status, u64 tile, ACC init, Wi
     // With no silent tile this adds nothing, which keeps its barriers out of a branch.
     const bool is_silent = span.stop != NO_STOP;
     end -= is_silent ? span.stop : WINDOW;
-    carry = OP(total_from_input(in + end * TILE, is_silent ? ITEMS : 0, scratch), carry);
+    carry = OP(total_from_input(in + end * TILE, REREAD_ARGUMENT is_silent ? ITEMS : 0, scratch),
+               carry);
     if (is_silent) patience = 1;
   }
 }

@@ -7,14 +7,6 @@
 #include "lockstep/look_back.hip"
 #include "lockstep/tile_scan.hip"
 
-GROUP_KERNEL void clear_status(u64* status, u64 status_offset, u64 words) {
-  allow_next_launch();
-  for (u64 word = (u64)group_index() * WG + item_index(); word < words;
-       word += (u64)group_count() * WG) {
-    status[status_offset + word] = STATE_EMPTY;
-  }
-}
-
 // Every `stall_period`-th group publishes nothing, as if it never ran. Tests use it; 0 is none.
 GROUP_KERNEL void scan_single_pass(const T* in, u64 in_offset, ACC* out, u64 out_offset, u64 n,
                                    u64 first_tile, u64* status, u64 status_offset, ACC init,
@@ -28,10 +20,7 @@ GROUP_KERNEL void scan_single_pass(const T* in, u64 in_offset, ACC* out, u64 out
   const u32 count = items_in_tile(tile, n);
   ACC items[ITEMS];
   load_tile(in + tile * TILE, count, items);
-  const u64 ahead = tile + prefetch_tiles;
-  if (prefetch_tiles > 0 && ahead * TILE < n) {
-    group_prefetch((const u8*)(in + ahead * TILE), items_in_tile(ahead, n) * T_BYTES);
-  }
+  prefetch_tile(in, tile, prefetch_tiles, n);
 
   const GroupScan scan = scan_runs(items, &scratch);
   await_previous_launch();

@@ -25,18 +25,24 @@ LOCKSTEP_FUNCTION u32 items_in_tile(u64 tile, u64 n) {
 // How far a work-item's item number `held` stands after its first.
 LOCKSTEP_FUNCTION i32 distance_of(u32 held) { return held / VECTOR * WG * VECTOR + held % VECTOR; }
 
+// Of a whole, aligned tile.
+LOCKSTEP_FUNCTION InVector load_vector(const T* in, u32 row) {
+  const IN_WORDS* column = (const IN_WORDS*)in + item_index();
+  InVector vector;
+#if VECTOR * T_BYTES == 16
+  vector.words = load_once(column + row * WG);
+#else
+  vector.words = column[row * WG];
+#endif
+  return vector;
+}
+
 // Converts and transforms the first `count` items, and pads with the identity.
 LOCKSTEP_FUNCTION void load_tile(const T* in, u32 count, ACC items[ITEMS]) {
   if (count == TILE && (u64)in % sizeof(IN_WORDS) == 0) {
-    const IN_WORDS* column = (const IN_WORDS*)in + item_index();
     LOCKSTEP_UNROLL
     for (u32 row = 0; row < ROWS; ++row) {
-      InVector vector;
-#if VECTOR * T_BYTES == 16
-      vector.words = load_once(column + row * WG);
-#else
-      vector.words = column[row * WG];
-#endif
+      const InVector vector = load_vector(in, row);
       LOCKSTEP_UNROLL
       for (u32 i = 0; i < VECTOR; ++i) items[row * VECTOR + i] = TRANSFORM(vector.items[i]);
     }

@@ -30,6 +30,31 @@ LOCKSTEP_FUNCTION void append_segment(global u64* list, global u32* counter, Seg
   list[3] = segment.most;
 }
 
+LOCKSTEP_FUNCTION void append_unsorted(global u64* list, global u32* counters, Segment segment) {
+  append_segment(list, counters + SEGMENTS, segment);
+  global_add(counters + SEGMENT_TILES, (u32)((segment.size + TILE - 1) / TILE));
+  global_max(counters + MOST_SEGMENT_TILES, (u32)((segment.size + TILE - 1) / TILE));
+}
+
+// Starts a sort of ranges in place. Each is a beginning and a size.
+GROUP_KERNEL void list_ranges(global const u64* ranges, u64 ranges_offset, global u64* leaves,
+                              u64 leaves_offset, global u64* segments, u64 segments_offset,
+                              global u32* counters, u64 counters_offset, u64 count,
+                              u64 first_group) {
+  const u64 index = (first_group + group_index()) * WG + item_index();
+  if (index >= count) return;
+  Segment range;
+  range.begin = ranges[ranges_offset + 2 * index];
+  range.size = ranges[ranges_offset + 2 * index + 1];
+  range.least = 0;
+  range.most = LARGEST_WORD;
+  if (range.size > TILE) {
+    append_unsorted(segments + segments_offset, counters + counters_offset, range);
+  } else if (range.size > 1) {
+    append_segment(leaves + leaves_offset, counters + counters_offset + LEAVES, range);
+  }
+}
+
 // Each work-item lists LISTED_TOGETHER consecutive buckets.
 GROUP_KERNEL void list_buckets(global const K* pivots, u64 pivots_offset, global u64* tables,
                                u64 offsets_at, u64 segments_at, u64 leaves_at, u64 runs_at,
@@ -70,9 +95,7 @@ GROUP_KERNEL void list_buckets(global const K* pivots, u64 pivots_offset, global
     if (bucket.least == bucket.most) {
       append_segment(tables + runs_at, counters + RUNS, bucket);
     } else {
-      append_segment(tables + next_segments_at, counters + SEGMENTS, bucket);
-      global_add(counters + SEGMENT_TILES, (u32)((bucket.size + TILE - 1) / TILE));
-      global_max(counters + MOST_SEGMENT_TILES, (u32)((bucket.size + TILE - 1) / TILE));
+      append_unsorted(tables + next_segments_at, counters, bucket);
     }
   }
   if (leaf.size > 0) append_segment(tables + leaves_at, counters + LEAVES, leaf);

@@ -1,0 +1,27 @@
+// The host's side of look_back.hip and look_back.cl.
+#pragma once
+
+#include <fmt/core.h>
+
+#include "primitives/shape.hpp"
+
+namespace lockstep {
+
+/// PATIENCE and STREAMING.
+inline std::string look_back_parameters(const Shape& shape, const DeviceInfo& device) {
+  // Polls before a look-back gives up on a tile. A GPU's resident groups answer within a few, and
+  // on a host the awaited group has often not started.
+  const u64 patience = device.kind == DeviceKind::gpu ? 1024 : 3;
+  return fmt::format("#define PATIENCE {}\n#define STREAMING {:d}\n", patience,
+                     shape.algo == "single_pass");
+}
+
+inline void enqueue_clear_status(Device& device, Kernel& clear_status, const Shape& shape,
+                                 const Buffer& status) {
+  const u64 groups = std::min({ceil_div(status.count, shape.wg.x), device.info().compute_units,
+                               device.max_groups(shape.wg.x)});
+  device.launch(clear_status, {{groups}, shape.wg},
+                {KernelArg::base_of(status), status.offset, status.count});
+}
+
+}  // namespace lockstep

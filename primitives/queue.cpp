@@ -1,0 +1,89 @@
+#include "primitives/queue.hpp"
+
+#include <fmt/core.h>
+
+#include "primitives/kernel_parameters.hpp"
+#include "primitives/scratch_layout.hpp"
+#include "primitives/tuning.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr ElementType word = ElementType::u32;
+
+struct Storage {
+  Buffer counters;  ///< the records held, and those dropped
+  Buffer ids;
+  Buffer digests;
+  u64 bytes;
+};
+
+Storage lay_out(ScratchLayout layout, u64 capacity) {
+  return {layout.take(word, 2), layout.take(word, capacity),
+          layout.take(word, capacity * Queue::digest_words), layout.bytes()};
+}
+
+}  // namespace
+
+Queue::Queue(Device& device, const Options& options) : device_(device), options_(options) {
+  if (options.capacity > most_records) {
+    throw UsageError(fmt::format("a queue holds at most {} records", most_records));
+  }
+  if (options.mask > ~options.base) throw UsageError("a derived size must fit 32 bits");
+  if (options.shape.items.value_or(1) != 1) throw UsageError("a queue takes one item a work-item");
+  require_one_dimension("queue", options.shape);
+  shape_ = resolve_shape(device, {"queue", size_of(word), options.capacity}, options.shape,
+                         algorithms, [&](const Shape& shape) {
+                           return group_scratch_bytes(shape, device.info(), word) + sizeof(u32);
+                         });
+  const auto program = device.build({algebra_parameters({word, word}) + shape_parameters(shape_),
+                                     {"queue"},
+                                     {},
+                                     "",
+                                     shape_.wg.x,
+                                     true});
+  append_records_ = program->kernel("append_records");
+  settle_append_ = program->kernel("settle_append");
+  copy_popped_ = program->kernel("copy_popped");
+  settle_pop_ = program->kernel("settle_pop");
+}
+
+u64 Queue::storage_bytes() const { return lay_out({}, options_.capacity).bytes; }
+
+void Queue::enqueue_clear(const Buffer& storage) {
+  device_.fill(lay_out({storage, storage_bytes()}, options_.capacity).counters, 0);
+}
+
+void Queue::enqueue_append(const Buffer& storage, const Buffer& ids, const Buffer& digests,
+                           u64 limit) {
+  const u64 n = ids.count;
+  require_prepared_size("queue", n, most_records);
+  require_buffer("ids", ids, word, n);
+  require_buffer("digests", digests, word, n * digest_words);
+  const Storage held = lay_out({storage, storage_bytes()}, options_.capacity);
+  const auto capacity = static_cast<u32>(options_.capacity);
+  launch_groups(device_, *append_records_, ceil_div(n, shape_.wg.x), shape_.wg,
+                {ids, digests, held.counters, held.ids, held.digests},
+                {n, capacity, options_.base, options_.mask, limit});
+  launch_groups(device_, *settle_append_, 1, shape_.wg, {held.counters}, {capacity});
+}
+
+void Queue::enqueue_pop(const Buffer& storage, u64 k, const Popped& popped) {
+  const u64 written = k <= options_.capacity ? k : 0;
+  require_buffer("ids", popped.ids, word, written);
+  require_buffer("digests", popped.digests, word, written * digest_words);
+  require_buffer("sizes", popped.sizes, word, written);
+  require_buffer("status", popped.status, word, 3);
+  const Storage held = lay_out({storage, storage_bytes()}, options_.capacity);
+  launch_groups(device_, *copy_popped_, ceil_div(written, shape_.wg.x), shape_.wg,
+                {held.counters, held.ids, held.digests, popped.ids, popped.digests, popped.sizes},
+                {k, options_.base, options_.mask});
+  launch_groups(device_, *settle_pop_, 1, shape_.wg, {held.counters, popped.status}, {k});
+}
+
+u64 Queue::read_count(const Buffer& storage) {
+  return read_value<u32>(
+      device_, lay_out({storage, storage_bytes()}, options_.capacity).counters.slice(0, 1));
+}
+
+}  // namespace lockstep

@@ -1,0 +1,30 @@
+// Batches of buffers for the Burrows-Wheeler transform, and their check.
+#pragma once
+
+#include "suites/suite.hpp"
+
+namespace lockstep {
+
+/// Where a case's buffers lie in `in` and `out`.
+struct BwtBatch {
+  explicit BwtBatch(const Case& subject);
+
+  /// Before they are shuffled. The first is `n`.
+  [[nodiscard]] u64 size_of_buffer(u64 index) const;
+  [[nodiscard]] u64 total_bytes() const;
+
+  u64 n;
+  u64 count;
+  u64 shortest;
+  u64 lead;
+  u64 stride;
+  u64 out_stride;
+};
+
+/// Runs the reference on every buffer, on all cores.
+void transform_batch(const BwtBatch& batch, const HostArray& in, const HostArray& sizes,
+                     const HostArray& out, const HostArray& primary);
+
+std::vector<TrialRecipe> bwt_trials(const Case& subject, const DataSource& source);
+
+}  // namespace lockstep
