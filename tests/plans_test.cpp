@@ -4,8 +4,10 @@
 
 #include "primitives/bucket_sort.hpp"
 #include "primitives/scan.hpp"
+#include "primitives/select.hpp"
 #include "reference/reduce.hpp"
 #include "reference/scan.hpp"
+#include "reference/select.hpp"
 #include "reference/sort.hpp"
 #include "reference/wg_reduce.hpp"
 #include "suites/fold_data.hpp"
@@ -84,6 +86,24 @@ TEST_P(Plans, ASortPreparedForHugeSizesIsRightAndNeedsLittleScratch) {
   // A checker's tiles are tiny on purpose, and their lists are large.
   if (device->info().kind == DeviceKind::checker) return;
   EXPECT_LT(sort.scratch_bytes(1 << 28), (u64{8} << 28U) * 5 / 2);
+}
+
+/// Prepared for 2^32 items or more, its counts are 64-bit.
+TEST_P(Plans, ASelectPreparedForHugeSizesIsRight) {
+  const HostArray in = generate("digits", word, 5003, 1);
+  const HostArray expected(word, in.size());
+  const u64 matches = reference::select(in, {word, 4}, expected);
+  const Allocation items = device->allocate(in.bytes().size());
+  const Allocation kept = device->allocate(matches * sizeof(u64));
+  const Allocation count = device->allocate(sizeof(u64));
+  device->write(items.buffer(word), in.bytes());
+  Select select(*device, {word, u64{1} << 33U, {.wg = Extent{24}, .items = 2, .algo = "single_pass"}});
+  const Allocation scratch = device->allocate(select.scratch_bytes(in.size()));
+  select.enqueue(items.buffer(word), kept.buffer(word), count.buffer(word), scratch.buffer(), {{word, 4}, 3});
+  const HostArray out(word, matches);
+  device->read(kept.buffer(word), out.bytes());
+  EXPECT_EQ(read_value<u64>(*device, count.buffer(word)), matches);
+  EXPECT_TRUE(text_of(out) == text_of(expected.slice(0, matches)));
 }
 
 TEST_P(Plans, EmptyAndOversizedLaunchesAreRefused) {
