@@ -22,7 +22,14 @@ foreach folder : ['core', 'reference', 'primitives', 'backends', 'peers', 'forma
   subdir(folder)
 endforeach
 
-embedded = custom_target('embedded', input: kernel_files + suite_files, output: 'embedded.cpp',
+page_files = files('reports/html/report.css', 'reports/html/report.html', 'reports/html/report.js',
+                   'reports/html/report_data.js', 'reports/html/report_plots.js')
+has_charts = fs.is_file(get_option('chart_js') / 'chart.min.js')
+if has_charts
+  page_files += files(get_option('chart_js') / 'chart.min.js')
+endif
+
+embedded = custom_target('embedded', input: kernel_files + suite_files + page_files, output: 'embedded.cpp',
   command: [find_program('scripts/embed'), '@OUTPUT@', '@INPUT@'])
 
 library = shared_library('lockstep',
@@ -51,7 +58,8 @@ endif
 json = dependency('nlohmann_json', include_type: 'system')
 version_source = vcs_tag(input: 'runner/version.cpp.in', output: 'version.cpp',
   command: ['git', 'describe', '--always', '--dirty', '--abbrev=12'], fallback: 'unknown')
-harness_dependencies = [lockstep, json, threads, dl, dependency('benchmark', include_type: 'system')]
+harness_dependencies = [lockstep, json, threads, dl, dependency('benchmark', include_type: 'system'),
+                        dependency('boost', include_type: 'system')]
 harness = declare_dependency(dependencies: harness_dependencies,
   link_with: static_library('harness', format_sources, suite_sources, report_sources, runner_sources,
                             dependencies: harness_dependencies))
@@ -59,7 +67,12 @@ program = executable('lockstep', cli_sources, version_source,
   cpp_args: '-DLOCKSTEP_VERSION="@0@"'.format(meson.project_version()),
   dependencies: [harness, dependency('CLI11', include_type: 'system')])
 
+# Only scripts/fuzz builds this, with clang.
+executable('fuzz-readers', 'tests/fuzz_readers.cpp', dependencies: harness,
+  link_args: '-fsanitize=fuzzer', build_by_default: false)
+
 subdir('examples')
 subdir('tests')
 
-summary({'backends': ' '.join(backends.keys()), 'CUB peer': cub_objects.length() > 0}, bool_yn: true)
+summary({'backends': ' '.join(backends.keys()), 'CUB peer': cub_objects.length() > 0,
+         'other peers': ' '.join(peers.keys()), 'charts in HTML reports': has_charts}, bool_yn: true)

@@ -7,10 +7,21 @@ namespace lockstep {
 
 enum ExitStatus : int { all_passed = 0, some_failed = 1, bad_usage = 2, nothing_ran = 3 };
 
+struct CompareRequest {
+  std::string base;
+  std::string next;
+  double threshold_percent = 5;
+  std::string axis;
+  std::string expect;
+  std::string output;
+};
+
 int devices_command(bool as_json);
 int list_command(const std::string& suite_name, const std::string& template_language);
 int sweep_command(const RunRequest& request, bool is_dry);
 int apply_command(RunRequest request, const std::string& output);
-int compare_command(const std::string& report, const std::string& axis);
+int compare_command(const CompareRequest& request);
+int report_command(const std::vector<std::string>& paths, const std::string& format,
+                   const std::string& output);
 
 }  // namespace lockstep

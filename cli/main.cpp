@@ -23,8 +23,9 @@ struct Arguments {
   std::string device;
   std::string language;
   std::string output;
-  std::string report;
-  std::string axis;
+  CompareRequest compare;
+  std::vector<std::string> reports;
+  std::string format;
 };
 
 /// Repeatable, with one value each time, so that a suite's name may follow.
@@ -62,6 +63,7 @@ void add_run(CLI::App& command, Arguments& arguments) {
   add_text(command, "--seed", arguments.seed, "N", "For the data and the simulator; by default 0");
   command.add_option("--timeout", run.timeout, "For any one build or run; by default 60")
       ->type_name("SECONDS");
+  add_text(command, "--shard", run.shard, "I/N", "Run only part I, from 1, of N");
   command.add_flag("--resume", run.resume, "Finish the sweep that is in the output folder");
   command.add_flag("--dry-run", arguments.is_dry, "List the cases, and run nothing");
 }
@@ -74,6 +76,19 @@ void add_apply(CLI::App& command, Arguments& arguments) {
   add_text(command, "-d,--device", arguments.device, "DEVICE", "By default a GPU, if there is one");
   add_list(command, "-a,--axis", run.axes, "AXIS=VALUE", "Such as op=max or type=f32");
   add_text(command, "--column", run.worker.column, "NAME", "A name, or a number from 0");
+}
+
+void add_compare(CLI::App& command, CompareRequest& request) {
+  command.add_option("base", request.base, "A report, or its folder")->required();
+  command.add_option("new", request.next, "The report to hold against it");
+  auto* by = add_text(command, "--by", request.axis, "AXIS",
+                      "Set the values of device, impl or another axis side by side");
+  command
+      .add_option("--threshold", request.threshold_percent, "How much slower fails; by default 5")
+      ->type_name("PERCENT")
+      ->excludes(by);
+  add_text(command, "--expect", request.expect, "FILE", "Known failures")->excludes(by);
+  add_text(command, "-o,--output", request.output, "DIR", "Also write the comparison there");
 }
 
 int dispatch(int count, char** words) {
@@ -90,9 +105,14 @@ int dispatch(int count, char** words) {
   add_run(*run, arguments);
   auto* apply = app.add_subcommand("apply", "Run one primitive on a file");
   add_apply(*apply, arguments);
-  auto* compare = app.add_subcommand("compare", "Set the sides of a report against each other");
-  compare->add_option("report", arguments.report, "A report.json, or its folder")->required();
-  add_text(*compare, "--by", arguments.axis, "AXIS", "device, impl or another axis")->required();
+  auto* compare = app.add_subcommand(
+      "compare", "Find what changed between two reports, or between the sides of one");
+  add_compare(*compare, arguments.compare);
+  auto* report = app.add_subcommand("report", "Merge reports, and write them in another format");
+  report->add_option("reports", arguments.reports, "Files, or their folders")->required();
+  add_text(*report, "--to", arguments.format, "FORMAT", "json, csv, md, html, junit or gbench")
+      ->required();
+  add_text(*report, "-o,--output", arguments.output, "FILE", "By default standard output");
   try {
     app.parse(count, words);
   } catch (const CLI::ParseError& error) {
@@ -110,7 +130,8 @@ int dispatch(int count, char** words) {
   if (*devices) return devices_command(arguments.as_json);
   if (*list) return list_command(arguments.suite, arguments.language);
   if (*run) return sweep_command(request, arguments.is_dry);
-  if (*compare) return compare_command(arguments.report, arguments.axis);
+  if (*compare) return compare_command(arguments.compare);
+  if (*report) return report_command(arguments.reports, arguments.format, arguments.output);
   if (!*apply) throw UsageError("name a command\n" + app.help());
   request.suites = {arguments.suite};
   if (!arguments.device.empty()) request.devices = {arguments.device};

@@ -5,5 +5,6 @@ cli_sources = files(
   'list_command.cpp',
   'main.cpp',
   'progress_bar.cpp',
+  'report_command.cpp',
   'sweep_command.cpp',
 )

@@ -38,7 +38,8 @@ int sweep_command(const RunRequest& request, bool is_dry) {
              (folder / "report.json").string(), (folder / "report.csv").string());
   if (outcome.stopped_by) std::rethrow_exception(outcome.stopped_by);
   if (outcome.summary.failed() > 0) return some_failed;
-  if (outcome.summary.ran() > 0) return all_passed;
+  // With more shards than cases, some have none.
+  if (outcome.summary.ran() > 0 || run.plan.cases.empty()) return all_passed;
   throw MissingDevice("no case ran: each was skipped, out of scope, or for another kind of device");
 }
 

@@ -3,39 +3,58 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "core/errors.hpp"
+#include <set>
+
 #include "core/text.hpp"
 #include "formats/text_file.hpp"
 
 namespace lockstep {
 namespace {
 
-/// The library copies and destroys values by recursion, so depth is limited before it sees them.
-bool is_too_deep(std::string_view text) {
+using Event = nlohmann::ordered_json::parse_event_t;
+
+/// Refuses deep nesting, since the library copies and destroys values by recursion. Returns the
+/// text with null for each NaN and infinity, as Google Benchmark writes them, or nothing if it has
+/// none.
+std::string screen(std::string_view text, const std::string& origin) {
+  std::string mended;
+  size_t copied = 0;
   int depth = 0;
-  for (size_t at = 0; at < text.size() && depth <= JsonView::deepest_nesting; ++at) {
+  for (size_t at = 0; at < text.size(); ++at) {
     const char letter = text[at];
     if (letter == '"') {
       for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
     } else if (letter == '/') {
-      at = text.find(text.substr(at).starts_with("/*") ? "*/" : "\n", at + 1);
+      const bool is_block = text.substr(at).starts_with("/*");
+      at = text.find(is_block ? "*/" : "\n", at + 2);
       if (at == std::string_view::npos) break;
-      at += text[at] == '*' ? 1 : 0;
+      at += is_block ? 1 : 0;
+    } else if (letter == 'N' || letter == 'I' || letter == '-') {
+      for (const std::string_view word : {"NaN", "-NaN", "Infinity", "-Infinity"}) {
+        if (at < copied || !text.substr(at).starts_with(word)) continue;
+        mended.append(text.substr(copied, at - copied)).append("null");
+        copied = at + word.size();
+      }
     }
-    if (letter == '[' || letter == '{') ++depth;
     if (letter == ']' || letter == '}') --depth;
+    if ((letter == '[' || letter == '{') && ++depth > JsonView::deepest_nesting) {
+      throw UsageError(
+          fmt::format("{}: nested more than {} deep", origin, JsonView::deepest_nesting));
+    }
   }
-  return depth > JsonView::deepest_nesting;
+  return copied == 0 ? "" : mended.append(text.substr(copied));
 }
 
 }  // namespace
 
-JsonView JsonView::parse(std::string_view text, const std::string& origin) {
-  if (is_too_deep(text)) {
-    throw UsageError(fmt::format("{}: nested more than {} deep", origin, deepest_nesting));
-  }
+template <class Callback>
+JsonView JsonView::parse_with(std::string_view text, const std::string& origin,
+                              const Callback& callback) {
+  const std::string mended = screen(text, origin);
   try {
-    JsonView root(std::make_shared<const Node>(Node::parse(text, nullptr, true, true)), origin);
+    JsonView root(std::make_shared<const Node>(
+                      Node::parse(mended.empty() ? text : mended, callback, true, true)),
+                  origin);
     root.is_root_ = true;
     return root;
   } catch (const Node::exception& error) {
@@ -44,7 +63,43 @@ JsonView JsonView::parse(std::string_view text, const std::string& origin) {
   }
 }
 
-JsonView JsonView::read(const fs::path& path) { return parse(read_text_file(path), path); }
+JsonView JsonView::parse(std::string_view text, const std::string& origin) {
+  return parse_with(text, origin, nullptr);
+}
+
+JsonView JsonView::read(const fs::path& path) {
+  const std::string text = read_text_file(path, largest_written_file);
+  JsonView root = parse(text, path);
+  // A pass of its own that keeps nothing: with a callback, the library's time is quadratic in the
+  // objects that an array keeps.
+  std::vector<std::set<std::string>> keys;
+  parse_with(text, path, [&](int depth, Event event, Node& node) {
+    const auto level = static_cast<size_t>(depth);
+    if (event == Event::object_start) {
+      keys.resize(level);
+      keys.emplace_back();
+    }
+    if (event == Event::key && !keys.at(level - 1).insert(node.get<std::string>()).second) {
+      root.fail(fmt::format("the key {} is given twice in one object", node.dump()));
+    }
+    return event != Event::object_end || depth == 0;
+  });
+  return root;
+}
+
+JsonView JsonView::stream(std::string_view text, const std::string& origin, const std::string& key,
+                          const std::function<void(const JsonView&)>& visit) {
+  if (!has_text(text, '"' + key + '"')) return parse(text, origin);
+  bool is_inside = false;
+  size_t count = 0;
+  return parse_with(text, origin, [&](int depth, Event event, Node& node) {
+    if (depth == 1 && event == Event::key) is_inside = node == key;
+    if (!is_inside || depth != 2 || event != Event::object_end) return true;
+    visit({std::make_shared<const Node>(std::move(node)),
+           fmt::format("{}: {}[{}]", origin, key, count++)});
+    return false;
+  });
+}
 
 void JsonView::fail(const std::string& problem) const { throw UsageError(place_ + ": " + problem); }
 
@@ -146,6 +201,11 @@ bool JsonView::flag() const {
 std::string JsonView::word_or(const std::string& key, const std::string& otherwise) const {
   const auto found = find(key);
   return found ? found->word() : otherwise;
+}
+
+double JsonView::number_or(const std::string& key, double otherwise) const {
+  const auto found = find(key);
+  return found ? found->number() : otherwise;
 }
 
 std::vector<JsonView> JsonView::items_of(const std::string& key) const {

@@ -3,23 +3,30 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "core/errors.hpp"
 #include "core/files.hpp"
 
 namespace lockstep {
 
-/// A value in a JSON document, which may have comments. Asking for what is not there throws a
-/// UsageError that names the file, the key and what was expected.
+/// A value in a JSON document, which may have comments, and NaN and Infinity for null. Asking for
+/// what is not there throws a UsageError that names the file, the key and what was expected.
 class JsonView {
  public:
   static constexpr int deepest_nesting = 64;
+  static constexpr std::uintmax_t largest_written_file = 256 << 20;
 
   static JsonView parse(std::string_view text, const std::string& origin);
+  /// For files that people write: at most `largest_written_file` bytes, with no key given twice.
   static JsonView read(const fs::path& path);
+  /// Hands each object in the root's array `key` to `visit`, and leaves it out of the document.
+  static JsonView stream(std::string_view text, const std::string& origin, const std::string& key,
+                         const std::function<void(const JsonView&)>& visit);
 
   [[nodiscard]] JsonView operator[](const std::string& key) const;
   /// Empty if the key is absent or null.
@@ -45,10 +52,27 @@ class JsonView {
   /// The word under `key`, or `otherwise`.
   [[nodiscard]] std::string word_or(const std::string& key,
                                     const std::string& otherwise = "") const;
+  [[nodiscard]] double number_or(const std::string& key, double otherwise) const;
   /// The items under `key`, if there is one.
   [[nodiscard]] std::vector<JsonView> items_of(const std::string& key) const;
   [[nodiscard]] std::vector<std::pair<std::string, JsonView>> members_of(
       const std::string& key) const;
+
+  /// `parse(word())`, with this place added to its UsageError.
+  template <class Parse>
+  decltype(auto) parsed(const Parse& parse) const {
+    const std::string own = word();
+    return explained([&]() -> decltype(auto) { return parse(own); });
+  }
+  /// `work()`, likewise.
+  template <class Work>
+  decltype(auto) explained(const Work& work) const {
+    try {
+      return work();
+    } catch (const UsageError& error) {
+      fail(error.what());
+    }
+  }
 
   /// Such as "scan.json: launches[0].groups".
   [[nodiscard]] const std::string& place() const { return place_; }
@@ -57,6 +81,9 @@ class JsonView {
  private:
   using Node = nlohmann::ordered_json;
 
+  template <class Callback>
+  static JsonView parse_with(std::string_view text, const std::string& origin,
+                             const Callback& callback);
   JsonView(std::shared_ptr<const Node> node, std::string place)
       : node_(std::move(node)), place_(std::move(place)) {}
   [[nodiscard]] JsonView member(const std::string& key, const Node& node) const;

@@ -22,6 +22,10 @@ std::string_view value_of(std::string_view header, const std::string& key) {
 struct Encoding {
   ElementType type;
   bool is_big_endian;
+  u64 parts = 1;             ///< 2 for a complex number
+  bool is_extended = false;  ///< C's long double, read as f64
+
+  [[nodiscard]] u64 part_bytes() const { return is_extended ? sizeof(long double) : size_of(type); }
 };
 
 Encoding parse_descr(std::string_view value) {
@@ -32,8 +36,12 @@ Encoding parse_descr(std::string_view value) {
   const std::vector<std::string> numeric = {"i1", "i2", "i4", "i8", "u1", "u2",
                                             "u4", "u8", "f2", "f4", "f8"};
   if (code == "b1") return {ElementType::u8, false};
+  if (code == "c8" || code == "c16")
+    return {code == "c8" ? ElementType::f32 : ElementType::f64, descr[0] == '>', 2};
+  if (code == "f16" || code == "c32")
+    return {ElementType::f64, descr[0] == '>', code == "c32" ? 2U : 1U, true};
   if (!contains(numeric, code)) {
-    throw UsageError("dtype '" + descr + "' is not an integer or float of at most 64 bits");
+    throw UsageError("dtype '" + descr + "' is not a number");
   }
   return {parse_element_type(fmt::format("{}{}", code[0], 8 * (code[1] - '0'))), descr[0] == '>'};
 }
@@ -67,6 +75,20 @@ u64 choose_column(const std::string& column, u64 columns) {
       fmt::format("the array has {} columns; choose one by number, from --column 0", columns));
 }
 
+Scalar decode(const Encoding& encoding, std::string_view stored, u64 row) {
+  std::array<char, sizeof(long double)> bytes{};
+  stored.copy(bytes.data(), encoding.part_bytes());
+  if (encoding.is_big_endian) std::reverse(bytes.data(), bytes.data() + encoding.part_bytes());
+  Scalar value{encoding.type, 0};
+  std::memcpy(&value.bits, bytes.data(), size_of(encoding.type));
+  if (!encoding.is_extended) return value;
+  long double extended = 0;
+  std::memcpy(&extended, bytes.data(), sizeof extended);
+  const auto narrowed = fit_scalar(encoding.type, extended);
+  if (!narrowed) throw UsageError(fmt::format("item {} does not fit f64", row));
+  return *narrowed;
+}
+
 }  // namespace
 
 HostArray parse_npy(std::string_view bytes, const std::string& column) {
@@ -87,7 +109,7 @@ HostArray parse_npy(std::string_view bytes, const std::string& column) {
   const Encoding encoding = parse_descr(value_of(header, "descr"));
   const auto shape = parse_shape(value_of(header, "shape"));
   const bool by_columns = value_of(header, "fortran_order").starts_with("True");
-  const u64 size = size_of(encoding.type);
+  const u64 size = encoding.part_bytes() * encoding.parts;
   const u64 declared = saturating_multiply(saturating_multiply(shape[0], shape[1]), size);
   if (declared != bytes.size()) {
     throw UsageError(fmt::format("the header declares {} bytes of items, and {} follow", declared,
@@ -96,10 +118,13 @@ HostArray parse_npy(std::string_view bytes, const std::string& column) {
   const u64 chosen = choose_column(column, shape[1]);
   HostArray items(encoding.type, shape[0]);
   for (u64 row = 0; row < shape[0]; ++row) {
-    std::byte* item = items.bytes().data() + row * size;
     const u64 index = by_columns ? chosen * shape[0] + row : row * shape[1] + chosen;
-    std::memcpy(item, bytes.data() + index * size, size);
-    if (encoding.is_big_endian) std::reverse(item, item + size);
+    const std::string_view stored = bytes.substr(index * size, size);
+    items.set(row, decode(encoding, stored, row));
+    if (encoding.parts > 1 && decode(encoding, stored.substr(size / 2), row).number() != 0) {
+      throw UsageError(
+          fmt::format("item {} has an imaginary part; save the real parts alone", row));
+    }
   }
   return items;
 }

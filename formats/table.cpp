@@ -95,6 +95,23 @@ Selection select(const Rows& rows, const std::string& column, std::vector<std::s
   return selection;
 }
 
+/// Spreadsheets often end in one, and it would be added in with the rest.
+void refuse_totals_row(const Rows& rows, size_t first_row) {
+  constexpr std::array<std::string_view, 6> labels = {"total", "totals",  "grand total",
+                                                      "sum",   "average", "mean"};
+  if (rows.size() < first_row + 2) return;
+  for (std::string cell : rows.back().cells) {
+    if (cell.ends_with(':')) cell.pop_back();
+    const auto has_it = [&](const Row& row) { return contains(row.cells, cell); };
+    if (!contains(labels, lower_case(cell)) ||
+        std::any_of(rows.begin() + static_cast<i64>(first_row), rows.end() - 1, has_it))
+      continue;
+    throw UsageError(fmt::format(
+        "line {}: '{}' looks like a row of totals; remove it, or rename it if it is data",
+        rows.back().line, cell));
+  }
+}
+
 void settle_decimal_commas(std::vector<TextColumn::Cell>& cells) {
   const TextColumn::Cell* first_comma = nullptr;
   bool is_decimal = false;
@@ -120,6 +137,7 @@ TextColumn read_column(std::string_view text, const std::string& column) {
   while (!rows.empty() && rows.back().is_blank()) rows.pop_back();
   TextColumn result;
   const Selection selection = select(rows, column, result.warnings);
+  refuse_totals_row(rows, selection.first_row);
   size_t empty_cells = 0;
   for (size_t index = selection.first_row; index < rows.size(); ++index) {
     auto& [cells, line] = rows[index];

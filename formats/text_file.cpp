@@ -38,11 +38,11 @@ std::string to_utf8(std::string bytes, const std::string& encoding, const fs::pa
 
 }  // namespace
 
-std::string read_text_file(const fs::path& path) {
+std::string read_text_file(const fs::path& path, std::uintmax_t largest) {
   std::error_code unknown_size;
-  if (fs::file_size(path, unknown_size) > largest_text_file && !unknown_size) {
-    throw UsageError(fmt::format("{}: text files are limited to {}", path.string(),
-                                 format_bytes(largest_text_file)));
+  if (fs::file_size(path, unknown_size) > largest && !unknown_size) {
+    throw UsageError(fmt::format("{}: such a file is limited to {}", path.string(),
+                                 format_bytes(static_cast<double>(largest))));
   }
   std::string text = read_file(path);
   if (const auto encoding = encoding_of(text); !encoding.empty()) {

@@ -4,6 +4,7 @@ primitive_sources = files(
   'bucket_sort.cpp',
   'bucket_stages.cpp',
   'bwt.cpp',
+  'clock_probe.cpp',
   'kernel_parameters.cpp',
   'key_order.cpp',
   'memory_traffic.cpp',

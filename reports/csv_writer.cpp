@@ -20,8 +20,10 @@ constexpr std::array<std::pair<const char*, double Timing::*>, 5> time_columns =
 
 std::string quoted(std::string cell) {
   // A spreadsheet would run these as formulas.
-  if (cell.find_first_of("=+-@\t\r") == 0 && !parse_number(cell)) cell.insert(cell.begin(), '\'');
-  if (cell.find_first_of(",;\"\r\n") == std::string::npos) return cell;
+  const bool is_formula =
+      cell.find_first_of("=+-@\t\r\n", cell.find_first_not_of(' ')) == cell.find_first_not_of(' ');
+  if (is_formula && !trim(cell).empty() && !parse_number(cell)) cell.insert(cell.begin(), '\'');
+  if (cell.find_first_of(",;\"\t\r\n") == std::string::npos) return cell;
   return '"' + join(split(cell, '"'), "\"\"") + '"';
 }
 
@@ -34,7 +36,7 @@ CsvReportWriter::CsvReportWriter(const fs::path& path, std::vector<std::string> 
   header.insert(header.end(), axes_.begin(), axes_.end());
   for (const std::string axis : resolved_axes) header.push_back("resolved_" + axis);
   for (const auto& column : time_columns) header.emplace_back(column.first);
-  header.insert(header.end(), {"reason", "replay", "run_complete"});
+  header.insert(header.end(), {"reason", "replay", "run_complete", "flags"});
   write_row(header);
 }
 
@@ -45,8 +47,8 @@ void CsvReportWriter::add(const CaseResult& result) {
   for (const auto& column : time_columns) {
     row.push_back(result.time ? fmt::format("{}", *result.time.*column.second) : "");
   }
-  row.insert(row.end(),
-             {first_line(result.reason), result.replay, is_complete_ ? "true" : "false"});
+  row.insert(row.end(), {first_line(result.reason), result.replay, is_complete_ ? "true" : "false",
+                         result.time ? join(result.time->flags, " ") : ""});
   write_row(row);
 }
 

@@ -1,6 +1,10 @@
 #include "reports/json_reader.hpp"
 
-#include "core/errors.hpp"
+#include <cmath>
+#include <set>
+
+#include "formats/text_file.hpp"
+#include "reports/gbench_reader.hpp"
 
 namespace lockstep {
 namespace {
@@ -8,11 +12,6 @@ namespace {
 std::uint64_t count_or_zero(const JsonView& json, const std::string& key) {
   const auto found = json.find(key);
   return found ? found->count() : 0;
-}
-
-double number_or_zero(const JsonView& json, const std::string& key) {
-  const auto found = json.find(key);
-  return found ? found->number() : 0;
 }
 
 CaseResult::Values parse_values(const JsonView& json, const std::string& key) {
@@ -24,14 +23,17 @@ CaseResult::Values parse_values(const JsonView& json, const std::string& key) {
 Timing parse_timing(const JsonView& json) {
   Timing time{json["median_ns"].number(),
               {},
-              number_or_zero(json, "noise"),
-              number_or_zero(json, "items_per_second"),
-              number_or_zero(json, "bytes_per_second"),
-              number_or_zero(json, "copy_fraction")};
+              json.number_or("noise", 0),
+              json.number_or("items_per_second", 0),
+              json.number_or("bytes_per_second", 0),
+              json.number_or("copy_fraction", 0)};
   if (time.median_ns <= 0) json["median_ns"].fail("expected a time above 0");
   for (const JsonView& sample : json.items_of("samples_ns")) {
     time.samples_ns.push_back(sample.number());
+    if (time.samples_ns.back() < 0) sample.fail("expected a time that is not negative");
   }
+  time.clock_probe_ns = json.number_or("clock_probe_ns", 0);
+  for (const JsonView& flag : json.items_of("flags")) time.flags.push_back(flag.text());
   return time;
 }
 
@@ -40,10 +42,15 @@ ReportHead parse_head(const JsonView& json) {
   ReportHead head;
   head.run = {run.word_or("version"), run.word_or("commit"),      run.word_or("date"),
               run.word_or("command"), count_or_zero(run, "seed"), run["complete"].flag()};
+  if (const auto shard = run.find("shard")) {
+    head.run.shard = {(*shard)["index"].count(), (*shard)["count"].count(),
+                      shard->word_or("sweep")};
+    if (!head.run.shard->is_valid()) shard->fail("expected an index from 1 to its count");
+  }
   for (const JsonView& device : json["devices"].items()) {
     head.devices.push_back({device["id"].text(), device.word_or("name"), device.word_or("platform"),
                             device.word_or("pci"), device.word_or("driver"),
-                            number_or_zero(device, "copy_bytes_per_second")});
+                            device.number_or("copy_bytes_per_second", 0), device.word_or("kind")});
   }
   for (const JsonView& group : json.items_of("failures")) {
     head.failures.push_back({group["cause"].text(), group["count"].count(),
@@ -67,12 +74,7 @@ CaseResult parse_case(const JsonView& json) {
   result.device = json["device"].text();
   result.axes = parse_values(json, "axes");
   result.resolved = parse_values(json, "resolved");
-  const std::string status = json["status"].text();
-  try {
-    result.status = parse_status(status);
-  } catch (const UsageError& error) {
-    json["status"].fail(error.what());
-  }
+  result.status = json["status"].parsed(parse_status);
   result.reason = json.word_or("reason");
   result.replay = json.word_or("replay");
   result.digest = json.word_or("digest");
@@ -83,8 +85,10 @@ CaseResult parse_case(const JsonView& json) {
                        count_or_zero(*wrong, "work_item")};
   }
   if (const auto time = json.find("time")) result.time = parse_timing(*time);
-  for (const auto& [name, value] : json.members_of("metrics"))
-    result.metrics[name] = value.number();
+  // JSON has no NaN or infinity, so those were written as null.
+  for (const auto& metric : json.members_of("metrics")) {
+    result.metrics[metric.first] = json["metrics"].number_or(metric.first, NAN);
+  }
   if (const auto known = json.find("expectation")) {
     result.expectation = {(*known)["status"].text(), known->word_or("reason"),
                           (*known)["met"].flag()};
@@ -92,12 +96,48 @@ CaseResult parse_case(const JsonView& json) {
   return result;
 }
 
-Report read_report(const fs::path& path) {
-  const JsonView json = JsonView::read(fs::is_directory(path) ? path / "report.json" : path);
-  if (!json.find("schema")) json.fail("not a Lockstep report: it has no \"schema\"");
+fs::path report_file(const fs::path& path) {
+  return fs::is_directory(path) ? path / "report.json" : path;
+}
+
+Report read_report(const fs::path& path, const std::function<void(CaseResult&)>& trim) {
+  return parse_report(read_text_file(report_file(path)), report_file(path), trim);
+}
+
+Report parse_report(std::string_view text, const std::string& origin,
+                    const std::function<void(CaseResult&)>& trim) {
+  Report report;
+  // A newer version's cases may not parse, and then the version is the cause.
+  std::exception_ptr fault;
+  const JsonView json = JsonView::stream(text, origin, "cases", [&](const JsonView& entry) {
+    if (fault) return;
+    try {
+      CaseResult result = parse_case(entry);
+      if (trim) trim(result);
+      report.cases.push_back(std::move(result));
+    } catch (const UsageError&) {
+      fault = std::current_exception();
+    }
+  });
+  if (!json.find("schema")) {
+    if (json.find("meta") && json.find("benchmarks"))
+      json.fail("nvbench's JSON is not read, only Lockstep's and Google Benchmark's");
+    if (json.find("benchmarks")) return parse_gbench(json);
+    json.fail(
+        R"(not a report: it has neither Lockstep's "schema" nor Google Benchmark's "benchmarks")");
+  }
   json.require_schema(report_schema);
-  Report report{parse_head(json), {}};
-  for (const JsonView& entry : json["cases"].items()) report.cases.push_back(parse_case(entry));
+  if (fault) std::rethrow_exception(fault);
+  report.head = parse_head(json);
+  for (const JsonView& other : json["cases"].items()) other.fail("expected an object");
+  std::set<std::string> devices;
+  for (const DeviceRecord& device : report.head.devices) {
+    if (!devices.insert(device.id).second) json["devices"].fail(device.id + " is listed twice");
+  }
+  for (const CaseResult& result : report.cases) {
+    if (!devices.contains(result.device))
+      json["devices"].fail("a case ran on " + result.device + ", which is not listed");
+  }
   return report;
 }
 

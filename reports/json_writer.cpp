@@ -13,6 +13,12 @@ std::string dump(const Json& json, int indent = -1) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
+/// So that cases can stream into it.
+std::string with_last_array_open(const Json& json) {
+  const std::string text = dump(json, 1);
+  return text.substr(0, text.rfind(']'));
+}
+
 Json values_json(const CaseResult::Values& values) {
   Json json = Json::object();
   for (const auto& [axis, value] : values) {
@@ -53,6 +59,8 @@ Json case_json(const CaseResult& result) {
                     {"items_per_second", time->items_per_second},
                     {"bytes_per_second", time->bytes_per_second},
                     {"copy_fraction", time->copy_fraction}};
+    if (time->clock_probe_ns > 0) json["time"]["clock_probe_ns"] = time->clock_probe_ns;
+    if (!time->flags.empty()) json["time"]["flags"] = time->flags;
   }
   if (!result.metrics.empty()) json["metrics"] = result.metrics;
   if (const auto& known = result.expectation) {
@@ -76,6 +84,10 @@ Json head_json(const ReportHead& head) {
                {"devices", Json::array()},
                {"failures", Json::array()},
                {"out_of_scope", Json::array()}};
+  if (const auto& shard = run.shard) {
+    json["run"]["shard"] = {
+        {"index", shard->index}, {"count", shard->count}, {"sweep", shard->sweep}};
+  }
   for (const DeviceRecord& device : head.devices) {
     json["devices"].push_back({{"id", device.id},
                                {"name", device.name},
@@ -83,6 +95,7 @@ Json head_json(const ReportHead& head) {
                                {"pci", device.pci},
                                {"driver", device.driver},
                                {"copy_bytes_per_second", device.copy_bytes_per_second}});
+    if (!device.kind.empty()) json["devices"].back()["kind"] = device.kind;
   }
   for (const FailureGroup& group : head.failures) {
     json["failures"].push_back({{"cause", group.cause},
@@ -104,12 +117,33 @@ Json head_json(const ReportHead& head) {
 
 std::string to_json(const CaseResult& result) { return dump(case_json(result)); }
 
+void write_json(const Comparison& comparison, const fs::path& path) {
+  const Json head = {{"schema", 1},
+                     {"threshold", comparison.threshold},
+                     {"failed", comparison.fails_the_gate()},
+                     {"warnings", comparison.warnings},
+                     {"cases", Json::array()}};
+  AtomicFile file(path);
+  file.write(with_last_array_open(head));
+  const char* separator = "\n";
+  for (const Change& change : comparison.changes) {
+    Json json = {{"id", change.result->id},
+                 {"device", change.result->device},
+                 {"verdict", name_of(change.kind)},
+                 {"failed", change.fails_the_gate},
+                 {"detail", change.detail}};
+    if (const auto& ratio = change.ratio)
+      json.update({{"ratio", ratio->value}, {"low", ratio->low}, {"high", ratio->high}});
+    file.write(std::exchange(separator, ",\n") + dump(json));
+  }
+  file.write("\n]}\n");
+  file.commit();
+}
+
 JsonReportWriter::JsonReportWriter(const fs::path& path, const ReportHead& head) : file_(path) {
-  // The cases stream into an array left open at the document's end.
   Json json = head_json(head);
   json["cases"] = Json::array();
-  const std::string text = dump(json, 1);
-  file_.write(std::string_view(text).substr(0, text.rfind(']')));
+  file_.write(with_last_array_open(json));
 }
 
 void JsonReportWriter::add(const CaseResult& result) {

@@ -1,12 +1,14 @@
 #pragma once
 
 #include "core/files.hpp"
-#include "reports/report.hpp"
+#include "reports/regression.hpp"
 
 namespace lockstep {
 
 /// On one line. Bytes that are not UTF-8 are replaced, so the result is always valid.
 std::string to_json(const CaseResult& result);
+
+void write_json(const Comparison& comparison, const fs::path& path);
 
 /// Writes a report case by case. The file appears whole on `commit`, or not at all.
 class JsonReportWriter {

@@ -38,6 +38,11 @@ std::string CaseResult::used(std::string_view name) const {
   return value.empty() ? axis(name) : value;
 }
 
+std::string DeviceRecord::backend() const {
+  const auto parts = split(id, ':');
+  return is_digits(parts.back()) ? parts[0] : id;
+}
+
 bool CaseResult::fails_the_run() const {
   return expectation ? !expectation->is_met : is_failure(status);
 }

@@ -32,6 +32,13 @@ struct Mismatch {
   std::uint64_t work_item = 0;
 };
 
+/// Reasons to doubt a time.
+namespace timing_flag {
+inline constexpr const char* noisy = "noisy";
+inline constexpr const char* throttled = "throttled";
+inline constexpr const char* impossible = "impossible";
+}  // namespace timing_flag
+
 struct Timing {
   double median_ns = 0;
   std::vector<double> samples_ns;
@@ -39,6 +46,8 @@ struct Timing {
   double items_per_second = 0;
   double bytes_per_second = 0;
   double copy_fraction = 0;
+  double clock_probe_ns = 0;  ///< of a fixed computation, just after the samples; 0 if unknown
+  std::vector<std::string> flags = {};
 };
 
 /// A known failure that covers a case.
@@ -74,6 +83,17 @@ struct CaseResult {
   [[nodiscard]] bool fails_the_run() const;
 };
 
+/// One part of a sweep that was split.
+struct Shard {
+  static constexpr std::uint64_t most = 100'000;
+
+  std::uint64_t index = 1;  ///< from 1
+  std::uint64_t count = 1;
+  std::string sweep;  ///< the same for every shard of one sweep
+
+  [[nodiscard]] bool is_valid() const { return index >= 1 && index <= count && count <= most; }
+};
+
 struct RunRecord {
   std::string version;
   std::string commit;
@@ -81,6 +101,7 @@ struct RunRecord {
   std::string command;
   std::uint64_t seed = 0;
   bool is_complete = false;
+  std::optional<Shard> shard = {};
 };
 
 struct DeviceRecord {
@@ -90,6 +111,11 @@ struct DeviceRecord {
   std::string pci;
   std::string driver;
   double copy_bytes_per_second = 0;  ///< 0 if nothing was timed
+  std::string kind = {};  ///< "gpu", "cpu" or "checker"; empty if the report does not say
+
+  [[nodiscard]] bool is_gpu() const { return kind.empty() ? !pci.empty() : kind == "gpu"; }
+  /// Such as "hip". A checker is a backend of its own.
+  [[nodiscard]] std::string backend() const;
 };
 
 /// Failures with one cause, and the smallest case found that shows it.

@@ -11,12 +11,15 @@ double median(std::vector<double> values) {
   return (values.at((values.size() - 1) / 2) + values.at(values.size() / 2)) / 2;
 }
 
-double relative_noise(const std::vector<double>& samples) {
+double robust_deviation(std::vector<double> values) {
   constexpr double deviations_per_median_deviation = 1.4826;
-  const double middle = median(samples);
-  std::vector<double> deviations = samples;
-  for (double& deviation : deviations) deviation = std::fabs(deviation - middle);
-  return deviations_per_median_deviation * median(deviations) / middle;
+  const double middle = median(values);
+  for (double& value : values) value = std::fabs(value - middle);
+  return deviations_per_median_deviation * median(std::move(values));
+}
+
+double relative_noise(const std::vector<double>& samples) {
+  return robust_deviation(samples) / median(samples);
 }
 
 double relative_error_of_median(const std::vector<double>& samples) {

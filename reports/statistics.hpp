@@ -6,8 +6,10 @@
 namespace lockstep {
 
 double median(std::vector<double> values);
-/// The spread of the samples as a share of their median. It is the standard deviation for normal
-/// samples, but taken from the median deviation, so that one outlier does not move it.
+/// The standard deviation of normal values, but taken from their median deviation, so that outliers
+/// do not move it.
+double robust_deviation(std::vector<double> values);
+/// That, as a share of the median.
 double relative_noise(const std::vector<double>& samples);
 /// The median's standard error, as a share of it.
 double relative_error_of_median(const std::vector<double>& samples);

@@ -108,8 +108,8 @@ std::string Summary::times_text() const {
   cases.reserve(timed_.size());
   for (const CaseResult& result : timed_) cases.push_back(&result);
   const auto labels = short_labels(cases, {"n"});
-  TextTable table(
-      {"suite", "device", "case", ">n", ">median", ">noise", ">G items/s", ">GB/s", ">of copy"});
+  TextTable table({"suite", "device", "case", ">n", ">median", ">noise", ">G items/s", ">GB/s",
+                   ">of copy", ""});
   std::string steps;
   for (size_t index = 0; index < timed_.size(); ++index) {
     const CaseResult& result = timed_[index];
@@ -119,7 +119,7 @@ std::string Summary::times_text() const {
                format_duration(time.median_ns), fmt::format("{:.1f}%", 100 * time.noise),
                fmt::format("{:.3g}", time.items_per_second / 1e9),
                fmt::format("{:.1f}", time.bytes_per_second / 1e9),
-               fmt::format("{:.0f}%", 100 * time.copy_fraction)});
+               fmt::format("{:.0f}%", 100 * time.copy_fraction), join(time.flags, ", ")});
   }
   const std::uint64_t hidden = timed_count_ - timed_.size();
   return table.text() + steps +

@@ -69,7 +69,7 @@ std::vector<std::string> short_labels(const std::vector<const CaseResult*>& case
       if (!varies || is_implied || contains(left_out, axis)) continue;
       parts.push_back(fmt::format("{}={}", axis, value));
     }
-    labels.push_back(join(parts, " "));
+    labels.push_back(result->axes.empty() ? result->id : join(parts, " "));
   }
   return labels;
 }

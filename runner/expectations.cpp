@@ -21,7 +21,8 @@ Expectations::Expectations(const fs::path& file) {
     document.require_schema(1);
     document.allow_keys({"schema", "expected"});
   }
-  const std::vector<std::string> statuses = {"fail", "crash", "timeout", "flaky"};
+  const std::vector<std::string> statuses = {"fail", "crash",  "timeout", "flaky",
+                                             "skip", "slower", "missing"};
   for (const JsonView& json : (document.is_array() ? document : document["expected"]).items()) {
     json.allow_keys({"id", "device", "status", "reason"});
     const Entry entry{json["id"].text(), json.word_or("device", "*"), json["status"].text(),
@@ -36,8 +37,9 @@ Expectations::Expectations(const fs::path& file) {
   }
 }
 
-void Expectations::apply(CaseResult& result, const std::string& device_name) const {
-  if (entries_.empty() || (result.status != Status::pass && !is_failure(result.status))) return;
+std::vector<const Expectations::Entry*> Expectations::matching(
+    const CaseResult& result, const std::string& device_name) const {
+  std::vector<const Entry*> found;
   std::vector<size_t> candidates = patterns_;
   const auto [first, last] = exact_.equal_range(result.id);
   for (auto entry = first; entry != last; ++entry) candidates.push_back(entry->second);
@@ -47,11 +49,28 @@ void Expectations::apply(CaseResult& result, const std::string& device_name) con
     const bool is_on_device = fits(entry.device, result.device) ||
                               fits(entry.device, device_name) ||
                               result.device.starts_with(entry.device + ":");
-    if (!is_on_device || !fits(entry.id, result.id)) continue;
-    result.expectation = {entry.status, entry.reason,
-                          entry.status == "flaky" || entry.status == name_of(result.status)};
+    if (is_on_device && fits(entry.id, result.id)) found.push_back(&entry);
+  }
+  return found;
+}
+
+void Expectations::apply(CaseResult& result, const std::string& device_name) const {
+  if (entries_.empty() || (result.status != Status::pass && !is_failure(result.status))) return;
+  constexpr std::array<std::string_view, 3> for_compare = {"skip", "slower", "missing"};
+  for (const Entry* entry : matching(result, device_name)) {
+    if (contains(for_compare, entry->status)) continue;
+    result.expectation = {entry->status, entry->reason,
+                          entry->status == "flaky" || entry->status == name_of(result.status)};
     return;
   }
+}
+
+bool Expectations::lists(const CaseResult& result, const std::string& device_name,
+                         const std::string& outcome) const {
+  return std::ranges::any_of(matching(result, device_name), [&](const Entry* entry) {
+    return entry->status == outcome ||
+           (entry->status == "flaky" && is_failure(result.status) && outcome != "missing");
+  });
 }
 
 void Expectations::add(const CaseResult& failure) {

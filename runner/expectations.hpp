@@ -14,6 +14,10 @@ class Expectations {
   /// Sets `result.expectation` from the first entry that matches, unless the case did not run.
   void apply(CaseResult& result, const std::string& device_name) const;
 
+  /// Whether any entry allows this outcome: a status, "slower" or "missing".
+  [[nodiscard]] bool lists(const CaseResult& result, const std::string& device_name,
+                           const std::string& outcome) const;
+
   /// Adds an entry for exactly this failure, keeping the reason of one that already covered it.
   void add(const CaseResult& failure);
   void write(const fs::path& file) const;
@@ -25,6 +29,9 @@ class Expectations {
     std::string status;
     std::string reason;
   };
+
+  [[nodiscard]] std::vector<const Entry*> matching(const CaseResult& result,
+                                                   const std::string& device_name) const;
 
   std::vector<Entry> entries_;
   /// Entries without wildcards, by id: a drafted file has one for every failing case.

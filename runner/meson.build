@@ -18,6 +18,7 @@ runner_sources = files(
   'providers/scope.cpp',
   'results.cpp',
   'schedule.cpp',
+  'shard.cpp',
   'shrink.cpp',
   'sweep.cpp',
   'worker/case_run.cpp',

@@ -113,7 +113,24 @@ class Planner {
     for (const Axis& axis : suite.axes()) {
       if (!contains(plan_.axis_names, axis.name)) plan_.axis_names.push_back(axis.name);
     }
+    count_ahead(sweep, given, providers.size());
     cross_given(sweep, providers, suite.open_case(), given);
+  }
+
+  /// Refuses a sweep that is far too large before any of it is made.
+  static void count_ahead(const Sweep& sweep, const std::vector<AxisList>& given, u64 impls) {
+    const u64 sizes = sweep.sizes.empty() ? edge_sizes({}).size() : sweep.sizes.size();
+    u64 cases = saturating_multiply(impls, sizes);
+    u64 rows = 1;
+    for (const AxisList& list : given) cases = saturating_multiply(cases, list.values.size());
+    for (const AxisList& list : sweep.lists) {
+      rows = sweep.cover == Cover::all ? saturating_multiply(rows, list.values.size())
+                                       : std::max<u64>(rows, list.values.size());
+    }
+    if (saturating_multiply(cases, rows) > most_cases) {
+      throw UsageError(
+          fmt::format("the sweep of {} exceeds {} cases", sweep.suite->name(), most_cases));
+    }
   }
 
   void cross_given(const Sweep& sweep, const std::vector<const ProviderInfo*>& providers,
@@ -125,11 +142,13 @@ class Planner {
       }
       return;
     }
-    auto rows = cover(suite, base, sweep.lists, sweep.cover);
+    auto rows = cover(suite, base, sweep.lists, sweep.cover, sweep.exclusions);
     if (rows.empty() && plan_.cases.empty()) {
+      if (!sweep.exclusions.empty()) obstacle_ = "the suite file excludes every case";
       if (auto why = suite.conflict(suite.complete(base)); !why.empty()) obstacle_ = why;
     }
-    if (rows.empty()) rows = cover(suite, base, without_obstacles(sweep, base), sweep.cover);
+    if (rows.empty())
+      rows = cover(suite, base, without_obstacles(sweep, base), sweep.cover, sweep.exclusions);
     for (const ProviderInfo* provider : providers) {
       const Scope& scope = provider->suites.at(suite.name());
       auto own_rows = rows;
@@ -175,6 +194,7 @@ class Planner {
     if (subject["data"] == "file")
       subject = sweep.suite->fitted_to_file(std::move(subject), request_.file_items.value_or(0));
     subject = scope.laid_out(std::move(subject));
+    if (is_excluded(subject, sweep.exclusions)) return;
     if (auto why = sweep.suite->conflict(subject); !why.empty()) {
       // A size that was named is never dropped in silence.
       if (plan_.has_users_sizes) throw UsageError(fmt::format("n={}: {}", subject["n"], why));

@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "runner/input_file.hpp"
 #include "runner/providers/kernel_description.hpp"
+#include "runner/shard.hpp"
 #include "runner/worker_process.hpp"
 
 namespace lockstep {
@@ -18,13 +19,18 @@ Profile gather_sweeps(const RunRequest& request) {
   Profile stock = stock_profile(request.profile);
   if (request.suites.empty()) return stock;
   Profile chosen{{}, stock.sampling};
+  bool has_file = false;
   for (const auto& name : request.suites) {
     if (lower_case(name).ends_with(".json")) {
       const Profile file = parse_profile(JsonView::read(name));
       if (file.sweeps.empty()) throw UsageError(name + ": sweeps: expected at least one");
       chosen.sweeps.insert(chosen.sweeps.end(), file.sweeps.begin(), file.sweeps.end());
       chosen.sampling = {std::max(chosen.sampling.least_samples, file.sampling.least_samples),
-                         std::max(chosen.sampling.seconds, file.sampling.seconds)};
+                         std::max(chosen.sampling.seconds, file.sampling.seconds),
+                         has_file
+                             ? std::min(chosen.sampling.target_error, file.sampling.target_error)
+                             : file.sampling.target_error};
+      has_file = true;
       continue;
     }
     const Suite* suite = &find_suite(name);
@@ -117,6 +123,7 @@ PreparedRun prepare_run(RunRequest request, std::optional<Profile> profile) {
   if (!request.worker.input.empty()) run.warnings = plan_for_input(request.worker, planning);
   run.providers = planning.providers = load_providers(request.worker, planning);
   run.plan = make_plan(planning);
+  if (!request.shard.empty()) run.shard = take_shard(request.shard, request.worker.seed, run.plan);
   run.sampling = profile->sampling;
   run.request = std::move(request);
   for (auto& device : select_devices(run.request.devices)) run.targets.push_back({device});

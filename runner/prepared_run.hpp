@@ -13,6 +13,7 @@ struct PreparedRun {
   std::vector<Target> targets;
   std::vector<ProviderInfo> providers;
   Plan plan;
+  std::optional<Shard> shard;
   Sampling sampling;
   Expectations expectations;
   std::vector<std::string> warnings;

@@ -8,6 +8,7 @@
 #include "reports/csv_writer.hpp"
 #include "reports/failure_groups.hpp"
 #include "reports/json_writer.hpp"
+#include "reports/timing_flags.hpp"
 #include "runner/version.hpp"
 
 namespace lockstep {
@@ -74,7 +75,7 @@ void Results::for_each_case(bool (*wanted)(Status),
       if (!journal_.has(slot) || !wanted(journal_.status(slot))) continue;
       CaseResult result = journal_.read(slot);
       if (result.time && copy > 0)
-        result.time->copy_fraction = result.time->bytes_per_second / copy;
+        set_against_ceiling(*result.time, copy, device.kind == DeviceKind::gpu);
       result.replay =
           run_.replay(result, run_.plan.cases[position].is_timed && !run_.request.no_time);
       run_.expectations.apply(result, device.name);
@@ -135,10 +136,11 @@ std::vector<std::string> Results::notes() const {
 ReportHead Results::make_head() const {
   ReportHead head;
   head.run = {version, commit, date_, run_.request.command, run_.request.worker.seed};
+  head.run.shard = run_.shard;
   for (size_t target = 0; target < run_.targets.size(); ++target) {
     const DeviceEntry& device = run_.targets[target].device;
     head.devices.push_back({device.id, device.info.name, device.info.platform, device.info.pci,
-                            device.info.driver, ceiling(target)});
+                            device.info.driver, ceiling(target), name_of(device.info.kind)});
   }
   std::map<std::vector<std::string>, OutOfScope> outside;
   for_each_case(

@@ -22,6 +22,7 @@ struct RunRequest {
   std::vector<std::string> required;
   double timeout = 60;
   bool resume = false;
+  std::string shard;
 
   std::string program = "lockstep";  ///< as the user started it
   std::string command;

@@ -13,12 +13,22 @@ using Choice = std::pair<size_t, size_t>;
 /// Two choices that some case must hold. A single value is paired with itself.
 using Goal = std::pair<Choice, Choice>;
 
+/// Which cases may be made.
+struct Rules {
+  const Suite& suite;
+  const Exclusions& exclusions;
+
+  [[nodiscard]] bool allow(const Case& row) const {
+    return suite.conflict(row).empty() && !is_excluded(row, exclusions);
+  }
+};
+
 Goal goal_of(Choice a, Choice b) { return std::minmax(a, b); }
 
 class GreedyCover {
  public:
-  GreedyCover(const Suite& suite, const std::vector<AxisList>& lists, Cover strength)
-      : suite_(suite), lists_(lists) {
+  GreedyCover(Rules rules, const std::vector<AxisList>& lists, Cover strength)
+      : rules_(rules), lists_(lists) {
     std::vector<Choice> choices;
     for (size_t list = 0; list < lists.size(); ++list) {
       for (size_t value = 0; value < lists[list].values.size(); ++value) {
@@ -73,10 +83,10 @@ class GreedyCover {
 
   /// Sets the open lists from `list` on, and keeps the row if that can be done.
   bool fill(const Case& row, std::vector<Choice>& chosen, size_t list) {
-    if (!suite_.conflict(row).empty()) return false;
+    if (!rules_.allow(row)) return false;
     if (list == lists_.size()) {
-      Case whole = suite_.complete(row);
-      if (!suite_.conflict(whole).empty()) return false;
+      Case whole = rules_.suite.complete(row);
+      if (!rules_.allow(whole)) return false;
       rows_.push_back(std::move(whole));
       return true;
     }
@@ -89,32 +99,43 @@ class GreedyCover {
     return false;
   }
 
-  const Suite& suite_;
+  Rules rules_;
   const std::vector<AxisList>& lists_;
   std::set<Goal> goals_;
   std::set<Goal> wishes_;  ///< pairs that get no row of their own, but break ties
   std::vector<Case> rows_;
 };
 
-void cross(const Suite& suite, const Case& row, std::span<const AxisList> lists,
-           std::vector<Case>& rows) {
-  if (!suite.conflict(row).empty()) return;
+/// The greedy choice keeps every pair of values, and ranks every value for each row.
+void require_few_goals(const std::vector<AxisList>& lists, Cover strength) {
+  const u64 most_values = strength == Cover::pairs ? 300 : 2000;
+  u64 values = 0;
+  for (const AxisList& list : lists) values += list.values.size();
+  if (values > most_values) {
+    throw UsageError(fmt::format("this cover takes at most {} values over all its axes, not {}",
+                                 most_values, values));
+  }
+}
+
+void cross(Rules rules, const Case& row, std::span<const AxisList> lists, std::vector<Case>& rows) {
+  if (!rules.allow(row)) return;
   if (lists.empty()) {
-    Case whole = suite.complete(row);
-    if (suite.conflict(whole).empty()) rows.push_back(std::move(whole));
+    Case whole = rules.suite.complete(row);
+    if (rules.allow(whole)) rows.push_back(std::move(whole));
     return;
   }
   for (const auto& value : lists[0].values) {
-    cross(suite, row.with(lists[0].axis, value), lists.subspan(1), rows);
+    cross(rules, row.with(lists[0].axis, value), lists.subspan(1), rows);
   }
 }
 
 }  // namespace
 
 std::vector<Case> cover(const Suite& suite, const Case& base, const std::vector<AxisList>& lists,
-                        Cover strength) {
+                        Cover strength, const Exclusions& exclusions) {
+  if (strength != Cover::all && !lists.empty()) require_few_goals(lists, strength);
   if (strength != Cover::all && !lists.empty()) {
-    return GreedyCover(suite, lists, strength).extend(base);
+    return GreedyCover({suite, exclusions}, lists, strength).extend(base);
   }
   u64 combinations = 1;
   for (const auto& list : lists)
@@ -123,7 +144,7 @@ std::vector<Case> cover(const Suite& suite, const Case& base, const std::vector<
     throw UsageError(fmt::format("the sweep of {} exceeds {} cases", suite.name(), most_cases));
   }
   std::vector<Case> rows;
-  cross(suite, base, lists, rows);
+  cross({suite, exclusions}, base, lists, rows);
   return rows;
 }
 

@@ -1,5 +1,7 @@
 #include "suites/profile.hpp"
 
+#include <fmt/core.h>
+
 #include <set>
 
 #include "core/embedded.hpp"
@@ -9,17 +11,7 @@ namespace lockstep {
 namespace {
 
 constexpr std::array<std::string_view, 3> cover_names = {"values", "pairs", "all"};
-
-/// Gives an error from `parse` the place in the file that caused it.
-template <class Parse>
-decltype(auto) parse_at(const JsonView& place, const Parse& parse) {
-  const std::string list = join(place.words(), ",");
-  try {
-    return parse(list);
-  } catch (const UsageError& error) {
-    place.fail(error.what());
-  }
-}
+constexpr size_t most_paired_values = 1000;
 
 std::vector<std::string> parse_values(const Suite& suite, const std::string& name,
                                       const std::string& list) {
@@ -29,34 +21,75 @@ std::vector<std::string> parse_values(const Suite& suite, const std::string& nam
   return list == "*" && !axis.words.empty() ? axis.words : axis.parse(list);
 }
 
-Sweep parse_sweep(const JsonView& entry) {
-  entry.allow_keys({"suite", "cover", "axes", "time"});
-  Sweep sweep;
-  sweep.suite = parse_at(entry["suite"], [](const std::string& name) { return &find_suite(name); });
+std::vector<std::string> parse_list(const Suite& suite, const std::string& axis,
+                                    const JsonView& values) {
+  const std::string list = join(values.words(), ",");
+  if (axis == "data" && list == "file") return {list};
+  return values.explained([&] { return parse_values(suite, axis, list); });
+}
+
+void set_axis(Sweep& sweep, const std::string& axis, std::vector<std::string> values) {
+  if (axis == "n") {
+    sweep.sizes = std::move(values);
+  } else {
+    sweep.lists.push_back({axis, std::move(values)});
+  }
+}
+
+/// One sweep for each position in the paired lists.
+std::vector<Sweep> pair_axes(const Sweep& crossed, const JsonView& entry) {
+  std::vector<Sweep> sweeps;
+  for (const auto& [axis, list] : entry.members_of("paired")) {
+    const auto axes = entry.find("axes");
+    if (axes && axes->find(axis)) list.fail("expected an axis that is not also under \"axes\"");
+    const auto values = list.items();
+    if (values.empty() || values.size() > most_paired_values)
+      list.fail(fmt::format("expected 1 to {} values", most_paired_values));
+    if (sweeps.empty()) sweeps.resize(values.size(), crossed);
+    if (values.size() != sweeps.size())
+      list.fail(fmt::format("expected {} values, as the first paired axis has, found {}",
+                            sweeps.size(), values.size()));
+    for (size_t index = 0; index < values.size(); ++index) {
+      set_axis(sweeps[index], axis, parse_list(*crossed.suite, axis, values[index]));
+    }
+  }
+  return sweeps.empty() ? std::vector{crossed} : sweeps;
+}
+
+std::vector<Sweep> parse_sweeps(const JsonView& entry) {
+  entry.allow_keys({"suite", "cover", "axes", "paired", "exclude", "time"});
+  Sweep crossed;
+  crossed.suite = &entry["suite"].parsed(find_suite);
   if (const auto cover = entry.find("cover")) {
-    sweep.cover = parse_at(*cover, [](const std::string& name) {
+    crossed.cover = cover->parsed([](const std::string& name) {
       return static_cast<Cover>(index_of_name("cover", name, cover_names));
     });
   }
-  for (const auto& member : entry.members_of("axes")) {
-    const std::string& axis = member.first;
-    auto values = parse_at(member.second, [&](const std::string& list) {
-      if (axis == "n" && list == "edges") return std::vector<std::string>{};
-      if (axis == "data" && list == "file") return std::vector{list};
-      return parse_values(*sweep.suite, axis, list);
-    });
-    if (axis == "n") {
-      sweep.sizes = std::move(values);
-    } else {
-      sweep.lists.push_back({axis, std::move(values)});
-    }
+  for (const auto& [axis, values] : entry.members_of("axes")) {
+    if (axis == "n" && join(values.words(), ",") == "edges") continue;
+    set_axis(crossed, axis, parse_list(*crossed.suite, axis, values));
   }
+  for (const JsonView& exclusion : entry.items_of("exclude")) {
+    auto& lists = crossed.exclusions.emplace_back();
+    for (const auto& [axis, values] : exclusion.members())
+      lists.push_back({axis, parse_list(*crossed.suite, axis, values)});
+    if (lists.empty()) exclusion.fail("expected at least one axis");
+  }
+  std::vector<Sweep> sweeps = pair_axes(crossed, entry);
   const auto time = entry.find("time");
-  sweep.is_timed = time ? time->flag() : !sweep.sizes.empty();
-  return sweep;
+  for (Sweep& sweep : sweeps) sweep.is_timed = time ? time->flag() : !sweep.sizes.empty();
+  return sweeps;
 }
 
 }  // namespace
+
+bool is_excluded(const Case& subject, const Exclusions& exclusions) {
+  const auto holds = [&](const AxisList& list) {
+    return contains(list.values, subject[list.axis]);
+  };
+  return std::ranges::any_of(exclusions,
+                             [&](const auto& lists) { return std::ranges::all_of(lists, holds); });
+}
 
 bool Sweep::names_file() const {
   return std::any_of(lists.begin(), lists.end(), [](const AxisList& list) {
@@ -66,10 +99,10 @@ bool Sweep::names_file() const {
 
 Profile parse_profile(const JsonView& document) {
   document.require_schema(1);
-  document.allow_keys({"schema", "sweeps", "least_samples", "seconds_per_case"});
+  document.allow_keys({"schema", "sweeps", "least_samples", "seconds_per_case", "target_error"});
   Profile profile;
   for (const JsonView& entry : document["sweeps"].items()) {
-    profile.sweeps.push_back(parse_sweep(entry));
+    std::ranges::move(parse_sweeps(entry), std::back_inserter(profile.sweeps));
   }
   if (const auto least = document.find("least_samples")) {
     if (least->count() < 3 || least->count() > 1000) least->fail("expected 3 to 1000");
@@ -77,6 +110,12 @@ Profile parse_profile(const JsonView& document) {
   }
   if (const auto seconds = document.find("seconds_per_case")) {
     profile.sampling.seconds = seconds->number();
+    if (seconds->number() < 0 || seconds->number() > 3600) seconds->fail("expected 0 to 3600");
+  }
+  if (const auto target = document.find("target_error")) {
+    profile.sampling.target_error = target->number();
+    if (target->number() < 0 || target->number() >= 1)
+      target->fail("expected a share, such as 0.002");
   }
   return profile;
 }

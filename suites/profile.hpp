@@ -13,6 +13,11 @@ struct AxisList {
   std::vector<std::string> values;
 };
 
+/// A case is left out if, for some entry, each of those axes has one of those values.
+using Exclusions = std::vector<std::vector<AxisList>>;
+
+bool is_excluded(const Case& subject, const Exclusions& exclusions);
+
 /// How many combinations of a sweep's lists become cases.
 enum class Cover : u8 { values, pairs, all };
 
@@ -23,6 +28,7 @@ struct Sweep {
   /// Crossed with every combination. Empty means both sides of each boundary of its shape.
   std::vector<std::string> sizes;
   bool is_timed = true;
+  Exclusions exclusions = {};
 
   /// Whether it has `data=file`, which stands for `--input`.
   [[nodiscard]] bool names_file() const;
@@ -31,7 +37,8 @@ struct Sweep {
 /// When sampling stops.
 struct Sampling {
   u64 least_samples = 5;
-  double seconds = 0;  ///< a noisy case is sampled further, for up to this long
+  double seconds = 0;           ///< a noisy case is sampled further, for up to this long
+  double target_error = 0.002;  ///< the median's standard error at which it is steady, as a share
 };
 
 struct Profile {

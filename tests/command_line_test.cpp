@@ -138,6 +138,23 @@ TEST_F(CommandLine, ASuiteFileChoosesTheCases) {
               HasSubstr("bad.json: sweeps[0].axes.op: axis op: 'mul'"));
 }
 
+TEST_F(CommandLine, ASuiteFilePairsAndExcludes) {
+  const std::string cases = lockstep("run -d cpu --dry-run " + copy("examples/suite.json"));
+  EXPECT_THAT(cases, HasSubstr("13 cases would run"));
+  EXPECT_THAT(cases, Not(HasSubstr("wg=128/items=8")));
+  const std::vector<std::pair<std::string, std::string>> mistakes = {
+      {R"("paired": {"wg": [1, 2], "items": [1]})", "sweeps[0].paired.items: expected 2 values"},
+      {R"("exclude": [{"wgs": 1}])", "sweeps[0].exclude[0].wgs: unknown axis"},
+      {R"("exclude": [{"impl": "lockstep"}])", "excludes every case"},
+      {R"("time": true, "time": false)", "\"time\" is given twice"},
+      {R"("axes": {"wg": "1..9000:1", "n": "1..9000:1"})", "exceeds 10000000 cases"},
+      {R"("cover": "pairs", "axes": {"wg": "1..9000:1"})", "at most 300 values"}};
+  for (const auto& [keys, message] : mistakes) {
+    write("bad.json", R"({"sweeps": [{"suite": "scan", )" + keys + "}]}");
+    EXPECT_THAT(lockstep("run bad.json", 2), HasSubstr(message));
+  }
+}
+
 TEST_F(CommandLine, TheKernelCacheIsSharedAndMendsItself) {
   const std::string run =
       "LOCKSTEP_CACHE_DIR=cache lockstep run reduce -d hip:sim32 -a n=9 -a wg=3 "

@@ -60,6 +60,7 @@ TEST_F(Formats, DoubtIsAnErrorThatNamesTheLine) {
   EXPECT_THAT(load("t.csv", "a\n1\nx\n"), HasSubstr("line 3: 'x' is not a number"));
   EXPECT_THAT(load("t.csv", "a;b\n1;1,234\n", "b"), HasSubstr("line 2: the comma"));
   EXPECT_THAT(load("t.csv", "a,b\n1,2,5\n", "b"), HasSubstr("line 2: 3 cells"));
+  EXPECT_THAT(load("t.csv", "a,b\nx,2\ny,3\nTotal,5\n", "b"), HasSubstr("line 4: 'Total'"));
   EXPECT_THAT(load("t.csv", "1\n\"2\n"), HasSubstr("line 2: a quote"));
   EXPECT_THAT(load("t.csv", "1\n256\n", "", ElementType::u8),
               HasSubstr("line 2: 256 does not fit u8"));
@@ -76,7 +77,19 @@ TEST_F(Formats, NpyIsReadInAnyOrder) {
   EXPECT_EQ(load("t.npy", npy(fields("True"), items), "1", ElementType::f32), "f32: 3 4");
   EXPECT_THAT(load("t.npy", npy(fields("True"), items)), HasSubstr("2 columns"));
   EXPECT_THAT(load("t.npy", npy(fields("True"), "\0"s), "0"), HasSubstr("declares 8 bytes"));
-  EXPECT_THAT(load("t.npy", npy("'descr': '<c8'", "")), HasSubstr("dtype '<c8'"));
+  EXPECT_THAT(load("t.npy", npy("'descr': '<U3'", "")), HasSubstr("dtype '<U3'"));
+}
+
+TEST_F(Formats, NpyMayBeComplexOrExtendedIfNothingIsLost) {
+  const auto one = [](const std::string& descr, auto value) {
+    return npy("'descr': '" + descr + "', 'fortran_order': False, 'shape': (1,)",
+               {reinterpret_cast<const char*>(&value), sizeof value});
+  };
+  EXPECT_EQ(load("t.npy", one("<c8", std::array{2.5F, 0.0F})), "f32: 2.5");
+  EXPECT_THAT(load("t.npy", one("<c16", std::array{2.5, 1.0})),
+              HasSubstr("item 0 has an imaginary part"));
+  EXPECT_EQ(load("t.npy", one("<f16", -1.25L)), "f64: -1.25");
+  EXPECT_THAT(load("t.npy", one("<f16", 1e400L)), HasSubstr("item 0 does not fit f64"));
 }
 
 TEST_F(Formats, WhatIsSavedLoadsAgain) {

@@ -97,9 +97,11 @@ TEST_P(Plans, ASelectPreparedForHugeSizesIsRight) {
   const Allocation kept = device->allocate(matches * sizeof(u64));
   const Allocation count = device->allocate(sizeof(u64));
   device->write(items.buffer(word), in.bytes());
-  Select select(*device, {word, u64{1} << 33U, {.wg = Extent{24}, .items = 2, .algo = "single_pass"}});
+  Select select(*device,
+                {word, u64{1} << 33U, {.wg = Extent{24}, .items = 2, .algo = "single_pass"}});
   const Allocation scratch = device->allocate(select.scratch_bytes(in.size()));
-  select.enqueue(items.buffer(word), kept.buffer(word), count.buffer(word), scratch.buffer(), {{word, 4}, 3});
+  select.enqueue(items.buffer(word), kept.buffer(word), count.buffer(word), scratch.buffer(),
+                 {{word, 4}, 3});
   const HostArray out(word, matches);
   device->read(kept.buffer(word), out.bytes());
   EXPECT_EQ(read_value<u64>(*device, count.buffer(word)), matches);

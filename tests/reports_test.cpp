@@ -17,10 +17,10 @@ namespace {
 
 using Reports = Workspace;
 
-bool fits_schema(const std::string& report) {
+bool fits_schema(const std::string& text, const std::string& kind = "report") {
   using Adapter = valijson::adapters::NlohmannJsonAdapter;
-  const auto rules = nlohmann::json::parse(read_file(source_path("docs/report.schema.json")));
-  const auto document = nlohmann::json::parse(report);
+  const auto rules = nlohmann::json::parse(read_file(source_path("docs/" + kind + ".schema.json")));
+  const auto document = nlohmann::json::parse(text, nullptr, true, true);
   valijson::Schema schema;
   valijson::SchemaParser().populateSchema(Adapter(rules), schema);
   return valijson::Validator().validate(schema, Adapter(document), nullptr);
@@ -50,6 +50,16 @@ TEST_F(Reports, ARunWithEveryKindOfCaseFitsTheSchema) {
   EXPECT_FALSE(fits_schema(replaced(text, R"("status":"pass")", R"("status":"fail")")))
       << "only a case that passed has a time";
   EXPECT_EQ(split_rows(read_file(path("results/report.csv"))).size(), report().cases.size() + 1);
+}
+
+TEST(SuiteSchema, HoldsTheProjectsOwnFiles) {
+  for (const char* name :
+       {"suites/profiles/quick.json", "suites/profiles/full.json", "suites/profiles/bench.json",
+        "docs/performance.json", "examples/suite.json", "tests/fixtures/suite-1.json"}) {
+    const std::string text = read_file(source_path(name));
+    EXPECT_TRUE(fits_schema(text, "suite")) << name;
+    EXPECT_FALSE(fits_schema(replaced(text, "\"axes\"", "\"axis\""), "suite")) << name;
+  }
 }
 
 TEST_F(Reports, VersionOneOpensWhole) {

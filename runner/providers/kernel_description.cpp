@@ -100,13 +100,8 @@ class DescriptionReader {
  private:
   template <class Check>
   std::string checked(const JsonView& value, const Check& check) {
-    std::string text = value.word();
-    try {
-      check(text);
-    } catch (const UsageError& error) {
-      value.fail(error.what());
-    }
-    return text;
+    value.parsed(check);
+    return value.word();
   }
 
   std::string expression(const JsonView& value) {
@@ -165,11 +160,7 @@ class DescriptionReader {
       const auto values = domain.find(axis.name);
       if (!values) continue;
       const std::string list = join(values->words(), ",");
-      try {
-        scope.domain[axis.name] = axis.parse(list);
-      } catch (const UsageError& error) {
-        values->fail(error.what());
-      }
+      scope.domain[axis.name] = values->explained([&] { return axis.parse(list); });
       if (contains(scope.domain[axis.name], "auto"))
         values->fail("expected values other than auto");
     }

@@ -131,7 +131,10 @@ void Executor::time(const Job& job, std::list<Variant>& variants) {
                           run.bindings(), [&] { run.reset_outputs(); },
                           [&] { return run.sample(); });
                     },
-                    [&] { run.check_after_sampling(); }});
+                    [&] {
+                      timer_.probe_clock();
+                      run.check_after_sampling();
+                    }});
   }
   sample_interleaved(work, job.sampling, random_at(setup_.seed, hash_number(job.ids[0])));
 

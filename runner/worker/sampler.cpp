@@ -11,7 +11,6 @@ namespace {
 
 constexpr int batch_samples = 2;
 constexpr size_t most_samples = 1000;
-constexpr double steady_error = 0.002;
 
 class SilentReporter : public benchmark::BenchmarkReporter {
  public:
@@ -76,7 +75,7 @@ void sample_interleaved(std::span<Sampled> work, const Sampling& sampling, u64 s
     if (one.error || count >= most_samples) return false;
     if (count < sampling.least_samples) return true;
     return clock.seconds() < sampling.seconds * static_cast<double>(work.size()) &&
-           relative_error_of_median(one.device_times()) > steady_error;
+           relative_error_of_median(one.device_times()) > sampling.target_error;
   };
   do {
     random.shuffle(order);

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "reports/statistics.hpp"
 #include "reports/text_table.hpp"
+#include "reports/timing_flags.hpp"
 
 namespace lockstep {
 
@@ -55,8 +56,17 @@ Timing Timer::summarise(const Sampled& work, Traffic traffic, TimedWork kind) co
                               format_duration(middle), format_duration(middle + median(excesses))));
   }
   const double per_second = 1e9 / middle;
-  return {middle, times, relative_noise(times), static_cast<double>(traffic.items) * per_second,
-          static_cast<double>(traffic.bytes) * per_second};
+  Timing time{middle, times, relative_noise(times), static_cast<double>(traffic.items) * per_second,
+              static_cast<double>(traffic.bytes) * per_second};
+  time.clock_probe_ns = probe_ns_;
+  flag_samples(time, best_probe_ns_, device_.info().kind == DeviceKind::gpu);
+  return time;
+}
+
+void Timer::probe_clock() {
+  if (!probe_) probe_.emplace(device_);
+  probe_ns_ = probe_->nanoseconds();
+  if (best_probe_ns_ == 0 || probe_ns_ < best_probe_ns_) best_probe_ns_ = probe_ns_;
 }
 
 double Timer::copy_ceiling(const Sampling& sampling) {
@@ -77,6 +87,7 @@ double Timer::copy_ceiling(const Sampling& sampling) {
         bindings, [] {}, [&] { return device_.time(copy, {}); });
   }};
   copy();
+  probe_clock();
   sample_interleaved({&work, 1}, sampling, 0);
   if (work.error) std::rethrow_exception(work.error);
 

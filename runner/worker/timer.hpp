@@ -1,5 +1,6 @@
 #pragma once
 
+#include "primitives/clock_probe.hpp"
 #include "primitives/memory_traffic.hpp"
 #include "reports/report.hpp"
 #include "runner/worker/sampler.hpp"
@@ -16,6 +17,8 @@ class Timer {
                      const std::function<Sample()>& sample);
   /// Throws a Finding if the host's clock contradicts the device's.
   [[nodiscard]] Timing summarise(const Sampled& work, Traffic traffic, TimedWork kind) const;
+  /// Probes the clock, for the summaries that follow.
+  void probe_clock();
   /// What a plain copy kernel reads and writes in a second.
   double copy_ceiling(const Sampling& sampling);
 
@@ -26,6 +29,9 @@ class Timer {
   Device& device_;
   std::optional<MemoryTraffic> traffic_;
   Allocation flushed_;
+  std::optional<ClockProbe> probe_;
+  double probe_ns_ = 0;
+  double best_probe_ns_ = 0;
 };
 
 }  // namespace lockstep

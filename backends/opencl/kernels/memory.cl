@@ -1,5 +1,6 @@
-// The harness's own traffic: the copy that sets the ceiling, and the sweep that empties the cache.
-// Each work-item takes one 16-byte word in each of ROWS rows. There are no barriers.
+// The harness's own kernels: the copy that sets the ceiling, the sweep that empties the cache, and
+// the chain that measures the clock. In the first two, each work-item takes one 16-byte word in
+// each of ROWS rows. There are no barriers.
 #include "lockstep/vendor.cl"
 
 GROUP_KERNEL void copy_words(global const uint4* in, global uint4* out) {
@@ -14,4 +15,10 @@ GROUP_KERNEL void copy_words(global const uint4* in, global uint4* out) {
 GROUP_KERNEL void touch_words(global uint4* words) {
   const u64 first = (u64)group_index() * (ROWS * WG) + item_index();
   for (u32 row = 0; row < ROWS; ++row) words[first + row * WG].x += 1;
+}
+
+GROUP_KERNEL void chain_steps(global u32* sink, u32 steps) {
+  u32 state = steps;
+  for (u32 step = 0; step < steps; ++step) state = state * state + step;
+  *sink = state;
 }

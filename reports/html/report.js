@@ -1,0 +1,121 @@
+// The heading, the filters, the matrix and the list of cases.
+"use strict";
+
+const pageLength = 100;
+const failing = "failing";
+const filters = document.getElementById("filters");
+const chosenParts = new Map();
+const field = (name) => filters.elements.namedItem(name);
+
+function showHeading() {
+  const failed = allCases.filter((one) => one.isBad).length;
+  const tally = head.tally ?? `${failed} of ${allCases.length} cases failed`;
+  document.getElementById("title").textContent =
+    `Lockstep: ${tally}${head.complete ? "" : ", and the run is partial"}`;
+  const lines = head.devices.map(({ id, name, driver }) => `${id}: ${name}, driver ${driver}`);
+  document.getElementById("about").append(
+    ...[`${head.date}  ${head.command}`, ...lines].map((line) => make("p", {}, line)),
+    ...head.notes.map((note) => make("p", { className: "note" }, note)));
+}
+
+function chooser(label, options, properties) {
+  const select = make("select", properties, make("option", { value: "" }, "all"));
+  for (const [value, text] of options) select.append(make("option", { value }, text));
+  return make("label", {}, label, select);
+}
+
+function showFilters() {
+  const choices = (name) => [...new Set(allCases.map((one) => one[name]))].map((text) => [text, text]);
+  const outcomes = [[failing, failing], ...choices(head.tally ? "verdict" : "status")];
+  filters.append(
+    chooser("suite", choices("suite"), { name: "suite" }),
+    chooser("device", choices("device"), { name: "device" }),
+    chooser("outcome", outcomes, { name: "outcome" }),
+    make("label", {}, "id or reason", make("input", { name: "text", type: "search" })),
+    make("span", { id: "axes", style: "display: contents" }));
+  filters.onsubmit = (event) => event.preventDefault();
+  filters.onchange = ({ target }) => {
+    if (target.name === "suite") showAxisFilters();
+    refresh();
+  };
+}
+
+/** Axes belong to a suite, so they are offered once one is chosen. */
+function showAxisFilters() {
+  const mostOptions = 200;
+  chosenParts.clear();
+  const own = allCases.filter((one) => one.suite === field("suite").value);
+  const axes = [...partsByAxis(own)].filter(([, parts]) => parts.length > 1 && parts.length <= mostOptions);
+  document.getElementById("axes").replaceChildren(...axes.map(([axis, parts]) => {
+    const options = parts.map((part) => [part, axisOf[part][1]]).sort((a, b) => byNumber(a[1], b[1]));
+    const onchange = ({ target }) =>
+      (target.value === "" ? chosenParts.delete(axis) : chosenParts.set(axis, Number(target.value)));
+    return chooser(axis, options, { onchange });
+  }));
+}
+
+function filtered() {
+  const [suite, device, outcome, text] = ["suite", "device", "outcome", "text"].map((name) => field(name).value);
+  const parts = [...chosenParts.values()];
+  return allCases.filter((one) =>
+    (!suite || one.suite === suite) && (!device || one.device === device) &&
+    (!outcome || (outcome === failing ? one.isBad : (one.verdict || one.status) === outcome)) &&
+    parts.every((part) => one.parts.includes(part)) &&
+    (!text || idOf(one).includes(text) || one.reason.includes(text)));
+}
+
+function matrixCell(cases) {
+  if (!cases) return make("td", {});
+  const failed = cases.filter((one) => one.isBad).length;
+  const passed = cases.filter((one) => one.status === "pass" && !one.isBad).length;
+  const skipped = cases.filter((one) => one.status === "skip" && !one.isBad).length;
+  const counts = { failed, passed, skipped, known: cases.length - failed - passed - skipped };
+  const label = Object.entries(counts).filter(([, count]) => count > 0).map(([word, count]) => `${count} ${word}`);
+  const onclick = () => {
+    field("suite").value = cases[0].suite;
+    field("device").value = cases[0].device;
+    field("outcome").value = failed > 0 ? failing : "";
+    showAxisFilters();
+    refresh();
+    document.getElementById("cases-title").scrollIntoView();
+  };
+  const className = failed > 0 ? "bad" : passed > 0 ? "good" : "idle";
+  return make("td", { className }, make("button", { type: "button", onclick }, label.join(", ")));
+}
+
+function showMatrix() {
+  const devices = [...new Set(allCases.map((one) => one.device))];
+  const table = make("table", {}, make("tr", {}, make("th", {}), ...devices.map((id) => make("th", {}, id))));
+  for (const [suite, cases] of groupBy(allCases, (one) => one.suite)) {
+    const cells = groupBy(cases, (one) => one.device);
+    table.append(make("tr", {}, make("th", {}, suite), ...devices.map((id) => matrixCell(cells.get(id)))));
+  }
+  document.getElementById("matrix").append(table);
+}
+
+function caseEntry(one, index) {
+  const facts = [one.verdict || one.status, one.ratio, one.ns > 0 && duration(one.ns), one.flags];
+  const summary = `${facts.filter(Boolean).join(" · ")} — ${one.device} ${idOf(one)}`;
+  const blocks = [one.reason, one.replay].filter(Boolean).map((text) => make("pre", {}, text));
+  return make("details", { className: one.isBad ? "bad" : "", open: one.isBad && index < 5 },
+    make("summary", {}, summary), ...blocks);
+}
+
+function showCases(cases, length = pageLength) {
+  document.getElementById("cases-title").textContent = `Cases (${cases.length})`;
+  const onclick = () => showCases(cases, length + pageLength);
+  const more = cases.length > length ? [make("button", { onclick }, "Show more")] : [];
+  document.getElementById("cases").replaceChildren(...cases.slice(0, length).map(caseEntry), ...more);
+}
+
+function refresh() {
+  const cases = filtered();
+  showCases(cases.filter((one) => one.isBad).concat(cases.filter((one) => !one.isBad)));
+  showCharts(cases);
+  showHeatMaps(cases);
+}
+
+showHeading();
+showFilters();
+showMatrix();
+refresh();

@@ -1,0 +1,120 @@
+// Throughput against size, drawn by Chart.js, and heat maps of shapes, which are tables.
+"use strict";
+
+const shapeAxes = ["wg", "items", "algo", "path"];
+const colours = ["#1f6feb", "#d1242f", "#1a7f37", "#8250df", "#bf8700", "#0a9396", "#bf3989", "#57606a"];
+const mostPlots = 12;
+const gigabytes = (rate) => Number((rate / 1e9).toPrecision(3));
+let charts = [];
+
+/** Names a case by the axes that vary among `cases`, other than `ignored`. */
+function labeller(cases, ignored) {
+  const varying = new Set();
+  for (const [axis, parts] of partsByAxis(cases)) {
+    if (parts.length > 1 && !ignored.includes(axis)) parts.forEach((part) => varying.add(part));
+  }
+  return (one) => one.parts.filter((part) => varying.has(part)).map((part) => texts[part]).join(" ");
+}
+
+function seriesOf(cases) {
+  const labelOf = labeller(cases, ["n", "acc", ...shapeAxes]);
+  const series = [...groupBy(cases, (one) => `${one.device} ${labelOf(one)}`)].map(([label, members]) => {
+    const bySize = [...groupBy(members, (one) => Number(valueOf(one, "n")))];
+    const best = (some) => some.reduce((most, one) => Math.max(most, one.rate), 0);
+    const data = bySize.map(([n, some]) => ({ x: Math.log2(n), y: best(some) / 1e9 }));
+    return { label, data: data.sort((a, b) => a.x - b.x) };
+  });
+  return series.sort((a, b) => b.data.length - a.data.length);
+}
+
+function drawChart(suite, cases) {
+  const series = seriesOf(cases);
+  const datasets = series.slice(0, colours.length).map(({ label, data }, index) => ({
+    label, data, showLine: true, borderWidth: 2, pointRadius: data.length > 100 ? 0 : 3,
+    borderColor: colours[index], backgroundColor: colours[index],
+  }));
+  const ends = datasets.flatMap(({ data }) => [data[0].x, data.at(-1).x]);
+  const span = [Math.ceil(Math.min(...ends)) - 1, Math.floor(Math.max(...ends)) + 1];
+  const devices = new Set(cases.map((one) => one.device));
+  for (const device of head.devices.filter(({ id, copy }) => devices.has(id) && copy > 0)) {
+    datasets.push({
+      label: `${device.id} copy`, data: span.map((x) => ({ x, y: device.copy / 1e9 })), showLine: true,
+      borderColor: "#8c959f", backgroundColor: "#8c959f", borderDash: [6, 4], borderWidth: 1.5, pointRadius: 0,
+    });
+  }
+  const hidden = series.length - colours.length;
+  const canvas = make("canvas", { role: "img", ariaLabel: `Throughput of ${suite} by size` });
+  document.getElementById("charts").append(make("div", { className: "card" },
+    make("h3", {}, suite + (hidden > 0 ? ` (filter to see ${hidden} more lines)` : "")),
+    make("div", { className: "plot" }, canvas)));
+  const describe = ({ dataset, raw }) =>
+    `${dataset.label}: ${gigabytes(raw.y * 1e9)} GB/s at ${sizeText(Math.round(2 ** raw.x))}`;
+  charts.push(new Chart(canvas, {
+    type: "scatter",
+    data: { datasets },
+    options: {
+      animation: false, maintainAspectRatio: false, parsing: false,
+      scales: {
+        x: { min: span[0], max: span[1], ticks: { precision: 0, callback: (x) => `2^${x}` } },
+        y: { beginAtZero: true, title: { display: true, text: "GB/s" } },
+      },
+      plugins: {
+        legend: { position: "bottom", labels: { boxWidth: 10 } },
+        tooltip: { callbacks: { label: describe } },
+      },
+    },
+  }));
+}
+
+function showCharts(cases) {
+  charts.splice(0).forEach((chart) => chart.destroy());
+  const place = document.getElementById("charts");
+  place.replaceChildren();
+  const timed = cases.filter((one) => one.rate > 0 && Number(valueOf(one, "n")) > 0);
+  document.getElementById("throughput").hidden = timed.length === 0;
+  if (typeof Chart === "undefined") return place.append("This Lockstep was built without Chart.js.");
+  for (const [suite, own] of [...groupBy(timed, (one) => one.suite)].slice(0, mostPlots)) drawChart(suite, own);
+}
+
+function heatCell(cases, best) {
+  if (!cases) return make("td", {});
+  const failed = cases.filter((one) => one.isBad).length;
+  if (failed > 0) return make("td", { className: "bad" }, `${failed} ✗`);
+  const rate = cases.reduce((most, one) => Math.max(most, one.rate), 0);
+  const passed = cases.some((one) => one.status === "pass");
+  if (rate === 0) return make("td", { className: passed ? "good" : "idle" }, passed ? "✓" : "–");
+  const cell = make("td", {}, String(gigabytes(rate)));
+  cell.style.background = `hsl(212 85% ${97 - 42 * (rate / best) ** 2}%)`;
+  return cell;
+}
+
+/** Speeds are those of the one problem that was timed at the most shapes. Failures all show. */
+function heatMap(title, cases) {
+  const timed = cases.filter((one) => one.rate > 0);
+  const labelOf = labeller(timed, shapeAxes);
+  const [label, chosen] = [...groupBy(timed, labelOf)]
+    .reduce((most, group) => (group[1].length >= most[1].length ? group : most), ["", []]);
+  const hasSpeeds = chosen.length > 1;
+  const shown = hasSpeeds ? chosen.concat(cases.filter((one) => one.isBad))
+                          : cases.map((one) => ({ ...one, rate: 0 }));
+  const cells = groupBy(shown, (one) => `${one.wg} ${one.items}`);
+  if (cells.size < 2) return [];
+  const mostSides = 64;
+  const sides = (side) => [...new Set(shown.map((one) => one[side]))].sort(byNumber).slice(0, mostSides);
+  const columns = sides("items");
+  const best = chosen.reduce((most, one) => Math.max(most, one.rate), 0);
+  const line = (wg) => make("tr", {}, make("th", {}, wg),
+    ...columns.map((items) => heatCell(cells.get(`${wg} ${items}`), best)));
+  return make("div", { className: "card" }, make("h3", {}, hasSpeeds ? `${title} ${label}, GB/s` : title),
+    make("table", {},
+      make("tr", {}, make("th", {}, "wg \\ items"), ...columns.map((items) => make("th", {}, items || "1"))),
+      ...sides("wg").map(line)));
+}
+
+function showHeatMaps(cases) {
+  const shaped = cases.filter((one) => /^\d/.test(one.wg));
+  const groups = groupBy(shaped, (one) => `${one.suite} on ${one.device} (${valueOf(one, "impl")})`);
+  const maps = [...groups].flatMap(([title, own]) => heatMap(title, own)).slice(0, mostPlots);
+  document.getElementById("heat").replaceChildren(...maps);
+  document.getElementById("shapes").hidden = maps.length === 0;
+}
