@@ -18,6 +18,8 @@ std::vector<Json> rows_of(const CaseResult& result) {
     const bool is_skip = result.status == Status::skip;
     row[is_skip ? "skipped" : "error_occurred"] = true;
     row[is_skip ? "skip_message" : "error_message"] = first_line(result.reason);
+    // As Google Benchmark does: its script wants times even here.
+    row.update({{"iterations", 0}, {"real_time", 0.0}, {"cpu_time", 0.0}, {"time_unit", "ns"}});
     return {row};
   }
   const Timing& time = *result.time;

@@ -20,18 +20,24 @@ CaseResult::Values parse_values(const JsonView& json, const std::string& key) {
   return values;
 }
 
+double time_above_zero(const JsonView& json) {
+  if (json.number() <= 0) json.fail("expected a time above 0");
+  return json.number();
+}
+
 Timing parse_timing(const JsonView& json) {
-  Timing time{json["median_ns"].number(),
+  Timing time{time_above_zero(json["median_ns"]),
               {},
               json.number_or("noise", 0),
               json.number_or("items_per_second", 0),
               json.number_or("bytes_per_second", 0),
               json.number_or("copy_fraction", 0)};
-  if (time.median_ns <= 0) json["median_ns"].fail("expected a time above 0");
   for (const JsonView& sample : json.items_of("samples_ns")) {
     time.samples_ns.push_back(sample.number());
     if (time.samples_ns.back() < 0) sample.fail("expected a time that is not negative");
   }
+  for (const JsonView& pass : json.items_of("pass_medians_ns"))
+    time.pass_medians_ns.push_back(time_above_zero(pass));
   time.clock_probe_ns = json.number_or("clock_probe_ns", 0);
   for (const JsonView& flag : json.items_of("flags")) time.flags.push_back(flag.text());
   return time;

@@ -60,6 +60,7 @@ Json case_json(const CaseResult& result) {
                     {"bytes_per_second", time->bytes_per_second},
                     {"copy_fraction", time->copy_fraction}};
     if (time->clock_probe_ns > 0) json["time"]["clock_probe_ns"] = time->clock_probe_ns;
+    if (!time->pass_medians_ns.empty()) json["time"]["pass_medians_ns"] = time->pass_medians_ns;
     if (!time->flags.empty()) json["time"]["flags"] = time->flags;
   }
   if (!result.metrics.empty()) json["metrics"] = result.metrics;

@@ -11,6 +11,7 @@ report_sources = files(
   'markdown_writer.cpp',
   'merge.cpp',
   'pass_region.cpp',
+  'passes.cpp',
   'regression.cpp',
   'regression_text.cpp',
   'report.cpp',

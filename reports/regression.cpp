@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
 #include <unordered_map>
 
 #include "core/errors.hpp"
@@ -63,6 +62,7 @@ struct CasePair {
   [[nodiscard]] bool is_timed() const {
     return before != nullptr && after != nullptr && before->time && after->time;
   }
+  [[nodiscard]] TimePair times() const { return {&before->time.value(), &after->time.value()}; }
 };
 
 std::vector<CasePair> pair_cases(const Report& base, const Report& next,
@@ -103,17 +103,18 @@ Change change_of_status(const CasePair& pair) {
                                       : change(Kind::same);
 }
 
-/// A change counts if its estimate is beyond the threshold and its interval leaves out 1.
+/// A change counts if its estimate is beyond the threshold and its interval leaves out 1. A time is
+/// the same if its estimate is within the threshold, and twice that is ruled out.
 Change change_of_time(const CasePair& pair, RatioEstimator& estimator, double threshold) {
-  const Timing& before = pair.before->time.value();
-  const Timing& after = pair.after->time.value();
-  const TimeRatio ratio = estimator.estimate(before, after);
-  Change change{Kind::too_noisy, pair.after, ratio, before.median_ns, join(after.flags, ", ")};
+  const Timing& after = *pair.times().after;
+  const TimeRatio ratio = estimator.estimate(pair.times());
+  Change change{Kind::too_noisy, pair.after, ratio, join(after.flags, ", ")};
   const double most = 1 + threshold;
   if (ratio.value > most && ratio.low > 1) change.kind = Kind::slower;
   if (contains(after.flags, timing_flag::impossible)) return change;
   if (ratio.value < 1 / most && ratio.high < 1) change.kind = Kind::faster;
-  if (ratio.high <= most && ratio.low >= 1 / most) change.kind = Kind::same;
+  const double distance = std::max(ratio.value, 1 / ratio.value);
+  if (distance <= most && distance * ratio.plain_factor <= most * most) change.kind = Kind::same;
   return change;
 }
 
@@ -149,13 +150,11 @@ Comparison compare_reports(const Report& base, const Report& next, double thresh
   for (size_t index = 0; index < devices.size(); ++index) {
     const DeviceRecord& device =
         *(devices[index].after != nullptr ? devices[index].after : devices[index].before);
-    std::vector<double> log_ratios;
+    std::vector<TimePair> times;
     for (const CasePair& pair : cases[index]) {
-      if (pair.is_timed())
-        log_ratios.push_back(std::log(pair.after->time.value().median_ns) -
-                             std::log(pair.before->time.value().median_ns));
+      if (pair.is_timed()) times.push_back(pair.times());
     }
-    RatioEstimator estimator(device, log_ratios, timed);
+    RatioEstimator estimator(device, times, timed);
     for (const CasePair& pair : cases[index]) {
       Change change =
           pair.is_timed() ? change_of_time(pair, estimator, threshold) : change_of_status(pair);

@@ -24,7 +24,6 @@ struct Change {
   Kind kind = Kind::same;
   const CaseResult* result = nullptr;  ///< the new case; the old one if that is missing
   std::optional<TimeRatio> ratio = {};
-  double old_ns = 0;
   std::string detail = {};
   bool fails_the_gate = false;
 };

@@ -40,9 +40,9 @@ std::vector<std::vector<std::string>> change_rows(const Comparison& comparison) 
     if (change.kind == Change::Kind::same && !change.ratio) continue;
     const bool is_known = change.kind <= Change::Kind::slower && !change.fails_the_gate;
     rows.push_back({name_of(change.kind) + (is_known ? " (expected)" : ""),
-                    change.ratio ? format_duration(change.old_ns) : "",
-                    change.ratio && result.time ? format_duration(result.time->median_ns) : "",
-                    ratio_text(change), plain_text(result.device), plain_text(result.id),
+                    change.ratio ? format_duration(change.ratio->old_ns) : "",
+                    change.ratio ? format_duration(change.ratio->new_ns) : "", ratio_text(change),
+                    plain_text(result.device), plain_text(result.id),
                     plain_text(first_line(change.detail))});
   }
   return rows;

@@ -48,6 +48,7 @@ struct Timing {
   double copy_fraction = 0;
   double clock_probe_ns = 0;  ///< of a fixed computation, just after the samples; 0 if unknown
   std::vector<std::string> flags = {};
+  std::vector<double> pass_medians_ns = {};  ///< if the samples were taken in several passes
 };
 
 /// A known failure that covers a case.

@@ -13,6 +13,10 @@ double robust_deviation(std::vector<double> values);
 double relative_noise(const std::vector<double>& samples);
 /// The median's standard error, as a share of it.
 double relative_error_of_median(const std::vector<double>& samples);
+/// Whether that is above 2%.
+inline bool is_noisy(const std::vector<double>& samples) {
+  return relative_error_of_median(samples) > 0.02;
+}
 double geometric_mean(std::span<const double> values);
 
 }  // namespace lockstep

@@ -1,15 +1,24 @@
 // How much a case's time changed between two runs, and how sure that is.
 #pragma once
 
+#include <span>
+
 #include "reports/report.hpp"
 
 namespace lockstep {
 
-/// New time over old, with its confidence interval.
+struct TimePair {
+  const Timing* before;
+  const Timing* after;
+};
+
 struct TimeRatio {
-  double value = 1;
-  double low = 1;
+  double old_ns = 0;
+  double new_ns = 0;
+  double value = 1;  ///< new over old
+  double low = 1;    ///< of its confidence interval, corrected for the number of cases
   double high = 1;
+  double plain_factor = 1;  ///< `value` is within this factor on each side, at 95% for one case
 };
 
 /// Judges pairs of timed cases from one device. Samples within a run do not show how far whole runs
@@ -19,21 +28,20 @@ class RatioEstimator {
   /// The chance that any interval of a comparison lies wholly above its true ratio.
   static constexpr double false_alarm_rate = 0.01;
 
-  /// `log_ratios` are of the device's cases. `comparisons` counts those of every device.
-  RatioEstimator(const DeviceRecord& device, std::vector<double> log_ratios, size_t comparisons);
+  /// `pairs` are the device's. `comparisons` counts those of every device.
+  RatioEstimator(const DeviceRecord& device, std::span<const TimePair> pairs, size_t comparisons);
 
-  TimeRatio estimate(const Timing& before, const Timing& after);
-  /// Its standard deviation, as a share of the time.
-  [[nodiscard]] double drift() const { return drift_; }
+  TimeRatio estimate(const TimePair& pair);
 
  private:
-  double quantile(double degrees_of_freedom);
+  double quantile(double degrees_of_freedom, double tail);
 
-  double drift_;
+  double drift_;  ///< its standard deviation, as a share of the time
   double drift_degrees_;
   double jitter_ns_;
+  bool is_shared_host_;
   double tail_;
-  std::map<int, double> quantiles_;
+  std::map<std::pair<int, double>, double> quantiles_;
 };
 
 }  // namespace lockstep

@@ -8,9 +8,7 @@ namespace lockstep {
 
 /// `best_probe_ns` is the device's fastest clock probe so far.
 inline void flag_samples(Timing& time, double best_probe_ns, bool is_gpu) {
-  constexpr double most_error = 0.02;
-  if (relative_error_of_median(time.samples_ns) > most_error)
-    time.flags.emplace_back(timing_flag::noisy);
+  if (is_noisy(time.samples_ns)) time.flags.emplace_back(timing_flag::noisy);
   if (time.clock_probe_ns > best_probe_ns * (is_gpu ? 1.05 : 1.25))
     time.flags.emplace_back(timing_flag::throttled);
 }

@@ -29,7 +29,8 @@ Profile gather_sweeps(const RunRequest& request) {
                          std::max(chosen.sampling.seconds, file.sampling.seconds),
                          has_file
                              ? std::min(chosen.sampling.target_error, file.sampling.target_error)
-                             : file.sampling.target_error};
+                             : file.sampling.target_error,
+                         std::max(chosen.sampling.host_passes, file.sampling.host_passes)};
       has_file = true;
       continue;
     }

@@ -1,6 +1,7 @@
 #include "runner/sweep.hpp"
 
 #include "core/parallel.hpp"
+#include "reports/passes.hpp"
 #include "runner/explain.hpp"
 #include "runner/results.hpp"
 #include "runner/schedule.hpp"
@@ -42,7 +43,8 @@ class Sweeper {
       results_.record(target, results_.ceiling_position(),
                       pool.run_one({Job::Mode::ceiling, {}, run_.sampling}, "copy"));
     }
-    pool.run({Job::Mode::time, {}, run_.sampling}, timed, 1, client);
+    time_in_passes(pool, timed,
+                   device.info.kind == DeviceKind::gpu ? 1 : run_.sampling.host_passes);
   }
 
   void announce(const std::string& activity) {
@@ -54,6 +56,29 @@ class Sweeper {
   WorkerPool::Client client_for(std::function<void(size_t, CaseResult)> on_result) {
     return {[this](size_t position) { return run_.plan.cases[position].id; }, std::move(on_result),
             [this] { keep_up(); }};
+  }
+
+  /// Other work on a host comes in bursts. One that covers a case in one pass misses it in the
+  /// next.
+  void time_in_passes(WorkerPool& pool, std::deque<Batch> batches, u64 passes) {
+    Sampling sampling = run_.sampling;
+    sampling.least_samples = ceil_div(sampling.least_samples, passes);
+    sampling.seconds /= static_cast<double>(passes);
+    std::map<size_t, Timing> so_far;
+    for (u64 left = passes; left > 0; --left) {
+      const auto gather = [&](size_t position, CaseResult result) {
+        if (const auto earlier = so_far.extract(position); earlier && result.time) {
+          add_pass(earlier.mapped(), *result.time);
+          result.time = earlier.mapped();
+        }
+        if (left == 1 || !result.time) return record(position, std::move(result));
+        so_far[position] = *result.time;
+      };
+      pool.run({Job::Mode::time, {}, sampling}, batches, 1, client_for(gather));
+      for (Batch& batch : batches)
+        std::erase_if(batch, [&](size_t at) { return !so_far.contains(at); });
+      std::erase_if(batches, [](const Batch& batch) { return batch.empty(); });
+    }
   }
 
   void prebuild(const std::deque<Batch>& batches, size_t workers) {

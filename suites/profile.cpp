@@ -99,7 +99,8 @@ bool Sweep::names_file() const {
 
 Profile parse_profile(const JsonView& document) {
   document.require_schema(1);
-  document.allow_keys({"schema", "sweeps", "least_samples", "seconds_per_case", "target_error"});
+  document.allow_keys(
+      {"schema", "sweeps", "least_samples", "seconds_per_case", "target_error", "host_passes"});
   Profile profile;
   for (const JsonView& entry : document["sweeps"].items()) {
     std::ranges::move(parse_sweeps(entry), std::back_inserter(profile.sweeps));
@@ -111,6 +112,10 @@ Profile parse_profile(const JsonView& document) {
   if (const auto seconds = document.find("seconds_per_case")) {
     profile.sampling.seconds = seconds->number();
     if (seconds->number() < 0 || seconds->number() > 3600) seconds->fail("expected 0 to 3600");
+  }
+  if (const auto passes = document.find("host_passes")) {
+    if (passes->count() < 1 || passes->count() > 20) passes->fail("expected 1 to 20");
+    profile.sampling.host_passes = passes->count();
   }
   if (const auto target = document.find("target_error")) {
     profile.sampling.target_error = target->number();

@@ -39,6 +39,7 @@ struct Sampling {
   u64 least_samples = 5;
   double seconds = 0;           ///< a noisy case is sampled further, for up to this long
   double target_error = 0.002;  ///< the median's standard error at which it is steady, as a share
+  u64 host_passes = 1;  ///< on a CPU, the samples are dealt among this many passes over the cases
 };
 
 struct Profile {

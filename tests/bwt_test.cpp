@@ -106,7 +106,7 @@ TEST_F(UsersFile, RunCutsItIntoBuffers) {
   ASSERT_EQ(cut.cases.size(), 2U);
   EXPECT_EQ(cut.cases[0].axis("batch") + cut.cases[1].axis("batch"), "31");
   const Timing time = cut.cases[0].time.value_or(Timing{});
-  EXPECT_DOUBLE_EQ(time.items_per_second, 26 / time.median_ns * 1e9);
+  EXPECT_NEAR(time.items_per_second * time.median_ns / 1e9, 26, 1e-9);
 }
 
 TEST_F(UsersFile, ApplyTakesSelectQueueAndPipeline) {

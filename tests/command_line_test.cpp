@@ -40,8 +40,9 @@ TEST_F(CommandLine, TimesFollowFromTheirSamples) {
   const Report bench = report();
   const Timing time = bench.cases.at(0).time.value_or(Timing{});
   EXPECT_GE(time.samples_ns.size(), 21U);
-  EXPECT_DOUBLE_EQ(time.items_per_second, 1e5 / time.median_ns * 1e9);
-  EXPECT_DOUBLE_EQ(time.bytes_per_second, 5 * time.items_per_second);
+  EXPECT_EQ(time.pass_medians_ns.size(), 3U);
+  EXPECT_NEAR(time.items_per_second * time.median_ns / 1e9, 1e5, 1e-6);
+  EXPECT_NEAR(time.bytes_per_second / time.items_per_second, 5, 1e-12);
   EXPECT_DOUBLE_EQ(time.copy_fraction,
                    time.bytes_per_second / bench.head.devices[0].copy_bytes_per_second);
   lockstep("run scan --profile bench -d cpu -a type=u8 -a n=100000 --no-time");

@@ -57,6 +57,21 @@ TEST(Gate, NeitherFasterNorWithinTheThresholdFailsIt) {
   EXPECT_EQ(alarms_in_200(0.001, 3, 0.5, 0.05) + alarms_in_200(0.001, 3, 1.1, 0.15), 0);
 }
 
+TEST(Gate, OnAHostOneGoodPassOutweighsBursts) {
+  const auto verdict = [](const std::vector<double>& passes) {
+    std::array reports = {report_on_gpu(), report_on_gpu()};
+    for (Report& report : reports) {
+      report.head.devices[0].kind = "cpu";
+      const std::vector own = &report == reports.data() ? std::vector(3, 1e6) : passes;
+      add_case(report, "scan", Status::pass, own).time.value().pass_medians_ns = own;
+    }
+    return name_of(compare_reports(reports[0], reports[1], 0.05).changes.at(0).kind);
+  };
+  EXPECT_EQ(verdict({1e6, 2e6, 1e6}), "same");
+  EXPECT_EQ(verdict({2e6, 2e6, 1.1e6}), "too noisy to tell");
+  EXPECT_EQ(verdict({1.5e6, 3e6, 1.5e6}), "slower");
+}
+
 TEST_F(Regression, EveryCaseGetsItsVerdict) {
   Report base = report_on_gpu("hip:0");
   Report next = report_on_gpu("hip:3");

@@ -25,7 +25,7 @@ class ReportFormats : public Workspace {
     failure.metrics["error_bound_share"] = NAN;
     add_case(report, "scan/n=8/wg=3", Status::skip).reason = "=cmd()";
     for (const std::string wg : {"32", "64"}) {
-      add_case(report, "scan/n=1024/wg=" + wg, Status::pass, std::vector(9, 1e3)).resolved = {
+      add_case(report, "scan/n=1024/wg=" + wg, Status::pass, std::vector(9, 1e6)).resolved = {
           {"wg", wg}};
     }
     write_report(report, "json", path("report.json"));
