@@ -11,6 +11,7 @@ add_project_arguments('-Wconversion', '-ffp-contract=off', language: 'cpp')
 
 root = include_directories('.')
 fmt = dependency('fmt', include_type: 'system')
+json = dependency('nlohmann_json', include_type: 'system')
 xxhash = dependency('libxxhash')
 threads = dependency('threads')
 dl = cpp.find_library('dl', required: false)
@@ -29,33 +30,43 @@ if has_charts
   page_files += files(get_option('chart_js') / 'chart.min.js')
 endif
 
-embedded = custom_target('embedded', input: kernel_files + suite_files + page_files, output: 'embedded.cpp',
+embedded = custom_target('embedded', input: kernel_files + suite_files + page_files + files('primitives/shipped_tuning.json'),
+  output: 'embedded.cpp',
   command: [find_program('scripts/embed'), '@OUTPUT@', '@INPUT@'])
 
 library = shared_library('lockstep',
   core_sources, reference_sources, primitive_sources, common_backend_sources, embedded,
-  include_directories: root, dependencies: [fmt, xxhash, threads, dl])
+  include_directories: root, dependencies: [fmt, json, xxhash, threads, dl], install: true)
 lockstep = declare_dependency(link_with: library, include_directories: root, dependencies: fmt)
 
+module_folder = get_option('libdir') / 'lockstep'
 modules = []
 foreach name, backend : backends
   modules += shared_module('lockstep-' + name, backend['sources'], name_prefix: '',
     dependencies: [lockstep, dl, threads, backend['dependencies']],
-    build_rpath: backend.get('rpath', ''), override_options: 'b_lundef=true')
+    build_rpath: backend.get('rpath', ''), override_options: 'b_lundef=true',
+    install: true, install_dir: module_folder,
+    install_rpath: ':'.join(['$ORIGIN/..'] + (backend.get('rpath', '') == '' ? [] : backend['rpath'])))
 endforeach
 
 foreach name, peer : peers
   modules += shared_module('lockstep-peer-' + name, peer['sources'], name_prefix: '',
-    include_directories: root, dependencies: [threads, peer['dependencies']])
+    include_directories: root, dependencies: [threads, peer['dependencies']],
+    install: true, install_dir: module_folder)
 endforeach
 
 if cub_objects.length() > 0
   modules += custom_target('cub', input: cub_objects, output: 'lockstep-peer-cub.so',
     command: [nvcc, '-shared', '-L' + cuda_libraries, '-o', '@OUTPUT@', '@INPUT@'],
-    build_by_default: true)
+    build_by_default: true, install: true, install_dir: module_folder)
+endif
+if has_rocprim
+  modules += custom_target('rocprim', input: 'peers/rocprim_plugin.hip',
+    output: 'lockstep-peer-rocprim.so', depend_files: ['peers/domain.hpp', 'peers/plugin.hpp'],
+    command: rocprim_command + ['-o', '@OUTPUT@', '@INPUT@'],
+    build_by_default: true, install: true, install_dir: module_folder)
 endif
 
-json = dependency('nlohmann_json', include_type: 'system')
 version_source = vcs_tag(input: 'runner/version.cpp.in', output: 'version.cpp',
   command: ['git', 'describe', '--always', '--dirty', '--abbrev=12'], fallback: 'unknown')
 harness_dependencies = [lockstep, json, threads, dl, dependency('benchmark', include_type: 'system'),
@@ -65,14 +76,16 @@ harness = declare_dependency(dependencies: harness_dependencies,
                             dependencies: harness_dependencies))
 program = executable('lockstep', cli_sources, version_source,
   cpp_args: '-DLOCKSTEP_VERSION="@0@"'.format(meson.project_version()),
-  dependencies: [harness, dependency('CLI11', include_type: 'system')])
+  dependencies: [harness, dependency('CLI11', include_type: 'system')],
+  install: true, install_rpath: get_option('prefix') / get_option('libdir'))
 
 # Only scripts/fuzz builds this, with clang.
 executable('fuzz-readers', 'tests/fuzz_readers.cpp', dependencies: harness,
   link_args: '-fsanitize=fuzzer', build_by_default: false)
 
+subdir('packaging')
 subdir('examples')
 subdir('tests')
 
 summary({'backends': ' '.join(backends.keys()), 'CUB peer': cub_objects.length() > 0,
-         'other peers': ' '.join(peers.keys()), 'charts in HTML reports': has_charts}, bool_yn: true)
+         'rocPRIM peer': has_rocprim, 'other peers': ' '.join(peers.keys()), 'charts in HTML reports': has_charts}, bool_yn: true)

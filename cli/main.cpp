@@ -26,6 +26,8 @@ struct Arguments {
   CompareRequest compare;
   std::vector<std::string> reports;
   std::string format;
+  double budget = 300;
+  bool prints_grid = false;
 };
 
 /// Repeatable, with one value each time, so that a suite's name may follow.
@@ -91,6 +93,19 @@ void add_compare(CLI::App& command, CompareRequest& request) {
   add_text(command, "-o,--output", request.output, "DIR", "Also write the comparison there");
 }
 
+void add_tune(CLI::App& command, Arguments& arguments) {
+  RunRequest& run = arguments.run;
+  command.add_option("suites", run.suites, "By default every suite");
+  add_list(command, "-d,--device", run.devices, "DEVICE", "By default every real device");
+  add_list(command, "-a,--axis", run.axes, "AXIS=VALUES", "Only these values of type or n");
+  command.add_option("--budget", arguments.budget, "For each device; by default 300")
+      ->type_name("SECONDS");
+  command.add_option("--timeout", run.timeout, "For any one build or run; by default 60")
+      ->type_name("SECONDS");
+  command.add_flag("--grid", arguments.prints_grid,
+                   "Print every shape as a suite file, and tune nothing");
+}
+
 int dispatch(int count, char** words) {
   Arguments arguments;
   CLI::App app("Checks and times GPU primitives, on HIP, OpenCL and the CPU.", "lockstep");
@@ -113,6 +128,9 @@ int dispatch(int count, char** words) {
   add_text(*report, "--to", arguments.format, "FORMAT", "json, csv, md, html, junit or gbench")
       ->required();
   add_text(*report, "-o,--output", arguments.output, "FILE", "By default standard output");
+  auto* tune =
+      app.add_subcommand("tune", "Find the fastest shapes on a device, for auto and the library");
+  add_tune(*tune, arguments);
   try {
     app.parse(count, words);
   } catch (const CLI::ParseError& error) {
@@ -131,6 +149,7 @@ int dispatch(int count, char** words) {
   if (*list) return list_command(arguments.suite, arguments.language);
   if (*run) return sweep_command(request, arguments.is_dry);
   if (*compare) return compare_command(arguments.compare);
+  if (*tune) return tune_command(request, arguments.budget, arguments.prints_grid);
   if (*report) return report_command(arguments.reports, arguments.format, arguments.output);
   if (!*apply) throw UsageError("name a command\n" + app.help());
   request.suites = {arguments.suite};

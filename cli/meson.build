@@ -7,4 +7,5 @@ cli_sources = files(
   'progress_bar.cpp',
   'report_command.cpp',
   'sweep_command.cpp',
+  'tune_command.cpp',
 )

@@ -11,6 +11,7 @@ int list_cases(const PreparedRun& run) {
   u64 count = 0;
   for (const Target& target : run.targets) {
     for (const PlannedCase& planned : run.plan.cases) {
+      if (!planned.is_for(target.device.info)) continue;
       const Admission admission = run.admit(Case::parse(planned.id), target);
       if (admission.kind != Admission::Kind::runs) continue;
       fmt::print("{} {}\n", target.device.id, planned.id);

@@ -27,12 +27,18 @@ const std::map<std::string, Remedy>& remedies() {
 
 }  // namespace
 
-fs::path module_directory() {
+fs::path library_file() {
   Dl_info self{};
   if (dladdr(reinterpret_cast<void*>(&module_directory), &self) == 0) {
     throw Error("cannot locate the Lockstep library");
   }
-  return fs::canonical(self.dli_fname).parent_path();
+  return fs::canonical(self.dli_fname);
+}
+
+fs::path module_directory() {
+  const fs::path folder = library_file().parent_path();
+  // Installed, they have a folder of their own. In a build they lie beside the library.
+  return fs::exists(folder / "lockstep-cpu.so") ? folder : folder / "lockstep";
 }
 
 Backend& load_backend(const std::string& name) {

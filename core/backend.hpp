@@ -27,6 +27,7 @@ class Backend {
 /// not built or cannot be loaded.
 Backend& load_backend(const std::string& name);
 
+fs::path library_file();
 /// The folder that holds the backend modules and the stock plug-ins.
 fs::path module_directory();
 

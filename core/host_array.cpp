@@ -5,23 +5,69 @@
 
 #include <cstdlib>
 #include <fstream>
+#include <map>
+#include <mutex>
 
 #include "core/arithmetic.hpp"
 #include "core/text.hpp"
 
 namespace lockstep {
 
+namespace {
+
+constexpr u64 huge_page = 2 << 20;
+
+/// Keeps a few large blocks for reuse: faulting in fresh pages takes longer than most checks.
+class BlockCache {
+ public:
+  static BlockCache& shared() {
+    // Never destroyed, since static arrays may outlive it.
+    static auto* cache = new BlockCache;
+    return *cache;
+  }
+
+  void* take(u64 bytes) {
+    const std::lock_guard lock(mutex_);
+    const auto found = blocks_.find(bytes);
+    return found == blocks_.end() ? nullptr : blocks_.extract(found).mapped();
+  }
+
+  void give(void* block, u64 bytes) {
+    const std::lock_guard lock(mutex_);
+    blocks_.emplace(bytes, block);
+    u64 kept = 0;
+    for (const auto& entry : blocks_) kept += entry.first;
+    // Other sizes go first, as they are from earlier cases.
+    while (kept > host_memory_bytes() / 16) {
+      const auto spare =
+          blocks_.begin()->first != bytes ? blocks_.begin() : std::prev(blocks_.end());
+      kept -= spare->first;
+      std::free(blocks_.extract(spare).mapped());
+    }
+  }
+
+ private:
+  std::mutex mutex_;
+  std::multimap<u64, void*> blocks_;
+};
+
+}  // namespace
+
 HostArray::HostArray(ElementType type, u64 count) : type_(type), count_(count) {
-  constexpr u64 huge_page = 2 << 20;
   const u64 bytes = saturating_multiply(std::max<u64>(count, 1), size_of(type));
   const bool is_large = bytes >= 4 * huge_page;
-  void* data = nullptr;
-  if (posix_memalign(&data, is_large ? huge_page : 256, bytes) != 0) {
+  void* data = is_large ? BlockCache::shared().take(bytes) : nullptr;
+  if (data == nullptr && posix_memalign(&data, is_large ? huge_page : 256, bytes) != 0) {
     throw Error("out of host memory for " + format_bytes(static_cast<double>(bytes)));
   }
+  if (!is_large) {
+    data_.reset(static_cast<std::byte*>(data), std::free);
+    return;
+  }
   // Only advice: without huge pages, first touches dominate the checking of large cases.
-  if (is_large) madvise(data, bytes, MADV_HUGEPAGE);
-  data_.reset(static_cast<std::byte*>(data), std::free);
+  madvise(data, bytes, MADV_HUGEPAGE);
+  data_.reset(static_cast<std::byte*>(data),
+              [bytes](void* block) { BlockCache::shared().give(block, bytes); });
 }
 
 HostArray HostArray::borrow(ElementType type, std::byte* data, u64 count) {

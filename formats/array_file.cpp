@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "core/text.hpp"
+#include "core/text_file.hpp"
 #include "formats/npy.hpp"
 #include "formats/table.hpp"
-#include "formats/text_file.hpp"
 
 namespace lockstep {
 namespace {

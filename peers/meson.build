@@ -23,3 +23,15 @@ divsufsort = dependency('libdivsufsort', required: get_option('divsufsort'))
 if divsufsort.found()
   peers += {'divsufsort': {'sources': files('divsufsort_plugin.cpp'), 'dependencies': divsufsort}}
 endif
+if opencl.found() and cpp.has_header('boost/compute/core.hpp', required: get_option('boost_compute'))
+  peers += {'boost': {'sources': files('boost_plugin.cpp'), 'dependencies': opencl}}
+endif
+
+hipcc = find_program(rocm / 'bin/hipcc', 'hipcc', required: get_option('rocprim'))
+has_rocprim = hipcc.found() and (fs.is_dir(rocm / 'include/rocprim') or fs.is_dir('/usr/include/rocprim'))
+assert(has_rocprim or not get_option('rocprim').enabled(), 'the rocPRIM peer needs its headers')
+rocprim_command = ['env', 'HIP_PLATFORM=amd', hipcc, '-O3', '-std=c++17', '-shared', '-fPIC', '-Wall', '-Wextra',
+                   '-I' + meson.project_source_root()]
+foreach architecture : get_option('rocprim_archs')
+  rocprim_command += '--offload-arch=' + architecture
+endforeach

@@ -36,9 +36,13 @@ BlockSort::BlockSort(Device& device, const Options& options) : device_(device), 
   const u64 key_bytes = size_of(options.type);
   const u64 value_bytes = options.value_type ? size_of(*options.value_type) : 0;
   const bool is_words = tuned.shape.algo == "network" && value_bytes == 0;
+  // Tuning measures the plainest sort, and its algorithm need not suit another.
+  const bool is_plain = is_words && !options.is_stable && !options.shape.items;
+  if (is_plain) tuned.shape.algo = options.shape.algo;
   shape_ = resolve_shape(
       device,
-      {is_words ? "sort_words" : "block_sort", std::max({key_bytes, value_bytes, u64{4}}), 0},
+      {is_words ? "sort_words" : "block_sort", std::max({key_bytes, value_bytes, u64{4}}),
+       options.typical_size, is_plain ? "block_sort" : "", options.type},
       tuned.shape, algorithms,
       [&](const Shape& shape) { return group_sort_bytes(shape, key_bytes, value_bytes); });
 

@@ -24,6 +24,7 @@ class BlockSort {
     std::string comparator = {};
     bool is_stable = false;
     ShapeRequest shape = {};
+    u64 typical_size = u64{1} << 28U;  ///< only steers the tuning
   };
 
   BlockSort(Device& device, const Options& options);

@@ -40,8 +40,10 @@ BucketStages::BucketStages(Device& device, const Options& options)
     return tables + cursor_bytes + shape.tile() * (key_bytes + sizeof(u16)) +
            group_scratch_bytes(shape, info, counter);
   };
-  shape_ = resolve_shape(device, {"buckets", key_bytes, options.most_items}, request, algorithms,
-                         local_bytes);
+  shape_ = resolve_shape(device,
+                         {"buckets", key_bytes, options.most_items,
+                          options.is_sorting ? "bucket_sort" : "bucket_partition", options.type},
+                         request, algorithms, local_bytes);
   const bool is_staged = shape_.algo == "staged";
   if (is_staged && index_bytes == 8)
     info.require(feature::atomics64, "algo=staged from 2^32 items");

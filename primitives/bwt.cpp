@@ -27,10 +27,13 @@ Shape shape_for(Device& device, const Bwt::Options& options) {
     throw UsageError(fmt::format("bwt takes at most {} items", Bwt::most_items));
   }
   require_one_dimension("bwt", options.shape);
-  return resolve_shape(
-      device, {"bwt", size_of(word), saturating_multiply(options.largest_buffer, options.batch)},
+  Shape shape = resolve_shape(
+      device,
+      {"bwt", size_of(word), saturating_multiply(options.largest_buffer, options.batch), "bwt"},
       options.shape, Bwt::algorithms,
-      [&](const Shape& shape) { return tile_scan_bytes(shape, device.info(), word, 1); });
+      [&](const Shape& tried) { return tile_scan_bytes(tried, device.info(), word, 1); });
+  shape.items = std::min(shape.items, Bwt::most_items);
+  return shape;
 }
 
 }  // namespace

@@ -91,10 +91,13 @@ std::string algebra_parameters(const Algebra& algebra) {
       "#define TRANSFORM(item) lockstep_transform({}(item))\n",
       stores_half ? "u16" : name_of(algebra.type), name_of(algebra.acc), word_of(algebra.acc),
       size_of(algebra.type), size_of(algebra.acc), to_bits(algebra.acc, "value"),
-      from_bits(algebra.acc, "bits"), transform_expression(algebra.transform, algebra.acc),
+      from_bits(algebra.acc, "bits"),
+      algebra.custom_transform.empty() ? transform_expression(algebra.transform, algebra.acc)
+                                       : algebra.custom_transform,
       stores_half ? "f16_bits_to_f32" : "(ACC)");
   text += fmt::format("#define OP_IS_CUSTOM {:d}\n#define ACC_IS_FLOAT {:d}\n",
                       algebra.custom.has_value(), is_float(algebra.acc));
+  text += fmt::format("#define OP_COMMUTES {:d}\n", !algebra.custom && algebra.op != Op::affine);
   if (!algebra.custom) text += fmt::format("#define OP_IS_{}\n", upper_case(name_of(algebra.op)));
   return text + redux_parameter(algebra) + operator_parameters(algebra);
 }

@@ -23,6 +23,7 @@ struct Algebra {
   Op op = Op::add;
   Transform transform = Transform::identity;
   std::optional<CustomOperator> custom = {};  ///< replaces `op`
+  std::string custom_transform = {};  ///< an expression of `x`, of type ACC; replaces `transform`
 
   [[nodiscard]] Scalar identity() const { return custom ? custom->identity : identity_of(op, acc); }
 };

@@ -15,5 +15,6 @@ primitive_sources = files(
   'scan.cpp',
   'select.cpp',
   'tuning.cpp',
+  'tuning_table.cpp',
   'wg_reduce.cpp',
 )

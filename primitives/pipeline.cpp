@@ -1,5 +1,7 @@
 #include "primitives/pipeline.hpp"
 
+#include "primitives/tuning.hpp"
+
 namespace lockstep {
 namespace {
 
@@ -7,10 +9,21 @@ constexpr ElementType word = ElementType::u64;
 constexpr ElementType counter = ElementType::u32;
 constexpr u64 digest_words = 4;
 
-Pipeline::Options fitted(Pipeline::Options options) {
+Pipeline::Options fitted(const Device& device, Pipeline::Options options) {
   require_prepared_size("pipeline", options.most_ids, Queue::most_records);
   options.batch = std::max<u64>(1, std::min(options.batch, options.most_ids));
+  const Shape shape = resolve_shape(
+      device, {"queue", sizeof(u32), options.most_ids * options.first_size, "pipeline"},
+      options.shape, Queue::algorithms,
+      [&](const Shape& tried) { return group_scratch_bytes(tried, device.info(), word); });
+  options.shape.wg = shape.wg;
   return options;
+}
+
+/// By reference, so that the std::function allocates nothing.
+template <class Work>
+void run_as(const StepRunner& step, const char* name, const Work& work) {
+  step(name, std::cref(work));
 }
 
 }  // namespace
@@ -33,7 +46,7 @@ struct Pipeline::Tables {
 // A batch is popped as soon as there is one, so the queue never holds two.
 Pipeline::Pipeline(Device& device, const Options& options)
     : device_(device),
-      options_(fitted(options)),
+      options_(fitted(device, options)),
       queue_(device,
              {2 * options_.batch - 1, options.first_size, options.size_mask, options.shape}),
       bwt_(device, {.largest_buffer = u64{options.first_size} + options.size_mask,
@@ -81,17 +94,17 @@ u64 Pipeline::scratch_bytes() const {
 void Pipeline::advance(u32 count, const Tables& tables, const StepRunner& step) {
   const Extent& wg = shape().wg;
   const u64 groups = u64{count} * shares_;
-  step("generate", [&] {
+  run_as(step, "generate", [&] {
     launch_groups(device_, *generate_buffers_, groups, wg,
                   {tables.digests, tables.sizes, tables.buffers}, {stride_, shares_});
   });
-  step("bwt", [&] {
+  run_as(step, "bwt", [&] {
     const u64 stride = stride_ * sizeof(u64);
     bwt_.enqueue({tables.buffers.as(ElementType::u8), stride, tables.sizes.slice(0, count),
                   tables.transforms.as(ElementType::u8), stride, tables.primary},
                  tables.bwt);
   });
-  step("digest", [&] {
+  run_as(step, "digest", [&] {
     launch_groups(device_, *sum_buffers_, groups, wg,
                   {tables.transforms, tables.sizes, tables.sums}, {stride_, shares_});
     launch_groups(device_, *finish_digests_, ceil_div(count, wg.x), wg,
@@ -100,12 +113,12 @@ void Pipeline::advance(u32 count, const Tables& tables, const StepRunner& step) 
 }
 
 void Pipeline::finish_batch(u32 count, const Call& call, const Tables& tables) {
-  call.step("queue", [&] {
+  run_as(call.step, "queue", [&] {
     queue_.enqueue_pop(tables.queue, count,
                        {tables.positions, tables.digests.as(counter), tables.sizes, tables.status});
   });
   advance(count, tables, call.step);
-  call.step("select", [&] {
+  run_as(call.step, "select", [&] {
     launch_groups(device_, *record_survivors_, ceil_div(count, shape().wg.x), shape().wg,
                   {call.ids, tables.positions, tables.sizes, tables.digests, call.sizes,
                    call.digests, tables.candidates},
@@ -122,23 +135,23 @@ void Pipeline::enqueue(const Call& call, const Buffer& scratch) {
   ScratchLayout layout(scratch, scratch_bytes());
   const Tables tables = lay_out(layout);
   const Buffer candidates = tables.candidates.slice(0, n);
-  call.step("select", [&] {
+  run_as(call.step, "select", [&] {
     device_.fill(call.sizes.slice(0, n), 0);
     device_.fill(call.digests.slice(0, n * digest_words), 0);
     device_.fill(candidates, 0xff);
   });
-  call.step("queue", [&] { queue_.enqueue_clear(tables.queue); });
+  run_as(call.step, "queue", [&] { queue_.enqueue_clear(tables.queue); });
 
   u64 waiting = 0;
   for (u64 first = 0; first < n; first += options_.batch) {
     const auto count = static_cast<u32>(std::min(options_.batch, n - first));
-    call.step("generate", [&] {
+    run_as(call.step, "generate", [&] {
       launch_groups(device_, *start_records_, ceil_div(count, shape().wg.x), shape().wg,
                     {call.ids, tables.positions, tables.sizes, tables.digests},
                     {static_cast<u32>(first), count, options_.first_size});
     });
     advance(count, tables, call.step);
-    call.step("queue", [&] {
+    run_as(call.step, "queue", [&] {
       queue_.enqueue_append(tables.queue, tables.positions.slice(0, count),
                             tables.digests.as(counter), call.limit);
       waiting = queue_.read_count(tables.queue);
@@ -149,7 +162,7 @@ void Pipeline::enqueue(const Call& call, const Buffer& scratch) {
   }
   if (waiting >= options_.batch) throw DeviceError("the queue holds more than was appended");
   if (waiting > 0) finish_batch(static_cast<u32>(waiting), call, tables);
-  call.step("select", [&] {
+  run_as(call.step, "select", [&] {
     select_.enqueue(candidates, call.selected, call.count, tables.select, {{word, ~u64{0}}});
   });
 }

@@ -32,7 +32,7 @@ Queue::Queue(Device& device, const Options& options) : device_(device), options_
   if (options.mask > ~options.base) throw UsageError("a derived size must fit 32 bits");
   if (options.shape.items.value_or(1) != 1) throw UsageError("a queue takes one item a work-item");
   require_one_dimension("queue", options.shape);
-  shape_ = resolve_shape(device, {"queue", size_of(word), options.capacity}, options.shape,
+  shape_ = resolve_shape(device, {"queue", size_of(word), options.capacity, "queue"}, options.shape,
                          algorithms, [&](const Shape& shape) {
                            return group_scratch_bytes(shape, device.info(), word) + sizeof(u32);
                          });

@@ -2,6 +2,7 @@
 
 #include "primitives/kernel_parameters.hpp"
 #include "primitives/plan_support.hpp"
+#include "primitives/runs.hpp"
 #include "primitives/tuning.hpp"
 
 namespace lockstep {
@@ -16,7 +17,8 @@ Reduce::Reduce(Device& device, const Options& options)
   require_one_dimension("reduce", options.shape);
   device.info().require_arithmetic(acc_);
   shape_ = resolve_shape(
-      device, {"reduce", size_of(options.type), options.typical_size}, options.shape, algorithms,
+      device, {"reduce", size_of(options.type), options.typical_size, "reduce", options.type},
+      options.shape, algorithms,
       [&](const Shape& shape) { return group_scratch_bytes(shape, device.info(), acc_); });
 
   const Algebra algebra{options.type, acc_, options.op};
@@ -26,24 +28,40 @@ Reduce::Reduce(Device& device, const Options& options)
       vector_parameters(algebra, vector_items_for(shape_.items, options.type)) +
       (gives_half ? "typedef u16 RESULT;\n#define TO_RESULT f32_to_f16_bits\n"
                   : "typedef ACC RESULT;\n#define TO_RESULT\n");
-  const auto program = device.build({parameters, {"reduce"}, {}, "", shape_.wg.x});
-  reduce_tiles_ = program->kernel("reduce_tiles");
-  reduce_totals_ = program->kernel("reduce_totals");
+  const auto program =
+      device.build({parameters, {is_by_runs() ? "reduce_runs" : "reduce"}, {}, "", shape_.wg.x});
+  reduce_tiles_ = program->kernel(is_by_runs() ? "total_runs" : "reduce_tiles");
+  reduce_totals_ = program->kernel(is_by_runs() ? "fold_run_totals" : "reduce_totals");
+}
+
+u64 Reduce::most_groups() const {
+  return std::clamp<u64>(device_.max_groups(shape_.wg.x), 1,
+                         device_.info().compute_units * shape_.groups_per_unit);
 }
 
 u64 Reduce::groups_for(u64 n) const {
   const u64 tiles = ceil_div(n, shape_.tile());
-  const u64 most = std::clamp<u64>(device_.max_groups(shape_.wg.x), 1,
-                                   device_.info().compute_units * shape_.groups_per_unit);
   // As few groups as need no extra round, so that the last round is nearly full.
-  return tiles == 0 ? 0 : ceil_div(tiles, ceil_div(tiles, most));
+  return tiles == 0 ? 0 : ceil_div(tiles, ceil_div(tiles, most_groups()));
 }
 
-u64 Reduce::scratch_bytes(u64 n) const { return std::max<u64>(1, groups_for(n)) * size_of(acc_); }
+u64 Reduce::scratch_bytes(u64 n) const {
+  if (is_by_runs()) return Runs::most_totals(device_.info(), shape_, n) * size_of(acc_);
+  return std::max<u64>(1, std::min(ceil_div(n, shape_.tile()), most_groups())) * size_of(acc_);
+}
 
 void Reduce::enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch) {
   require_buffer("in", in, options_.type, in.count);
   require_buffer("out", out, reduce_result_type(options_.op, options_.type), 1);
+  if (is_by_runs()) {
+    const Runs runs(device_.info(), shape_, in.count);
+    const Buffer totals = scratch_as(scratch, acc_, runs.count + 1);
+    launch_groups(device_, *reduce_tiles_, runs.groups, shape_.wg, {in, totals},
+                  {in.count, runs.length});
+    launch_groups(device_, *reduce_totals_, 1, shape_.wg, {totals, out},
+                  {runs.count, empty_result_of(options_.op, acc_)});
+    return;
+  }
   const u64 groups = groups_for(in.count);
   const Buffer totals = scratch_as(scratch, acc_, std::max<u64>(1, groups));
   if (groups > 0) {
@@ -59,6 +77,7 @@ void Reduce::enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch)
 }
 
 u64 Reduce::addition_depth(u64 n) const {
+  if (is_by_runs()) return Runs(device_.info(), shape_, n).addition_depth(shape_);
   const u64 groups = std::max<u64>(1, groups_for(n));
   return shape_.items + ceil_div(ceil_div(n, shape_.tile()), groups) +
          ceil_div(groups, shape_.wg.x) + 2 * group_depth(shape_, device_.info());

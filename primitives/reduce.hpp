@@ -15,7 +15,7 @@ namespace lockstep {
 ///     sum.enqueue(in, out, scratch.buffer());
 class Reduce {
  public:
-  static constexpr std::array<std::string_view, 1> algorithms = {"two_phase"};
+  static constexpr std::array<std::string_view, 2> algorithms = {"two_phase", "runs"};
   struct Options {
     ElementType type = ElementType::u32;
     Op op = Op::add;
@@ -34,13 +34,15 @@ class Reduce {
   [[nodiscard]] u64 addition_depth(u64 n) const;
 
  private:
+  [[nodiscard]] bool is_by_runs() const { return shape_.algo == "runs"; }
+  [[nodiscard]] u64 most_groups() const;
   [[nodiscard]] u64 groups_for(u64 n) const;
 
   Device& device_;
   Options options_;
   ElementType acc_;
   Shape shape_;
-  std::unique_ptr<Kernel> reduce_tiles_;
+  std::unique_ptr<Kernel> reduce_tiles_;  ///< or runs
   std::unique_ptr<Kernel> reduce_totals_;
 };
 

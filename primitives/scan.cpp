@@ -4,6 +4,7 @@
 
 #include "primitives/look_back.hpp"
 #include "primitives/plan_support.hpp"
+#include "primitives/runs.hpp"
 #include "primitives/tuning.hpp"
 
 namespace lockstep {
@@ -12,6 +13,7 @@ namespace {
 constexpr u64 totals_per_item = 4;
 
 u64 local_bytes(const Shape& shape, const DeviceInfo& device, ElementType acc) {
+  if (shape.algo == "runs") return 0;
   return tile_scan_bytes(shape, device, acc, vector_items_for(shape.items, acc));
 }
 
@@ -36,9 +38,10 @@ Scan::Scan(Device& device, const Options& options)
   require_one_dimension("scan", options.shape);
   info.require_arithmetic(algebra_.acc);
   shape_ = resolve_shape(
-      device, {"scan", size_of(algebra_.acc), options.typical_size}, options.shape, algorithms,
+      device, {"scan", size_of(algebra_.acc), options.typical_size, "scan", algebra_.type},
+      options.shape, algorithms,
       [&](const Shape& shape) { return local_bytes(shape, info, algebra_.acc); });
-  if (in_place_) shape_.algo = "three_phase";
+  if (in_place_ && shape_.algo == "single_pass") shape_.algo = "three_phase";
   if (shape_.algo == "single_pass") info.require(feature::atomics64, "algo=single_pass");
 
   const std::string parameters = algebra_parameters(algebra_) + shape_parameters(shape_) +
@@ -51,6 +54,10 @@ Scan::Scan(Device& device, const Options& options)
   if (shape_.algo == "single_pass") {
     clear_status_ = program->kernel("clear_status");
     scan_single_pass_ = program->kernel("scan_single_pass");
+  } else if (shape_.algo == "runs") {
+    total_tiles_ = program->kernel("total_runs");
+    scan_totals_ = program->kernel("scan_run_totals");
+    scan_tiles_ = program->kernel("scan_each_run");
   } else {
     total_tiles_ = program->kernel("total_tiles");
     scan_totals_ = program->kernel("scan_totals");
@@ -59,6 +66,8 @@ Scan::Scan(Device& device, const Options& options)
 }
 
 u64 Scan::scratch_bytes(u64 n) const {
+  if (shape_.algo == "runs")
+    return Runs::most_totals(device_.info(), shape_, n) * size_of(algebra_.acc);
   const u64 tiles = ceil_div(n, shape_.tile());
   return scan_single_pass_ ? status_words(tiles) * sizeof(u64) : tiles * size_of(algebra_.acc);
 }
@@ -85,6 +94,8 @@ void Scan::enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch, c
                        call.init.value_or(over_nothing)};
   if (scan_single_pass_) {
     enqueue_single_pass(scan, scratch, call.stall_period);
+  } else if (shape_.algo == "runs") {
+    enqueue_runs(scan, scratch);
   } else {
     enqueue_three_phase(scan, scratch);
   }
@@ -114,6 +125,17 @@ void Scan::enqueue_three_phase(const Arguments& scan, const Buffer& scratch) {
   });
 }
 
+void Scan::enqueue_runs(const Arguments& scan, const Buffer& scratch) {
+  const u64 n = scan.in.count;
+  const Runs runs(device_.info(), shape_, n);
+  const Buffer totals = scratch_as(scratch, algebra_.acc, runs.count + 1);
+  launch_groups(device_, *total_tiles_, runs.groups, shape_.wg, {scan.in, totals},
+                {n, runs.length});
+  launch_groups(device_, *scan_totals_, 1, shape_.wg, {totals}, {runs.count, scan.init});
+  launch_groups(device_, *scan_tiles_, runs.groups, shape_.wg, {scan.in, scan.out, totals},
+                {n, runs.length, scan.exclusive, scan.first_exclusive});
+}
+
 void Scan::enqueue_single_pass(const Arguments& scan, const Buffer& scratch, u32 stall_period) {
   const Buffer status = scratch_as(scratch, ElementType::u64, status_words(scan.tiles));
   const bool looks_back = scan.tiles > 1;
@@ -130,6 +152,8 @@ void Scan::enqueue_single_pass(const Arguments& scan, const Buffer& scratch, u32
 }
 
 u64 Scan::addition_depth(u64 n) const {
+  // Up to a run's total, and along it again.
+  if (shape_.algo == "runs") return 2 * Runs(device_.info(), shape_, n).addition_depth(shape_);
   const u64 tiles = ceil_div(n, shape_.tile());
   const u64 group = group_depth(shape_, device_.info());
   // Up to a tile's total, and back down from its carry.

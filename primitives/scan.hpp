@@ -15,10 +15,11 @@ namespace lockstep {
 ///     sums.enqueue(in, out, scratch.buffer(), {.mode = ScanMode::exclusive});
 class Scan {
  public:
-  static constexpr std::array<std::string_view, 2> algorithms = {"three_phase", "single_pass"};
+  static constexpr std::array<std::string_view, 3> algorithms = {"three_phase", "single_pass",
+                                                                 "runs"};
   struct Options {
     Algebra algebra = {};
-    /// `out` may be `in`. A look-back may reread its input, so this always runs `three_phase`.
+    /// `out` may be `in`. A look-back may reread its input, so `single_pass` becomes `three_phase`.
     bool in_place = false;
     u64 typical_size = u64{1} << 28U;  ///< only steers the tuning
     ShapeRequest shape = {};
@@ -41,7 +42,7 @@ class Scan {
   /// The longest chain of additions behind one result, which bounds a float sum's error.
   [[nodiscard]] u64 addition_depth(u64 n) const;
   /// Whether float sums give the same bits on every run.
-  [[nodiscard]] bool is_repeatable() const { return shape_.algo == "three_phase"; }
+  [[nodiscard]] bool is_repeatable() const { return shape_.algo != "single_pass"; }
 
  private:
   struct Arguments {
@@ -54,6 +55,7 @@ class Scan {
   };
 
   void enqueue_three_phase(const Arguments& scan, const Buffer& scratch);
+  void enqueue_runs(const Arguments& scan, const Buffer& scratch);
   void enqueue_single_pass(const Arguments& scan, const Buffer& scratch, u32 stall_period);
   [[nodiscard]] Launch launch_of(u64 groups, bool follows_own_launch) const;
   [[nodiscard]] u64 status_words(u64 tiles) const { return tiles * size_of(algebra_.acc) / 4; }
@@ -62,6 +64,7 @@ class Scan {
   Algebra algebra_;
   bool in_place_;
   Shape shape_;
+  // The three launches of `three_phase`, or of `runs`.
   std::unique_ptr<Kernel> total_tiles_;
   std::unique_ptr<Kernel> scan_totals_;
   std::unique_ptr<Kernel> scan_tiles_;

@@ -4,6 +4,7 @@
 
 #include "primitives/key_order.hpp"
 #include "primitives/look_back.hpp"
+#include "primitives/runs.hpp"
 #include "primitives/scratch_layout.hpp"
 #include "primitives/tuning.hpp"
 
@@ -20,12 +21,14 @@ Select::Select(Device& device, const Options& options)
   const auto vector_items = [&](const Shape& shape) {
     return vector_items_for(shape.items, options.type);
   };
-  const auto local_bytes = [&](const Shape& shape, u64 stage_rows) {
+  const auto local_bytes = [&](const Shape& shape, u64 stage_rows) -> u64 {
+    if (shape.algo == "runs") return 0;
     return tile_scan_bytes(shape, info, counter_, vector_items(shape)) +
            stage_rows * shape.wg.x * vector_items(shape) * item_bytes;
   };
-  shape_ = resolve_shape(device, {"select", item_bytes, options.most_items}, options.shape,
-                         algorithms, [&](const Shape& shape) { return local_bytes(shape, 1); });
+  shape_ = resolve_shape(device, {"select", item_bytes, options.most_items, "select", options.type},
+                         options.shape, algorithms,
+                         [&](const Shape& shape) { return local_bytes(shape, 1); });
   const bool is_single_pass = shape_.algo == "single_pass";
   if (is_single_pass) info.require(feature::atomics64, "algo=single_pass");
   const u64 rows = shape_.items / vector_items(shape_);
@@ -43,6 +46,12 @@ Select::Select(Device& device, const Options& options)
       shape_.wg.x};
   limit_registers(source, shape_, info, item_bytes);
   const auto program = device.build(source);
+  if (shape_.algo == "runs") {
+    first_ = program->kernel("count_runs");
+    scan_run_totals_ = program->kernel("scan_run_totals");
+    select_ = program->kernel("select_each_run");
+    return;
+  }
   first_ = program->kernel(is_single_pass ? "clear_status" : "count_tiles");
   select_ = program->kernel(is_single_pass ? "select_single_pass" : "select_tiles");
   if (!is_single_pass) {
@@ -52,6 +61,7 @@ Select::Select(Device& device, const Options& options)
 }
 
 u64 Select::scratch_bytes(u64 n) const {
+  if (scan_run_totals_) return Runs::most_totals(device_.info(), shape_, n) * sizeof(u64);
   const u64 tiles = ceil_div(n, shape_.tile());
   if (!scan_) return 2 * tiles * size_of(counter_);
   ScratchLayout layout;
@@ -75,6 +85,17 @@ void Select::enqueue(const Buffer& in, const Buffer& out, const Buffer& count,
   const Scalar threshold{unsigned_type(size_of(options_.type)), call.threshold.bits};
   const u64 tiles = ceil_div(in.count, shape_.tile());
   ScratchLayout layout(scratch, scratch_bytes(in.count));
+  if (scan_run_totals_) {
+    const Runs runs(device_.info(), shape_, in.count);
+    const Buffer totals = layout.take(counter_, runs.count + 1);
+    launch_groups(device_, *first_, runs.groups, shape_.wg, {in, totals},
+                  {in.count, runs.length, threshold});
+    launch_groups(device_, *scan_run_totals_, 1, shape_.wg, {totals},
+                  {runs.count, Scalar{counter_, 0}});
+    launch_groups(device_, *select_, runs.groups, shape_.wg, {in, out, count, totals},
+                  {in.count, runs.length, out.count, threshold});
+    return;
+  }
   if (scan_) {
     const Buffer totals = layout.take(counter_, tiles);
     launch_groups(device_, *first_, tiles, shape_.wg, {in, totals}, {in.count, threshold});

@@ -11,7 +11,7 @@ namespace lockstep {
 ///     below.enqueue(in, out, count, scratch.buffer(), {Scalar::of(ElementType::f32, 0.5F)});
 class Select {
  public:
-  static constexpr std::array<std::string_view, 2> algorithms = Scan::algorithms;
+  static constexpr auto algorithms = Scan::algorithms;
   struct Options {
     ElementType type = ElementType::u32;
     u64 most_items = ~u32{0};  ///< up to this default, counts are 32-bit, which is faster
@@ -37,8 +37,9 @@ class Select {
   Options options_;
   ElementType counter_;
   Shape shape_;
-  std::optional<Scan> scan_;       ///< for `three_phase`
-  std::unique_ptr<Kernel> first_;  ///< counts the tiles' matches, or clears their status
+  std::optional<Scan> scan_;                 ///< for `three_phase`
+  std::unique_ptr<Kernel> first_;            ///< counts the tiles' matches, or clears their status
+  std::unique_ptr<Kernel> scan_run_totals_;  ///< for `runs`
   std::unique_ptr<Kernel> select_;
 };
 

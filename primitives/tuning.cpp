@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/text.hpp"
+#include "primitives/tuning_table.hpp"
 
 namespace lockstep {
 namespace {
@@ -24,7 +25,8 @@ struct Row {
   u64 largest_element = 8;  ///< bytes
 };
 
-// Only the hopper rows were measured. The others are cautious, and never wait between groups.
+// The defaults, for where no tuning file has an entry. The hopper rows were measured on an H100,
+// and the cpu rows on PoCL. The gpu rows are cautious, and never wait between groups.
 constexpr std::array rows = {
     Row{"wg_reduce", Family::gpu, any_size, "wave", 256, 0},
     Row{"wg_reduce", Family::cpu, any_size, "tree", 64, 0},
@@ -33,7 +35,7 @@ constexpr std::array rows = {
     Row{"reduce", Family::hopper, 64 << 20, "two_phase", 256, 64, 4},
     Row{"reduce", Family::hopper, any_size, "two_phase", 1024, 64, 32},
     Row{"reduce", Family::gpu, any_size, "two_phase", 256, 64, 8},
-    Row{"reduce", Family::cpu, any_size, "two_phase", 4, 256, 8},
+    Row{"reduce", Family::cpu, any_size, "runs", 1, 128, 8},
     Row{"reduce", Family::checker, any_size, "two_phase", 64, 32, 2},
 
     Row{"scan", Family::hopper_opencl, 4 << 20, "single_pass", 256, 64},
@@ -41,14 +43,14 @@ constexpr std::array rows = {
     Row{"scan", Family::hopper_opencl, any_size, "single_pass", 512, 256, 1, 6 << 20, 4},
     Row{"scan", Family::hopper, any_size, "single_pass", 256, 256, 1, 6 << 20},
     Row{"scan", Family::gpu, any_size, "three_phase", 256, 64},
-    Row{"scan", Family::cpu, any_size, "three_phase", 16, 128},
+    Row{"scan", Family::cpu, any_size, "runs", 1, 32},
     Row{"scan", Family::checker, any_size, "three_phase", 64, 32},
 
     // Keys alone, in the network.
     Row{"sort_words", Family::hopper, any_size, "network", 32, 256, 1, 0, 4},
     Row{"sort_words", Family::hopper, any_size, "network", 64, 256},
     Row{"sort_words", Family::gpu, any_size, "network", 128, 64},
-    Row{"sort_words", Family::cpu, any_size, "network", 32, 32},
+    Row{"sort_words", Family::cpu, any_size, "network", 16, 128},
     Row{"sort_words", Family::checker, any_size, "network", 8, 32},
 
     Row{"block_sort", Family::hopper, any_size, "merge", 64, 128},
@@ -64,7 +66,7 @@ constexpr std::array rows = {
     Row{"select", Family::hopper, 4 << 20, "single_pass", 256, 64},
     Row{"select", Family::hopper, any_size, "single_pass", 256, 256, 1, 6 << 20},
     Row{"select", Family::gpu, any_size, "three_phase", 256, 64},
-    Row{"select", Family::cpu, any_size, "three_phase", 16, 128},
+    Row{"select", Family::cpu, any_size, "runs", 1, 32},
     Row{"select", Family::checker, any_size, "three_phase", 64, 32},
 
     Row{"bwt", Family::gpu, any_size, "doubling", 256, 32},
@@ -85,7 +87,7 @@ bool belongs_to(const DeviceInfo& device, Family family) {
   return device.kind == (family == Family::cpu ? DeviceKind::cpu : DeviceKind::checker);
 }
 
-Shape tuned_shape(const DeviceInfo& device, const TuningKey& key) {
+Shape default_shape(const DeviceInfo& device, const TuningKey& key) {
   const u64 bytes = saturating_multiply(key.n, key.element_bytes);
   for (const Row& row : rows) {
     if (row.primitive != key.primitive || !belongs_to(device, row.family) ||
@@ -108,7 +110,16 @@ Shape resolve_shape(const Device& device, const TuningKey& key, const ShapeReque
                     std::span<const std::string_view> algorithms,
                     const std::function<u64(const Shape&)>& local_bytes) {
   const DeviceInfo& info = device.info();
-  const Shape tuned = tuned_shape(info, key);
+  Shape tuned = default_shape(info, key);
+  const auto measured =
+      key.suite.empty() ? std::nullopt
+                        : known_tuning().find(TunedDevice::of(info), key.suite, key.type, key.n);
+  // A shape that was measured with one algorithm says nothing about another.
+  if (measured && request.algo.value_or(measured->algo) == measured->algo) {
+    tuned.algo = measured->algo;
+    tuned.wg = {measured->wg};
+    tuned.items = measured->items;
+  }
   Shape shape{.wg = request.wg.value_or(tuned.wg),
               .items = request.items.value_or(tuned.items),
               .algo = request.algo.value_or(tuned.algo),

@@ -12,6 +12,8 @@ struct TuningKey {
   std::string_view primitive;
   u64 element_bytes;  ///< of the accumulator
   u64 n;
+  std::string_view suite = {};  ///< whose measured shapes apply; empty for none
+  ElementType type = ElementType::u8;
 };
 
 /// Fills in what `request` leaves open, shrinking the tuned choices until the shape fits the

@@ -17,7 +17,8 @@ WgReduce::WgReduce(Device& device, const Options& options) : device_(device), op
   }
   info.require_arithmetic(type);
   shape_ = resolve_shape(
-      device, {"wg_reduce", size_of(type), 0}, options.shape, algorithms, [&](const Shape& shape) {
+      device, {"wg_reduce", size_of(type), options.typical_size, "wg_reduce", type}, options.shape,
+      algorithms, [&](const Shape& shape) {
         if (shape.algo == "tree") return shape.wg.total() * size_of(type);
         return shape.algo == "builtin" ? 0 : group_scratch_bytes(shape, info, type) + size_of(type);
       });

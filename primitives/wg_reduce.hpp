@@ -19,6 +19,7 @@ class WgReduce {
     Op op = Op::add;
     u64 calls = 1;  ///< the items are dealt among this many calls on one scratch
     ShapeRequest shape = {};
+    u64 typical_size = u64{1} << 28U;  ///< only steers the tuning
   };
 
   WgReduce(Device& device, const Options& options);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/json_view.hpp"
+#include "core/json_view.hpp"
 #include "reports/report.hpp"
 
 namespace lockstep {

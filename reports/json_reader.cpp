@@ -3,7 +3,7 @@
 #include <cmath>
 #include <set>
 
-#include "formats/text_file.hpp"
+#include "core/text_file.hpp"
 #include "reports/gbench_reader.hpp"
 
 namespace lockstep {

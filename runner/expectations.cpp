@@ -3,8 +3,8 @@
 #include <fnmatch.h>
 #include <nlohmann/json.hpp>
 
+#include "core/json_view.hpp"
 #include "core/text.hpp"
-#include "formats/json_view.hpp"
 
 namespace lockstep {
 namespace {

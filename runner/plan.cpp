@@ -201,15 +201,16 @@ class Planner {
       obstacle_ = std::move(why);
       return;
     }
-    add_case(subject.id(), sweep.is_timed);
+    add_case(subject.id(), sweep);
   }
 
-  void add_case(std::string id, bool is_timed) {
+  void add_case(std::string id, const Sweep& sweep) {
     const auto [first, last] = positions_.equal_range(hash_number(id));
     for (auto entry = first; entry != last; ++entry) {
       PlannedCase& earlier = plan_.cases[entry->second];
       if (earlier.id != id) continue;
-      earlier.is_timed = earlier.is_timed || is_timed;
+      earlier.is_timed = earlier.is_timed || sweep.is_timed;
+      earlier.languages |= sweep.languages;
       return;
     }
     if (plan_.cases.size() == most_cases) {
@@ -217,7 +218,7 @@ class Planner {
     }
     positions_.emplace(hash_number(id), plan_.cases.size());
     id.shrink_to_fit();
-    plan_.cases.push_back({std::move(id), is_timed});
+    plan_.cases.push_back({std::move(id), sweep.is_timed, sweep.languages});
   }
 
   const PlanRequest& request_;

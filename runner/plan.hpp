@@ -9,6 +9,11 @@ namespace lockstep {
 struct PlannedCase {
   std::string id;
   bool is_timed = false;
+  u8 languages = 0xff;  ///< as in Sweep
+
+  [[nodiscard]] bool is_for(const DeviceInfo& device) const {
+    return (languages >> static_cast<u8>(device.language) & 1) != 0;
+  }
 };
 
 struct Plan {

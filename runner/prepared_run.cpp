@@ -7,6 +7,7 @@
 #include "core/hash.hpp"
 #include "core/kernel_source.hpp"
 #include "core/text.hpp"
+#include "primitives/tuning_table.hpp"
 #include "runner/input_file.hpp"
 #include "runner/providers/kernel_description.hpp"
 #include "runner/shard.hpp"
@@ -115,6 +116,8 @@ PreparedRun prepare_run(RunRequest request, std::optional<Profile> profile) {
   if (request.worker.input.empty() && !request.worker.column.empty()) {
     throw UsageError("--column needs --input");
   }
+  // A damaged tuning file is bad input, and not every case's failure.
+  known_tuning();
   if (!profile) profile = gather_sweeps(request);
   PlanRequest planning{profile->sweeps, {}, {}};
   for (const auto& text : request.axes) planning.axes.push_back(AxisRequest::parse(text));
@@ -170,8 +173,8 @@ std::string PreparedRun::replay(const CaseResult& result, bool is_timed) const {
 
 std::string PreparedRun::fingerprint() const {
   std::string facts = encode(request.worker) + join(request.required, ",") +
-                      file_identity("/proc/self/exe") +
-                      file_identity(module_directory() / "liblockstep.so");
+                      file_identity("/proc/self/exe") + file_identity(library_file()) +
+                      known_tuning().text();
   if (!request.worker.input.empty()) facts += hash_text(read_file(request.worker.input));
   for (const ProviderInfo& provider : providers) {
     if (provider.flag == "--kernel") facts += kernel_identity(provider);

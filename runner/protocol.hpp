@@ -35,7 +35,8 @@ struct Greeting {
 
 struct Job {
   /// `build` only fills the kernel cache. `time` checks and then times variants of one case.
-  enum class Mode : u8 { build, check, time, ceiling };
+  /// `screen` times them unchecked, for the tuner.
+  enum class Mode : u8 { build, check, time, ceiling, screen };
 
   Mode mode = Mode::check;
   std::vector<std::string> ids;

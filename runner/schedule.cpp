@@ -33,6 +33,7 @@ Schedule make_schedule(const PreparedRun& run, const Target& target) {
 
   for (size_t position = 0; position < run.plan.cases.size(); ++position) {
     const PlannedCase& planned = run.plan.cases[position];
+    if (!planned.is_for(target.device.info)) continue;
     const Case subject = Case::parse(planned.id);
     const Admission admission = run.admit(subject, target);
     if (admission.kind == Admission::Kind::is_left_out) continue;

@@ -33,8 +33,14 @@ class Sweeper {
     if (device.info.kind == DeviceKind::gpu) {
       // Processes on one GPU slow each other, and one's hang would time the others out. So they
       // only share the compiling.
-      if (run_.request.worker.use_cache && small.size() > 2 && workers > 1)
-        prebuild(small, workers);
+      auto builds = small;
+      for (const Batch& batch : timed) {
+        for (const size_t position : batch) builds.push_back({position});
+      }
+      // Each process takes a while to start, and a short timed run needs few kernels.
+      constexpr size_t least_timed = 48;
+      const bool is_worth_it = small.size() > 2 || builds.size() >= least_timed;
+      if (run_.request.worker.use_cache && is_worth_it && workers > 1) prebuild(builds, workers);
       workers = 1;
     }
     pool.run({Job::Mode::check, {}}, small, workers, client);

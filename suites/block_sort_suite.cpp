@@ -31,7 +31,8 @@ BlockSort::Options options_of(const Case& subject) {
           order_of(subject) == SortOrder::descending,
           order_of(subject) == SortOrder::low_byte ? low_byte_first : "",
           subject.flag("stable"),
-          shape_request(subject)};
+          shape_request(subject),
+          subject.has("n") ? subject.count("n") : 0};
 }
 
 /// The tile is part of this contract, so the case decides it wherever it can.
@@ -137,6 +138,8 @@ class BlockSortSuite : public Suite {
     if (has_values(subject)) text += "#define HAS_VALUES 1\ntypedef " + subject["values"] + " V;\n";
     return text;
   }
+
+  [[nodiscard]] bool tile_is_in_contract() const override { return true; }
 
   [[nodiscard]] std::string starter(Language language) const override {
     const char* file = language == Language::hip ? "my_block_sort.hip" : "my_block_sort.cl";

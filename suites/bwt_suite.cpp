@@ -65,6 +65,12 @@ class BwtSuite : public Suite {
     return BwtBatch(subject).total_bytes();
   }
 
+  [[nodiscard]] std::optional<Case> sized_for_tuning(const Case& subject,
+                                                     u64 items) const override {
+    const u64 n = std::min(items, subject.count("n"));
+    return subject.with("n", std::to_string(n)).with("batch", std::to_string(items / n));
+  }
+
   [[nodiscard]] FileForm file_form() const override {
     return {.type = ElementType::u8,
             .is_raw = true,

@@ -99,6 +99,13 @@ class PipelineSuite : public Suite {
     return subject.count("n") * (u64{2} * rule.first_size + rule.size_mask / 2 + 1);
   }
 
+  [[nodiscard]] std::optional<Case> sized_for_tuning(const Case& subject,
+                                                     u64 items) const override {
+    const u64 ids = items / subject.count("bytes");
+    if (ids == 0 || items > 1 << 26) return std::nullopt;
+    return subject.with("n", std::to_string(ids));
+  }
+
   [[nodiscard]] FileForm file_form() const override {
     const auto fault = [](const HostArray& items) {
       const auto ids = items.as<u32>();

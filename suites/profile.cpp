@@ -57,7 +57,7 @@ std::vector<Sweep> pair_axes(const Sweep& crossed, const JsonView& entry) {
 }
 
 std::vector<Sweep> parse_sweeps(const JsonView& entry) {
-  entry.allow_keys({"suite", "cover", "axes", "paired", "exclude", "time"});
+  entry.allow_keys({"suite", "cover", "axes", "paired", "exclude", "time", "backends"});
   Sweep crossed;
   crossed.suite = &entry["suite"].parsed(find_suite);
   if (const auto cover = entry.find("cover")) {
@@ -68,6 +68,13 @@ std::vector<Sweep> parse_sweeps(const JsonView& entry) {
   for (const auto& [axis, values] : entry.members_of("axes")) {
     if (axis == "n" && join(values.words(), ",") == "edges") continue;
     set_axis(crossed, axis, parse_list(*crossed.suite, axis, values));
+  }
+  if (entry.find("backends")) crossed.languages = 0;
+  for (const JsonView& backend : entry.items_of("backends")) {
+    constexpr std::array<std::string_view, 3> by_language = {"cpu", "opencl", "hip"};
+    const size_t language = backend.parsed(
+        [&](const std::string& name) { return index_of_name("backend", name, by_language); });
+    crossed.languages |= static_cast<u8>(1U << language);
   }
   for (const JsonView& exclusion : entry.items_of("exclude")) {
     auto& lists = crossed.exclusions.emplace_back();

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "formats/json_view.hpp"
+#include "core/json_view.hpp"
 #include "suites/suite.hpp"
 
 namespace lockstep {
@@ -29,6 +29,7 @@ struct Sweep {
   std::vector<std::string> sizes;
   bool is_timed = true;
   Exclusions exclusions = {};
+  u8 languages = 0xff;  ///< a bit for each Language whose devices run it
 
   /// Whether it has `data=file`, which stands for `--input`.
   [[nodiscard]] bool names_file() const;

@@ -33,19 +33,20 @@ void run_reference(u64 capacity, const Bindings& run) {
   };
   reference::Queue queue{capacity};
   auto status = words("status").begin();
-  for (const QueueRound& round : queue_rounds(run.values)) {
-    std::vector<reference::Record> offered(round.append);
+  for (size_t number = 0; const auto round = queue_round(run.values, number); ++number) {
+    std::vector<reference::Record> offered(round->append);
     for (u64 index = 0; index < offered.size(); ++index) {
-      offered[index].id = words("ids")[round.first + index];
-      std::ranges::copy(digest_in(words("in"), round.first + index), offered[index].digest.begin());
+      offered[index].id = words("ids")[round->first + index];
+      std::ranges::copy(digest_in(words("in"), round->first + index),
+                        offered[index].digest.begin());
     }
     queue.append(offered, run.values.at("limit").bits);
-    const auto taken = queue.pop(round.pop);
+    const auto taken = queue.pop(round->pop);
     for (u64 index = 0; index < taken.size(); ++index) {
-      words("out")[round.at + index] = taken[index].id;
-      words("out_sizes")[round.at + index] = queue.derived_size(taken[index]);
+      words("out")[round->at + index] = taken[index].id;
+      words("out_sizes")[round->at + index] = queue.derived_size(taken[index]);
       std::ranges::copy(taken[index].digest,
-                        digest_in(words("out_digests"), round.at + index).begin());
+                        digest_in(words("out_digests"), round->at + index).begin());
     }
     for (const u64 count : {taken.size(), queue.records.size(), queue.dropped})
       *status++ = static_cast<u32>(count);
@@ -59,14 +60,13 @@ void run_plan(Queue& queue, const Bindings& run) {
     return buffer.slice(first, buffer.count - first);
   };
   queue.enqueue_clear(storage);
-  u64 number = 0;
-  for (const QueueRound& round : queue_rounds(run.values)) {
-    queue.enqueue_append(storage, run.buffers.at("ids").slice(round.first, round.append),
-                         from("in", round.first * Queue::digest_words),
+  for (size_t number = 0; const auto round = queue_round(run.values, number); ++number) {
+    queue.enqueue_append(storage, run.buffers.at("ids").slice(round->first, round->append),
+                         from("in", round->first * Queue::digest_words),
                          run.values.at("limit").bits);
-    queue.enqueue_pop(storage, round.pop,
-                      {from("out", round.at), from("out_digests", round.at * Queue::digest_words),
-                       from("out_sizes", round.at), from("status", 3 * number++)});
+    queue.enqueue_pop(storage, round->pop,
+                      {from("out", round->at), from("out_digests", round->at * Queue::digest_words),
+                       from("out_sizes", round->at), from("status", 3 * number)});
   }
 }
 
@@ -94,6 +94,13 @@ class QueueSuite : public Suite {
   [[nodiscard]] std::vector<TrialRecipe> trials(const Case& subject, const Layout& /*layout*/,
                                                 const DataSource& source) const override {
     return queue_trials(subject, source);
+  }
+
+  /// A queue is tuned by its capacity, and one record is the size of nine items.
+  [[nodiscard]] std::optional<Case> sized_for_tuning(const Case& subject,
+                                                     u64 items) const override {
+    if (items > 1 << 23) return std::nullopt;
+    return subject.with("n", std::to_string(items)).with("capacity", std::to_string(items));
   }
 
   [[nodiscard]] FileForm file_form() const override {

@@ -137,9 +137,8 @@ class Model {
 Verdict check_rounds(u64 capacity, const Trial& trial, const HostArrays& outputs,
                      const Layout& layout) {
   Model model(trial, outputs, capacity);
-  u8 number = 0;
-  for (const QueueRound& round : queue_rounds(trial.values)) {
-    if (auto wrong = model.play(round, number++)) return {wrong};
+  for (u8 number = 0; const auto round = queue_round(trial.values, number); ++number) {
+    if (auto wrong = model.play(*round, number)) return {wrong};
   }
   for (const auto& [name, words] :
        {std::pair{"out", u64{1}}, {"out_digests", digest_words}, {"out_sizes", 1}}) {
@@ -177,15 +176,14 @@ Trial make_trial(const Case& subject, Aim aim, const DataSource& source) {
 
 }  // namespace
 
-std::vector<QueueRound> queue_rounds(const Values& values) {
-  std::vector<QueueRound> rounds;
-  while (values.contains(fmt::format("pop_{}", rounds.size()))) {
-    QueueRound round{};
-    for (const auto& [name, field] : round_fields)
-      round.*field = values.at(fmt::format("{}_{}", name, rounds.size())).bits;
-    rounds.push_back(round);
+std::optional<QueueRound> queue_round(const Values& values, size_t number) {
+  QueueRound round{};
+  for (const auto& [name, field] : round_fields) {
+    const auto value = values.find(fmt::format("{}_{}", name, number));
+    if (value == values.end()) return std::nullopt;
+    round.*field = value->second.bits;
   }
-  return rounds;
+  return round;
 }
 
 Values queue_values(std::span<const QueueRound> rounds, u64 limit) {

@@ -14,7 +14,7 @@ struct QueueRound {
 };
 
 /// A trial's values hold its rounds, as "first_0", "append_0" and so on.
-std::vector<QueueRound> queue_rounds(const Values& values);
+std::optional<QueueRound> queue_round(const Values& values, size_t number);
 Values queue_values(std::span<const QueueRound> rounds, u64 limit);
 
 u64 queue_capacity(const Case& subject);

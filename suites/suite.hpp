@@ -153,6 +153,13 @@ class Suite {
   /// The items that a case works through, which decides whether a slow device takes it.
   [[nodiscard]] virtual u64 weight(const Case& subject) const { return subject.count("n"); }
 
+  /// The case that stands for work of about `items` items in tuning, if there is one.
+  [[nodiscard]] virtual std::optional<Case> sized_for_tuning(const Case& subject, u64 items) const {
+    return subject.with("n", std::to_string(items));
+  }
+  /// Whether `wg` times `items` is part of the result, so that tuning must keep it.
+  [[nodiscard]] virtual bool tile_is_in_contract() const { return false; }
+
   [[nodiscard]] virtual FileForm file_form() const { return {}; }
   /// Settles the axes that depend on the size of `--input`.
   [[nodiscard]] virtual Case fitted_to_file(Case subject, u64 /*file_items*/) const {

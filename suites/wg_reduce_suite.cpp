@@ -63,7 +63,7 @@ class WgReduceSuite : public Suite {
   [[nodiscard]] Implementation prepare(Device& device, const Case& subject) const override {
     const auto plan = std::make_shared<WgReduce>(
         device, WgReduce::Options{subject.type(), parse_op(subject["op"]), subject.count("calls"),
-                                  shape_request(subject)});
+                                  shape_request(subject), subject.count("n")});
     Implementation result = describe_plan(plan->shape(), 0);
     result.layout.addition_depth = plan->addition_depth();
     result.enqueue = [plan](const Bindings& run) {
@@ -84,6 +84,8 @@ class WgReduceSuite : public Suite {
   [[nodiscard]] std::string kernel_parameters(const Case& subject) const override {
     return "typedef " + subject["type"] + " T;\n" + operator_parameters(algebra_of(subject));
   }
+
+  [[nodiscard]] bool tile_is_in_contract() const override { return true; }
 
   [[nodiscard]] std::string starter(Language language) const override {
     const char* file = language == Language::hip ? "my_wg_reduce.hip" : "my_wg_reduce.cl";

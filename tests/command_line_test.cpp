@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "core/json_view.hpp"
 #include "core/text.hpp"
-#include "formats/json_view.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace lockstep {

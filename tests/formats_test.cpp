@@ -1,8 +1,8 @@
 // Input files as people save them.
 
+#include "core/json_view.hpp"
 #include "core/random.hpp"
 #include "formats/array_file.hpp"
-#include "formats/json_view.hpp"
 #include "formats/npy.hpp"
 #include "tests/support/arrays.hpp"
 #include "tests/support/workspace.hpp"

@@ -1,7 +1,11 @@
+two_threads = executable('two-threads', 'two_threads.cpp', dependencies: [lockstep, threads],
+  build_by_default: false)
+call_cost = executable('call-cost', 'call_cost.cpp', dependencies: harness, build_by_default: false)
+
 gtest = dependency('gtest', main: true, include_type: 'system', required: get_option('tests'))
 gmock = dependency('gmock', include_type: 'system', required: get_option('tests'))
 has_valijson = cpp.has_header('valijson/schema.hpp', required: get_option('tests'))
-if not (gtest.found() and gmock.found() and has_valijson and divsufsort.found())
+if not (gtest.found() and gmock.found() and has_valijson and divsufsort.found() and opencl.found())
   subdir_done()
 endif
 
@@ -13,7 +17,9 @@ tests = executable('lockstep-tests',
   'command_line_test.cpp',
   'contracts_test.cpp',
   'formats_test.cpp',
+  'in_kernel_test.cpp',
   'isolation_test.cpp',
+  'manual_test.cpp',
   'plans_test.cpp',
   'planted_faults.cpp',
   'planted_faults_test.cpp',
@@ -23,13 +29,19 @@ tests = executable('lockstep-tests',
   'support/on_device.cpp',
   'support/workspace.cpp',
   'sweeps_test.cpp',
+  'tuning_test.cpp',
   'users_kernels_test.cpp',
   cpp_args: ['-DLOCKSTEP_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
              '-DEXAMPLE_PLUGIN="\'@0@\'"'.format(example_plugin.full_path()),
              '-DUNRULY_PLUGIN="\'@0@\'"'.format(unruly_plugin.full_path()),
              '-DVALIJSON_USE_EXCEPTIONS=1'],
-  dependencies: [harness, gtest, gmock, divsufsort], override_options: 'optimization=0',
+  dependencies: [harness, gtest, gmock, divsufsort, opencl], override_options: 'optimization=0',
   build_by_default: false)
+
+# Whatever the user has tuned must not change the tests.
+untuned = {'LOCKSTEP_TUNING': meson.current_build_dir() / 'no-tuning.json'}
+test('two threads', two_threads, env: untuned, depends: modules, timeout: 300)
+test('repeated calls', call_cost, env: untuned, depends: modules, timeout: 300)
 
 groups = {'planted faults': 'Fault/*', 'users kernels': 'UsersKernel.*', 'command line': 'CommandLine.*'}
 grouped = []
@@ -38,10 +50,10 @@ foreach name, filter : groups
 endforeach
 foreach name, filter : groups + {'library and runner': '-' + ':'.join(grouped)}
   test(name, tests, args: ['--gtest_brief=1', '--gtest_filter=' + filter], timeout: 1200,
-    depends: [program, modules, example_plugin, unruly_plugin])
+    env: untuned, depends: [program, modules, example_plugin, unruly_plugin])
 endforeach
 
-test_programs = [tests, unruly_plugin]
+test_programs = [tests, two_threads, call_cost, unruly_plugin]
 compilers = {}
 if 'amd' in backends
   compilers += {'hiprtc': [[amd_headers, hiprtc, amdhip], ['gfx90a', 'gfx1030'], '']}

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "primitives/bucket_sort.hpp"
+#include "primitives/reduce.hpp"
 #include "primitives/scan.hpp"
 #include "primitives/select.hpp"
 #include "reference/reduce.hpp"
@@ -50,7 +51,7 @@ TEST_P(Plans, WorkIsSplitUnderTheLaunchLimit) {
   const auto answer = [&](const std::string& id) {
     return text_of(run_all(*limited, id, {{"in", in}}).at("out"));
   };
-  for (const std::string algo : {"single_pass", "three_phase"}) {
+  for (const std::string algo : {"single_pass", "three_phase", "runs"}) {
     EXPECT_TRUE(answer("scan/type=u64/op=affine/wg=48/items=2/algo=" + algo) ==
                 scanned(Op::affine, in));
   }
@@ -130,7 +131,7 @@ TEST_P(Plans, ACustomOperatorSeesOnlyRealOperands) {
   const Allocation results = device->allocate(n * sizeof(u64));
   device->write(items.buffer(word), in.bytes());
 
-  for (const std::string algo : {"single_pass", "three_phase"}) {
+  for (const std::string algo : {"single_pass", "three_phase", "runs"}) {
     Scan scan(*device, {.algebra = {word, word, Op::add, Transform::identity, join_ranges},
                         .shape = {.wg = Extent{40}, .items = 3, .algo = algo}});
     const Allocation scratch = device->allocate(scan.scratch_bytes(n));
@@ -141,6 +142,32 @@ TEST_P(Plans, ACustomOperatorSeesOnlyRealOperands) {
     for (u64 index = 0; index < n; ++index) {
       ASSERT_EQ(out.at(index).bits, u64{1} << 32U | (index + 2)) << algo << " at " << index;
     }
+  }
+}
+
+TEST_P(Plans, ScanTakesItsOperatorAndTransformAsText) {
+  const HostArray items = array_of("u64", "1 2 3 4 5");
+  const Allocation memory = device->allocate(items.bytes().size());
+  device->write(memory.buffer(word), items.bytes());
+  Scan scan(*device, {.algebra = {.type = word,
+                                  .acc = word,
+                                  .custom = CustomOperator{"a * b", {word, 1}},
+                                  .custom_transform = "x + 1"},
+                      .in_place = true});
+  const Allocation scratch = device->allocate(scan.scratch_bytes(items.size()));
+  scan.enqueue(memory.buffer(word), memory.buffer(word), scratch.buffer(), {});
+  device->read(memory.buffer(word), items.bytes());
+  EXPECT_EQ(text_of(items), "2 6 24 120 720");
+}
+
+TEST_P(Plans, ScratchForOneSizeServesEverySmallerOne) {
+  const Reduce reduce(*device, {});
+  const Scan scan(*device, {});
+  const Select select(*device, {});
+  for (u64 n = 1, smaller = 0; n < u64{1} << 30U; smaller = std::exchange(n, n + n / 50 + 1)) {
+    ASSERT_GE(reduce.scratch_bytes(n), reduce.scratch_bytes(smaller)) << n;
+    ASSERT_GE(scan.scratch_bytes(n), scan.scratch_bytes(smaller)) << n;
+    ASSERT_GE(select.scratch_bytes(n), select.scratch_bytes(smaller)) << n;
   }
 }
 

@@ -123,5 +123,12 @@ TEST_F(UsersKernel, APowerOfTwoAssumptionIsNamedShrunkAndSaved) {
   EXPECT_EQ(report().cases.size(), failed.cases.size()) << "a replay leaves the report alone";
 }
 
+TEST_F(UsersKernel, BoostComputeIsAPeerOnOpenCl) {
+  lockstep(
+      "run scan reduce select bucket_sort --profile bench -d opencl:portable -a impl=boost -a "
+      "type=u32 -a n=1000 --no-time");
+  EXPECT_EQ(count_status(report(), Status::pass), 4U);
+}
+
 }  // namespace
 }  // namespace lockstep

@@ -1,15 +1,12 @@
 // NVIDIA's CUB as a peer: sums and sorts of the common types, with CUB's own tuning.
 
-#include <algorithm>
-
 #include "peers/cub/cub_peer.cuh"
+#include "peers/domain.hpp"
 
 namespace lockstep::cub_peer {
 namespace {
 
-using Domain = std::map<std::string, std::vector<std::string>>;
-
-Domain covered_by(const Request& request) {
+plugin::Domain covered_by(const Request& request) {
   const auto& axes = request.axes;
   if (request.suite == "block_sort") {
     const std::map<std::string, std::string> items_of_a_tile = {
@@ -58,14 +55,7 @@ class CubPlugin : public plugin::Plugin {
     if (request.backend != "hip" || request.vendor != "nvidia") {
       return "CUB runs on NVIDIA GPUs, through the hip backend";
     }
-    if (std::stoull(request.axes.at("n")) >= 1ULL << 31) return "the CUB peer takes n below 2^31";
-    for (const auto& [axis, values] : covered_by(request)) {
-      const auto given = request.axes.find(axis);
-      if (given != request.axes.end() && !std::count(values.begin(), values.end(), given->second)) {
-        return "the CUB peer is not built for " + axis + "=" + given->second;
-      }
-    }
-    return "";
+    return plugin::outside_domain("the CUB peer", covered_by(request), request);
   }
 
   std::unique_ptr<Operation> prepare(const Request& request) const override {

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "core/json_view.hpp"
 #include "core/text.hpp"
-#include "formats/json_view.hpp"
-#include "formats/text_file.hpp"
+#include "core/text_file.hpp"
 #include "runner/providers/expression.hpp"
 
 namespace lockstep {

@@ -39,7 +39,8 @@ Executor::Executor(Device& device, const Providers& providers, WorkerSetup setup
       providers_(providers),
       setup_(std::move(setup)),
       listener_(std::move(listener)),
-      timer_(device) {}
+      timer_(device),
+      screener_(device, timer_, trials_) {}
 
 const Provider& Executor::provider_for(const Case& subject) const {
   for (const auto& provider : providers_) {
@@ -104,7 +105,9 @@ bool Executor::check(const Job& job, Variant& variant, std::optional<GuardedBuff
     for (const auto& used : implementation.resolved) {
       if (subject.has(used.first)) variant.result.resolved.push_back(used);
     }
-    if (job.mode == Job::Mode::build) return;
+    if (job.mode == Job::Mode::screen)
+      variant.result.time = screener_.time(subject, implementation, source_for(subject));
+    if (job.mode == Job::Mode::build || job.mode == Job::Mode::screen) return;
 
     if (!buffers) buffers.emplace(device_, find_suite(subject.suite).buffers(subject));
     device_.reseed(random_at(setup_.seed, hash_number(variant.result.id)));
@@ -163,6 +166,7 @@ void Executor::measure_ceiling(const Job& job) {
 
 void Executor::run(const Job& job) {
   if (job.mode == Job::Mode::ceiling) return measure_ceiling(job);
+  if (job.mode != Job::Mode::screen) screener_.forget();
   std::optional<GuardedBuffers> buffers;
   std::list<Variant> passed;
   for (size_t position = 0; position < job.ids.size() && is_fit_; ++position) {

@@ -3,6 +3,7 @@
 #include "runner/protocol.hpp"
 #include "runner/providers/provider.hpp"
 #include "runner/worker/case_run.hpp"
+#include "runner/worker/screener.hpp"
 #include "runner/worker/timer.hpp"
 
 namespace lockstep {
@@ -47,6 +48,7 @@ class Executor {
   Listener listener_;
   TrialCache trials_;
   Timer timer_;
+  Screener screener_;
   std::optional<HostArray> input_;
   std::string input_form_;  ///< the suite and type that it was read for
   bool is_fit_ = true;

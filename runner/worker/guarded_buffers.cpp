@@ -74,7 +74,8 @@ void GuardedBuffers::write_inputs(const HostArrays& inputs) {
 
 HostArray GuardedBuffers::read(const Buffer& buffer) const {
   HostArray items(buffer.type, buffer.count);
-  // A driver would fault the pages in on one core, which takes longer than the transfer.
+  // A driver would fault the pages in on one core, which takes longer than the transfer. And in
+  // a block that is reused, this spoils any earlier result that a faulty read would leave standing.
   constexpr u64 page = 4096;
   const auto touch = [bytes = items.bytes()](u64 begin, u64 end) {
     for (u64 at = begin; at < end; at += page) bytes[at] = {};

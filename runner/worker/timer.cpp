@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/stopwatch.hpp"
 #include "core/text.hpp"
 #include "reports/statistics.hpp"
 #include "reports/text_table.hpp"
@@ -23,7 +24,13 @@ void Timer::flush(const Bindings& bindings) {
     flushed_ = device_.allocate(device_.info().vendor == "amd" ? 512 << 20 : 256 << 20);
     device_.fill(flushed_.buffer(), 0);
   }
+  const Stopwatch clock;
   traffic().enqueue_touch(flushed_.buffer());
+  if (device_.info().kind != DeviceKind::cpu || device_.info().language == Language::none) return;
+  device_.finish();
+  constexpr size_t most_kept = 5;
+  if (flush_times_.size() == most_kept) flush_times_.erase(flush_times_.begin());
+  flush_times_.push_back(clock.nanoseconds());
 }
 
 Sample Timer::cold_sample(const Bindings& bindings, const std::function<void()>& reset,
@@ -64,8 +71,9 @@ Timing Timer::summarise(const Sampled& work, Traffic traffic, TimedWork kind) co
 }
 
 void Timer::probe_clock() {
-  if (!probe_) probe_.emplace(device_);
-  probe_ns_ = probe_->nanoseconds();
+  // A host is slowed by other work, which a short probe slips past and a flush on every core meets.
+  if (flush_times_.empty() && !probe_) probe_.emplace(device_);
+  probe_ns_ = probe_ ? probe_->nanoseconds() : median(flush_times_);
   if (best_probe_ns_ == 0 || probe_ns_ < best_probe_ns_) best_probe_ns_ = probe_ns_;
 }
 
@@ -87,9 +95,9 @@ double Timer::copy_ceiling(const Sampling& sampling) {
         bindings, [] {}, [&] { return device_.time(copy, {}); });
   }};
   copy();
-  probe_clock();
   sample_interleaved({&work, 1}, sampling, 0);
   if (work.error) std::rethrow_exception(work.error);
+  probe_clock();
 
   const HostArray copied(ElementType::u8, MemoryTraffic::granule);
   for (u64 at = 0; at < bytes; at += copied.size()) {

@@ -30,6 +30,7 @@ class Timer {
   std::optional<MemoryTraffic> traffic_;
   Allocation flushed_;
   std::optional<ClockProbe> probe_;
+  std::vector<double> flush_times_;  ///< the latest, on a CPU that runs kernels
   double probe_ns_ = 0;
   double best_probe_ns_ = 0;
 };

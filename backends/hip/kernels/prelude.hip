@@ -13,6 +13,7 @@ typedef unsigned long long u64;
 typedef float f32;
 typedef double f64;
 
+#ifndef LOCKSTEP_STANDALONE
 // Macros, because hipRTC releases disagree on whether and how they declare these names.
 #define int8_t i8
 #define uint8_t u8
@@ -32,6 +33,7 @@ using ::u32;
 using ::u64;
 using ::u8;
 }  // namespace std
+#endif
 
 #if LOCKSTEP_SIMULATOR
 #include "lockstep/simulator.hip"

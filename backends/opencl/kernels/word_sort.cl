@@ -10,12 +10,18 @@
 #pragma once
 #include "lockstep/vendor.cl"
 
-// Minima and maxima all queue for one unit of the processor, so half the pairs find their maximum
-// by arithmetic, on another. `turn` is any number that varies from pair to pair.
+// Minima, maxima and selections all queue for one unit of the processor, so some pairs find their
+// maximum by arithmetic, on another: half of the 32-bit ones, and every 64-bit one. `turn` is any
+// number that varies from pair to pair.
 LOCKSTEP_FUNCTION void order_words(SORTED* low, SORTED* high, u32 turn) {
   const SORTED least = min(*low, *high);
-  const bool adds = sizeof least == 4 && turn % 4 >= 2;
-  *high = adds ? other_word((u32)*low, (u32)*high, (u32)least) : max(*low, *high);
+  const bool is_wide = sizeof least == 8;
+  const u64 upper =
+      is_wide ? other_word((u32)((u64)*low >> 32), (u32)((u64)*high >> 32), (u32)((u64)least >> 32))
+              : 0;
+  const bool adds = is_wide ? USES_PTX : turn % 4 >= 2;
+  *high = adds ? (SORTED)(upper << 32 | other_word((u32)*low, (u32)*high, (u32)least))
+               : max(*low, *high);
   *low = least;
 }
 
@@ -46,6 +52,7 @@ LOCKSTEP_FUNCTION void merge_own_words(SORTED words[ITEMS]) {
 }
 
 LOCKSTEP_FUNCTION SORTED keep_word(bool is_lower, SORTED own, SORTED other) {
+  if (sizeof own == 8) return (own < other) == is_lower ? own : other;
   return is_lower ? min(own, other) : max(own, other);
 }
 

@@ -1,4 +1,4 @@
-#include "formats/text_file.hpp"
+#include "core/text_file.hpp"
 
 #include <fmt/core.h>
 #include <iconv.h>

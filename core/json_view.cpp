@@ -1,4 +1,4 @@
-#include "formats/json_view.hpp"
+#include "core/json_view.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -6,7 +6,7 @@
 #include <set>
 
 #include "core/text.hpp"
-#include "formats/text_file.hpp"
+#include "core/text_file.hpp"
 
 namespace lockstep {
 namespace {

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.16)
+project(scan CXX)
+find_package(lockstep REQUIRED)
+find_package(OpenCL REQUIRED)
+add_executable(scan scan.cpp)
+target_link_libraries(scan lockstep::lockstep OpenCL::OpenCL)

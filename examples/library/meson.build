@@ -1,0 +1,2 @@
+project('scan', 'cpp')
+executable('scan', 'scan.cpp', dependencies: [dependency('lockstep'), dependency('OpenCL')])
