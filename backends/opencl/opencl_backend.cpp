@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <mutex>
 
 #include "backends/opencl/describe_device.hpp"
 #include "backends/opencl/opencl_device.hpp"
@@ -35,6 +36,9 @@ std::string why_no_device() {
 
 /// GPUs first, otherwise in the loader's order.
 std::vector<cl_device_id> find_devices() {
+  // While PoCL starts up in one thread, it tells another that it has no device.
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
   cl_uint count = 0;
   const cl_int status = clGetPlatformIDs(0, nullptr, &count);
   if (status != CL_PLATFORM_NOT_FOUND_KHR) check("clGetPlatformIDs", status);
