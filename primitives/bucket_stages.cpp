@@ -50,15 +50,20 @@ BucketStages::BucketStages(Device& device, const Options& options)
   index_ = is_staged ? unsigned_type(index_bytes) : ElementType::u64;
 
   const auto build = [&](const Shape& shape) {
+    // The cells only save time, so they never cost a shape its place.
+    const u64 cells = 2 * nodes;
+    const bool has_cells =
+        has_tree && local_bytes(shape) + cells * sizeof(u16) + 2 * key_bytes <= info.local_bytes;
     const std::string parameters =
         key_parameters(options.type,
                        options.is_sorting ? KeyOrder::ascending : KeyOrder::less_than) +
         algebra_parameters({counter, counter}) + shape_parameters(shape) +
         fmt::format(
             "typedef {} INDEX;\n#define ADVANCE_CURSOR global_add{}\n#define MOST_LEVELS {}\n"
-            "#define HAS_TREE {:d}\n#define IS_STAGED {:d}\n#define IS_SORTING {:d}\n",
+            "#define HAS_TREE {:d}\n#define MOST_CELLS {}\n#define IS_F32 {:d}\n"
+            "#define IS_STAGED {:d}\n#define IS_SORTING {:d}\n",
             name_of(index_), index_bytes == 8 ? "64" : "", std::countr_zero(nodes), has_tree,
-            is_staged, options.is_sorting);
+            has_cells ? cells : 0, options.type == ElementType::f32, is_staged, options.is_sorting);
     return device.build({parameters, {"bucket_stages"}, {}, "", shape.wg.x});
   };
   // A scatter wants the largest tile. A count does better with few registers and more groups.

@@ -52,7 +52,8 @@ std::string key_parameters(ElementType type, KeyOrder order) {
         (u64{1} << static_cast<unsigned>(float_format(type).precision - 1)) - 1;
     return text + fmt::format(
                       "#define TO_WORD(key) ((lockstep_mirror(key) ^ {0}) - {1})\n"
-                      "#define PIVOT_TO_WORD(key) TO_WORD((key) == 0 ? {0} : (key))\n",
+                      "#define PIVOT_TO_WORD(key) TO_WORD((key) == 0 ? {0} : (key))\n"
+                      "#define FROM_WORD(word) lockstep_mirror(((word) + {1}) ^ {0})\n",
                       constant(sign), constant(below_infinity));
   }
   return text + fmt::format(

@@ -58,7 +58,7 @@ constexpr std::array rows = {
     Row{"block_sort", Family::cpu, any_size, "merge", 32, 32},
     Row{"block_sort", Family::checker, any_size, "merge", 16, 32},
 
-    Row{"buckets", Family::hopper, any_size, "staged", 512, 44},
+    Row{"buckets", Family::hopper, any_size, "staged", 512, 40},
     Row{"buckets", Family::gpu, any_size, "staged", 256, 32},
     Row{"buckets", Family::cpu, any_size, "direct", 16, 32},
     Row{"buckets", Family::checker, any_size, "staged", 16, 32},

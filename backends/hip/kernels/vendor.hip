@@ -111,6 +111,7 @@ LOCKSTEP_FUNCTION u32 other_word(u32 a, u32 b, u32 known) { return a + b - known
 // Atomic counters. Each gives the value before.
 
 LOCKSTEP_FUNCTION u32 local_increment(u32* counter) { return atomicAdd(counter, 1u); }
+LOCKSTEP_FUNCTION u32 local_max(u32* counter, u32 value) { return atomicMax(counter, value); }
 LOCKSTEP_FUNCTION u32 global_add(u32* counter, u32 amount) { return atomicAdd(counter, amount); }
 LOCKSTEP_FUNCTION u64 global_add64(u64* counter, u64 amount) { return atomicAdd(counter, amount); }
 LOCKSTEP_FUNCTION u32 global_max(u32* counter, u32 value) { return atomicMax(counter, value); }

@@ -1,6 +1,5 @@
 // Counting and scattering by pivots, after Leischner, Osipov and Sanders, "GPU Sample Sort" (2010).
-// The pivots form a search tree in local memory, in breadth-first order, and each work-item walks
-// it for all its items at once, so that the reads overlap. Counters are local atomics.
+// Counters are local atomics.
 //
 // A staged scatter first orders a tile by bucket in local memory, so that neighbouring work-items
 // write neighbouring items. It takes each run's place from a cursor that all groups share: with a
@@ -8,12 +7,10 @@
 // A direct scatter writes each item from where it was read, within its group's offsets.
 //
 // Barriers: each is described where it stands.
+#include "lockstep/bucket_search.cl"
 #include "lockstep/group.cl"
-#include "lockstep/segments.cl"
 
 #define TILE (WG * ITEMS)
-#define MOST_BUCKETS (1 << MOST_LEVELS)
-#define TREE_NODES (HAS_TREE ? MOST_BUCKETS : 1)
 
 // One group's work.
 typedef struct {
@@ -36,57 +33,20 @@ LOCKSTEP_FUNCTION Share share_of(u64 group, global const u64* segments, u64 whol
   return share;
 }
 
-LOCKSTEP_FUNCTION u32 levels_of(u32 buckets) { return 32 - leading_zeros(buckets - 1); }
-
-LOCKSTEP_FUNCTION WORD tree_node(global const K* pivots, u32 buckets, u32 node) {
-  const u32 level = 31 - leading_zeros(node);
-  const u32 index = ((2 * (node - (1u << level)) + 1) << (levels_of(buckets) - 1 - level)) - 1;
-  return index < buckets - 1 ? pivot_at(pivots, index) : LARGEST_WORD;
+LOCKSTEP_FUNCTION Ruler prepare_buckets(global const K* pivots, u32 buckets,
+                                        local SearchTables* tables, local u32* counts) {
+  for (u32 bucket = item_index(); bucket < buckets; bucket += WG) counts[bucket] = 0;
+  const Ruler ruler = prepare_search(pivots, buckets, tables);
+  group_barrier();  // The tables and the counters are ready before the first search.
+  return ruler;
 }
 
-LOCKSTEP_FUNCTION void prepare_buckets(global const K* pivots, u32 buckets, local WORD* tree,
-                                       local u32* counts) {
-  for (u32 node = item_index(); node < 1u << levels_of(buckets); node += WG) {
-    counts[node] = 0;
-    if (HAS_TREE && node > 0) tree[node] = tree_node(pivots, buckets, node);
-  }
-  group_barrier();  // The tree and the counters are ready before the first search.
-}
-
-// Loads the tile's items, striped, and finds their buckets. Returns how far the tile reaches beyond
-// this work-item's first item.
-LOCKSTEP_FUNCTION i32 classify_tile(global const K* in, u64 first, u64 end, global const K* pivots,
-                                    u32 buckets, local const WORD* tree, K items[ITEMS],
-                                    u32 found[ITEMS]) {
+// Loads the tile's items, striped. Returns how far the tile reaches beyond this work-item's first.
+LOCKSTEP_FUNCTION i32 load_striped(global const K* in, u64 first, u64 end, K items[ITEMS]) {
   const i32 left = (i32)min(end - first, (u64)TILE) - (i32)item_index();
   in += first + item_index();
-  WORD words[ITEMS];
   LOCKSTEP_UNROLL
   for (i32 held = 0; held < ITEMS; ++held) items[held] = held * WG < left ? in[held * WG] : 0;
-  // The walk counts in bytes, which saves an instruction at every step.
-  const u32 step = sizeof(WORD);
-  const WORD root = HAS_TREE ? tree[1] : tree_node(pivots, buckets, 1);
-  LOCKSTEP_UNROLL
-  for (u32 held = 0; held < ITEMS; ++held) {
-    words[held] = TO_WORD(items[held]);
-    found[held] = words[held] >= root ? 3 * step : 2 * step;
-  }
-  const u32 levels = levels_of(buckets);
-  UNROLL_IF_CHEAP
-  for (u32 level = 1; level < MOST_LEVELS; ++level) {
-    if (level == levels) break;
-    LOCKSTEP_UNROLL
-    for (u32 held = 0; held < ITEMS; ++held) {
-      const WORD pivot = HAS_TREE ? *(local const WORD*)((local const u8*)tree + found[held])
-                                  : tree_node(pivots, buckets, found[held] / step);
-      found[held] = 2 * found[held] + (words[held] >= pivot ? step : 0);
-    }
-  }
-  // The largest word also passes the nodes that only fill the tree.
-  LOCKSTEP_UNROLL
-  for (u32 held = 0; held < ITEMS; ++held) {
-    found[held] = min(found[held] - (step << levels), (buckets - 1) * step) / step;
-  }
   return left;
 }
 
@@ -94,17 +54,17 @@ GROUP_KERNEL void count_buckets(global const K* in, u64 in_offset, global const 
                                 u64 pivots_offset, global const u64* segments, u64 segments_offset,
                                 global u64* counts_out, u64 counts_offset, u64 whole_size,
                                 u32 buckets, u32 shares, u64 first_group) {
-  local WORD tree[TREE_NODES];
+  local SearchTables tables;
   local u32 counts[MOST_BUCKETS];
   const Share share = share_of(first_group + group_index(), segments + segments_offset, whole_size,
                                buckets, shares, 0);
   pivots += pivots_offset + share.segment * buckets;
-  prepare_buckets(pivots, buckets, tree, counts);
+  const Ruler ruler = prepare_buckets(pivots, buckets, &tables, counts);
   for (u64 first = share.begin; first < share.end; first += TILE) {
     K items[ITEMS];
     u32 found[ITEMS];
-    const i32 left =
-        classify_tile(in + in_offset, first, share.end, pivots, buckets, tree, items, found);
+    const i32 left = load_striped(in + in_offset, first, share.end, items);
+    find_buckets(pivots, buckets, ruler, &tables, items, found);
     LOCKSTEP_UNROLL
     for (i32 held = 0; held < ITEMS; ++held) {
       if (held * WG < left) local_increment(&counts[found[held]]);
@@ -205,7 +165,7 @@ GROUP_KERNEL void scatter_buckets(global const K* in, u64 in_offset, global cons
                                   u64 segments_offset, global INDEX* table, u64 table_offset,
                                   global K* out, u64 out_offset, u64 whole_size, u32 buckets,
                                   u32 shares, u64 length, u64 first_group) {
-  local WORD tree[TREE_NODES];
+  local SearchTables tables;
   local u32 counts[MOST_BUCKETS];
 #if IS_STAGED
   local Stage stage;
@@ -217,12 +177,12 @@ GROUP_KERNEL void scatter_buckets(global const K* in, u64 in_offset, global cons
   pivots += pivots_offset + share.segment * buckets;
   table += table_offset;
   out += out_offset;
-  prepare_buckets(pivots, buckets, tree, counts);
+  const Ruler ruler = prepare_buckets(pivots, buckets, &tables, counts);
   for (u64 first = share.begin; first < share.end; first += TILE) {
     K items[ITEMS];
     u32 found[ITEMS];
-    const i32 left =
-        classify_tile(in + in_offset, first, share.end, pivots, buckets, tree, items, found);
+    const i32 left = load_striped(in + in_offset, first, share.end, items);
+    find_buckets(pivots, buckets, ruler, &tables, items, found);
 #if IS_STAGED
     scatter_tile(out, table + share.segment * buckets, buckets, items, found, left, counts, &stage);
 #else

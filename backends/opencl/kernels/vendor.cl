@@ -154,6 +154,9 @@ LOCKSTEP_FUNCTION u32 other_word(u32 a, u32 b, u32 known) { return a + b - known
 // Atomic counters. Each gives the value before.
 
 LOCKSTEP_FUNCTION u32 local_increment(local u32* counter) { return atomic_add(counter, 1u); }
+LOCKSTEP_FUNCTION u32 local_max(local u32* counter, u32 value) {
+  return atomic_max(counter, value);
+}
 LOCKSTEP_FUNCTION u32 global_add(global u32* counter, u32 amount) {
   return atomic_add(counter, amount);
 }
