@@ -16,11 +16,17 @@ struct CompareRequest {
   std::string output;
 };
 
+struct TuneOptions {
+  double budget = 300;  ///< seconds for each device
+  bool prints_grid = false;
+  bool is_exhaustive = false;
+};
+
 int devices_command(bool as_json);
 int list_command(const std::string& suite_name, const std::string& template_language);
 int sweep_command(const RunRequest& request, bool is_dry);
 int apply_command(RunRequest request, const std::string& output);
-int tune_command(const RunRequest& request, double budget, bool prints_grid);
+int tune_command(const RunRequest& request, const TuneOptions& options);
 int compare_command(const CompareRequest& request);
 int report_command(const std::vector<std::string>& paths, const std::string& format,
                    const std::string& output);

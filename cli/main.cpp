@@ -26,8 +26,7 @@ struct Arguments {
   CompareRequest compare;
   std::vector<std::string> reports;
   std::string format;
-  double budget = 300;
-  bool prints_grid = false;
+  TuneOptions tune;
 };
 
 /// Repeatable, with one value each time, so that a suite's name may follow.
@@ -98,11 +97,12 @@ void add_tune(CLI::App& command, Arguments& arguments) {
   command.add_option("suites", run.suites, "By default every suite");
   add_list(command, "-d,--device", run.devices, "DEVICE", "By default every real device");
   add_list(command, "-a,--axis", run.axes, "AXIS=VALUES", "Only these values of type or n");
-  command.add_option("--budget", arguments.budget, "For each device; by default 300")
+  command.add_option("--budget", arguments.tune.budget, "For each device; by default 300")
       ->type_name("SECONDS");
   command.add_option("--timeout", run.timeout, "For any one build or run; by default 60")
       ->type_name("SECONDS");
-  command.add_flag("--grid", arguments.prints_grid,
+  command.add_flag("--exhaustive", arguments.tune.is_exhaustive, "Try every shape of the grid");
+  command.add_flag("--grid", arguments.tune.prints_grid,
                    "Print every shape as a suite file, and tune nothing");
 }
 
@@ -149,7 +149,7 @@ int dispatch(int count, char** words) {
   if (*list) return list_command(arguments.suite, arguments.language);
   if (*run) return sweep_command(request, arguments.is_dry);
   if (*compare) return compare_command(arguments.compare);
-  if (*tune) return tune_command(request, arguments.budget, arguments.prints_grid);
+  if (*tune) return tune_command(request, arguments.tune);
   if (*report) return report_command(arguments.reports, arguments.format, arguments.output);
   if (!*apply) throw UsageError("name a command\n" + app.help());
   request.suites = {arguments.suite};

@@ -51,8 +51,8 @@ int print_grid(const std::vector<DeviceEntry>& devices, const std::vector<Tuning
   for (const TuningProblem& problem : problems) {
     const ShapeGrid grid(problem.subject, tuner.current_shape(problem.subject),
                          devices.front().info.kind);
-    std::vector cases = {problem.subject};
-    for (const auto& point : grid.points()) cases.push_back(point.subject);
+    std::vector cases = grid.all();
+    cases.insert(cases.begin(), problem.subject);
     for (const Case& subject : cases) {
       std::vector<std::string> axes;
       for (const auto& [axis, value] : subject.axes)
@@ -68,13 +68,14 @@ int print_grid(const std::vector<DeviceEntry>& devices, const std::vector<Tuning
 
 }  // namespace
 
-int tune_command(const RunRequest& request, double budget, bool prints_grid) {
+int tune_command(const RunRequest& request, const TuneOptions& options) {
+  const double budget = options.budget;
   if (!(budget > 0)) throw UsageError("--budget takes a number of seconds above 0");
   const auto problems = tuning_problems(request.suites, request.axes);
   const auto devices = tunable_devices(request.devices);
   // A damaged file is reported before any time is spent, and is never overwritten.
   TuningTable::read(users_tuning_file());
-  if (prints_grid) return print_grid(devices, problems, request.timeout);
+  if (options.prints_grid) return print_grid(devices, problems, request.timeout);
   make_directories(fs::absolute(users_tuning_file()).parent_path());
 
   size_t tuned = 0;
@@ -88,11 +89,12 @@ int tune_command(const RunRequest& request, double budget, bool prints_grid) {
       // A type's first size pays for the builds that the others reuse, so it may take several
       // shares.
       constexpr size_t most_shares = 8;
-      const SearchResult result =
-          tuner.tune(problem.subject,
-                     (budget - clock.seconds()) / static_cast<double>(std::min(left, most_shares)));
-      fmt::print("{} {} {} {}: {}\n", device.id, problem.subject.suite, problem.type,
-                 problem.size->name, outcome_text(result));
+      const double start = clock.seconds();
+      const SearchResult result = tuner.tune(
+          problem.subject, (budget - start) / static_cast<double>(std::min(left, most_shares)),
+          options.is_exhaustive ? Coverage::whole_grid : Coverage::climb);
+      fmt::print("{} {} {} {}: {} ({:.1f} s)\n", device.id, problem.subject.suite, problem.type,
+                 problem.size->name, outcome_text(result), clock.seconds() - start);
       for (const CaseResult& failure : result.failures)
         fmt::print("  FAILED, and left out: {}\n  {}\n", failure.id, first_line(failure.reason));
       std::fflush(stdout);

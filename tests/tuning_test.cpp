@@ -11,7 +11,8 @@ namespace lockstep {
 namespace {
 
 /// Times that rise away from single_pass at 512 x 16. `auto` is three_phase at 64 x 4.
-SearchResult search_with(const std::function<bool(const Case&)>& is_wrong, bool has_time = true) {
+SearchResult search_with(const std::function<bool(const Case&)>& is_wrong, bool has_time = true,
+                         Coverage coverage = Coverage::climb) {
   const auto run = [&](bool checks, const std::vector<Case>& cases) {
     std::vector<CaseResult> results;
     for (const Case& asked : cases) {
@@ -32,7 +33,8 @@ SearchResult search_with(const std::function<bool(const Case&)>& is_wrong, bool 
   const Suite& scan = find_suite("scan");
   return search_shapes(
       scan.complete(scan.open_case()), DeviceKind::gpu,
-      {std::bind_front(run, false), std::bind_front(run, true), [=] { return !has_time; }});
+      {std::bind_front(run, false), std::bind_front(run, true), [=] { return !has_time; }},
+      coverage);
 }
 
 std::string winner_of(const SearchResult& result) {
@@ -46,6 +48,13 @@ TEST(Search, FindsTheBestShapeWithoutTryingMost) {
   EXPECT_EQ(winner_of(result), "single_pass 512x16");
   EXPECT_GE(result.in_grid, 60U);
   EXPECT_LT(result.tried, result.in_grid / 2);
+}
+
+TEST(Search, AnExhaustiveOneTriesEveryShape) {
+  const SearchResult result =
+      search_with([](const Case&) { return false; }, true, Coverage::whole_grid);
+  EXPECT_EQ(winner_of(result), "single_pass 512x16");
+  EXPECT_EQ(result.tried, result.in_grid);
 }
 
 TEST(Search, AShapeThatFailsItsCheckNeverWins) {

@@ -19,7 +19,7 @@ class Search {
   Search(Case problem, const Measurer& measurer)
       : problem_(std::move(problem)), measurer_(measurer) {}
 
-  SearchResult run(DeviceKind kind) {
+  SearchResult run(DeviceKind kind, Coverage coverage) {
     const auto first = measurer_.screen({problem_});
     const CaseResult& current = first.at(0);
     keep_timed(first, ranking_);
@@ -28,8 +28,8 @@ class Search {
       return result_;
     }
     const ShapeGrid grid(problem_, current.resolved, kind);
-    result_.in_grid = grid.points().size();
-    std::vector<Case> next = grid.coarse();
+    result_.in_grid = grid.all().size();
+    std::vector<Case> next = coverage == Coverage::climb ? grid.coarse() : grid.all();
     std::ranges::copy(grid.around(current.resolved), std::inserter(next, next.begin()));
     while (screen_unseen(next)) {
       next.clear();
@@ -103,8 +103,9 @@ class Search {
 
 }  // namespace
 
-SearchResult search_shapes(const Case& problem, DeviceKind kind, const Measurer& measurer) {
-  return Search(problem, measurer).run(kind);
+SearchResult search_shapes(const Case& problem, DeviceKind kind, const Measurer& measurer,
+                           Coverage coverage) {
+  return Search(problem, measurer).run(kind, coverage);
 }
 
 }  // namespace lockstep

@@ -23,9 +23,12 @@ struct SearchResult {
   std::string obstacle;  ///< why there is no winner
 };
 
+enum class Coverage : u8 { climb, whole_grid };
+
 /// Screens `auto` and a coarse grid, then climbs from the fastest shapes until their neighbours are
 /// all known. The fastest are then checked and timed against `auto`, which stays unless it is
 /// beaten.
-SearchResult search_shapes(const Case& problem, DeviceKind kind, const Measurer& measurer);
+SearchResult search_shapes(const Case& problem, DeviceKind kind, const Measurer& measurer,
+                           Coverage coverage = Coverage::climb);
 
 }  // namespace lockstep

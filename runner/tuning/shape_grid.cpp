@@ -61,6 +61,12 @@ void ShapeGrid::fill(const Case& problem, const AxisValues& current, DeviceKind 
   }
 }
 
+std::vector<Case> ShapeGrid::all() const {
+  std::vector<Case> cases;
+  std::ranges::transform(points_, std::back_inserter(cases), &Point::subject);
+  return cases;
+}
+
 std::vector<Case> ShapeGrid::coarse() const {
   // One long ladder is taken in longer strides.
   const size_t stride = items_.size() > 1 ? 2 : 8;

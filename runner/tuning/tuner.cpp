@@ -112,7 +112,7 @@ AxisValues Tuner::current_shape(const Case& problem) {
   return timer_.run_one({Job::Mode::build, {}}, problem.id()).resolved;
 }
 
-SearchResult Tuner::tune(const Case& problem, double seconds) {
+SearchResult Tuner::tune(const Case& problem, double seconds, Coverage coverage) {
   const Admission admission = admit(problem, {device_}, {own_provider()->info()}, false);
   if (admission.kind != Admission::Kind::runs) {
     SearchResult refused;
@@ -126,7 +126,8 @@ SearchResult Tuner::tune(const Case& problem, double seconds) {
       problem, device_.info.kind,
       {[&](const std::vector<Case>& cases) { return screen(cases, is_out_of_time); },
        [&](const std::vector<Case>& cases) { return run_cases(timer_, final_round, cases); },
-       is_out_of_time});
+       is_out_of_time},
+      coverage);
 }
 
 }  // namespace lockstep

@@ -24,7 +24,7 @@ class Tuner {
   Tuner(const DeviceEntry& device, double timeout);
 
   /// After `seconds` it screens no more shapes, and checks the best so far.
-  SearchResult tune(const Case& problem, double seconds);
+  SearchResult tune(const Case& problem, double seconds, Coverage coverage);
   /// The shape of `auto`, without timing it. Empty if that cannot be built.
   AxisValues current_shape(const Case& problem);
 
