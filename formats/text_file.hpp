@@ -1,0 +1,4 @@
+// Keeps programs that include it from here working.
+#pragma once
+
+#include "core/text_file.hpp"
