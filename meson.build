@@ -2,7 +2,9 @@ project('lockstep', 'cpp',
   version: '0.1.0',
   license: 'Apache-2.0',
   meson_version: '>= 0.61',
-  default_options: ['cpp_std=c++20', 'warning_level=2', 'optimization=2', 'debug=false'])
+  # Most of a file's compiling and linting goes on the standard headers, so files are taken in batches.
+  default_options: ['cpp_std=c++20', 'warning_level=2', 'optimization=2', 'debug=false',
+                    'unity=on', 'unity_size=16'])
 
 cpp = meson.get_compiler('cpp')
 fs = import('fs')
@@ -69,13 +71,15 @@ endif
 
 version_source = vcs_tag(input: 'runner/version.cpp.in', output: 'version.cpp',
   command: ['git', 'describe', '--always', '--dirty', '--abbrev=12'], fallback: 'unknown')
+# Apart from the rest, so that a commit does not rebuild a whole batch.
+version = static_library('version', version_source, include_directories: root,
+  cpp_args: '-DLOCKSTEP_VERSION="@0@"'.format(meson.project_version()))
 harness_dependencies = [lockstep, json, threads, dl, dependency('benchmark', include_type: 'system'),
                         dependency('boost', include_type: 'system')]
 harness = declare_dependency(dependencies: harness_dependencies,
   link_with: static_library('harness', format_sources, suite_sources, report_sources, runner_sources,
-                            dependencies: harness_dependencies))
-program = executable('lockstep', cli_sources, version_source,
-  cpp_args: '-DLOCKSTEP_VERSION="@0@"'.format(meson.project_version()),
+                            dependencies: harness_dependencies, link_with: version))
+program = executable('lockstep', cli_sources,
   dependencies: [harness, dependency('CLI11', include_type: 'system')],
   install: true, install_rpath: get_option('prefix') / get_option('libdir'))
 

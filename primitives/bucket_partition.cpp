@@ -9,7 +9,7 @@
 namespace lockstep {
 namespace {
 
-constexpr ElementType entry = ElementType::u64;
+constexpr ElementType table_entry = ElementType::u64;
 
 BucketPartition::Options completed(BucketPartition::Options options) {
   if (options.buckets < 2 || options.buckets > BucketPartition::most_buckets) {
@@ -51,7 +51,7 @@ std::string BucketPartition::pivot_fault(const HostArray& pivots) {
 }
 
 u64 BucketPartition::scratch_bytes() const {
-  return 2 * table_size() * size_of(entry) + stages_.offsets_scratch_bytes(table_size());
+  return 2 * table_size() * size_of(table_entry) + stages_.offsets_scratch_bytes(table_size());
 }
 
 Segments BucketPartition::whole(const Buffer& in, const Buffer& pivots) const {
@@ -79,14 +79,14 @@ void BucketPartition::enqueue_choose_pivots(const Buffer& in, const Buffer& spar
 }
 
 void BucketPartition::enqueue_count(const Buffer& in, const Buffer& pivots, const Buffer& counts) {
-  require_buffer("counts", counts, entry, table_size());
+  require_buffer("counts", counts, table_entry, table_size());
   stages_.count(whole(in, pivots), in, pivots, counts);
 }
 
 void BucketPartition::enqueue_offsets(const Buffer& counts, const Buffer& offsets,
                                       const Buffer& starts, const Buffer& scratch) {
-  require_buffer("counts", counts, entry, table_size());
-  require_buffer("starts", starts, entry, options_.buckets + 1);
+  require_buffer("counts", counts, table_entry, table_size());
+  require_buffer("starts", starts, table_entry, options_.buckets + 1);
   stages_.offsets(counts.slice(0, table_size()), offsets, scratch);
   stages_.starts({{}, 0, 1, static_cast<u32>(options_.buckets), static_cast<u32>(options_.groups)},
                  counts, offsets, starts);
@@ -94,7 +94,7 @@ void BucketPartition::enqueue_offsets(const Buffer& counts, const Buffer& offset
 
 void BucketPartition::enqueue_scatter(const Buffer& in, const Buffer& pivots, const Buffer& offsets,
                                       const Buffer& out, const Buffer& scratch) {
-  require_buffer("offsets", offsets, entry, table_size());
+  require_buffer("offsets", offsets, table_entry, table_size());
   require_buffer("out", out, options_.type, in.count);
   if (overlap(in, out)) throw UsageError("'in' and 'out' may not overlap");
   stages_.scatter(whole(in, pivots), in, pivots, offsets, out, scratch);
@@ -103,7 +103,7 @@ void BucketPartition::enqueue_scatter(const Buffer& in, const Buffer& pivots, co
 void BucketPartition::enqueue(const Buffer& in, const Buffer& pivots, const Buffer& out,
                               const Buffer& starts, const Buffer& scratch) {
   const u64 size = table_size();
-  const Buffer tables = scratch_as(scratch, entry, scratch_bytes() / size_of(entry));
+  const Buffer tables = scratch_as(scratch, table_entry, scratch_bytes() / size_of(table_entry));
   enqueue_count(in, pivots, tables.slice(0, size));
   enqueue_offsets(tables.slice(0, size), tables.slice(size, size), starts,
                   tables.slice(2 * size, tables.count - 2 * size));

@@ -10,7 +10,7 @@
 namespace lockstep {
 namespace {
 
-constexpr ElementType counter = ElementType::u32;
+constexpr ElementType local_counter = ElementType::u32;
 const Algebra table_sum{ElementType::u64, ElementType::u64};
 
 }  // namespace
@@ -38,7 +38,7 @@ BucketStages::BucketStages(Device& device, const Options& options)
     const u64 tables = has_tree ? direct_bytes : nodes * sizeof(u32) + 16;
     if (shape.algo == "direct") return tables;
     return tables + cursor_bytes + shape.tile() * (key_bytes + sizeof(u16)) +
-           group_scratch_bytes(shape, info, counter);
+           group_scratch_bytes(shape, info, local_counter);
   };
   shape_ = resolve_shape(device,
                          {"buckets", key_bytes, options.most_items,
@@ -57,7 +57,7 @@ BucketStages::BucketStages(Device& device, const Options& options)
     const std::string parameters =
         key_parameters(options.type,
                        options.is_sorting ? KeyOrder::ascending : KeyOrder::less_than) +
-        algebra_parameters({counter, counter}) + shape_parameters(shape) +
+        algebra_parameters({local_counter, local_counter}) + shape_parameters(shape) +
         fmt::format(
             "typedef {} INDEX;\n#define ADVANCE_CURSOR global_add{}\n#define MOST_LEVELS {}\n"
             "#define HAS_TREE {:d}\n#define MOST_CELLS {}\n#define IS_F32 {:d}\n"

@@ -7,15 +7,15 @@
 namespace lockstep {
 namespace {
 
-constexpr ElementType word = ElementType::u64;
+constexpr ElementType sort_word = ElementType::u64;
 constexpr ElementType position = ElementType::u32;
 constexpr u64 most_slots = u64{1} << 30U;
 
 Algebra sum_and_maximum() {
-  return {word, word, Op::add, Transform::identity,
+  return {sort_word, sort_word, Op::add, Transform::identity,
           CustomOperator{"(u64)min((u32)(a >> 32) + (u32)(b >> 32), 0x7fffffffu) << 32 | "
                          "max((u32)a, (u32)b)",
-                         {word, 0}}};
+                         {sort_word, 0}}};
 }
 
 Shape shape_for(Device& device, const Bwt::Options& options) {
@@ -27,11 +27,12 @@ Shape shape_for(Device& device, const Bwt::Options& options) {
     throw UsageError(fmt::format("bwt takes at most {} items", Bwt::most_items));
   }
   require_one_dimension("bwt", options.shape);
-  Shape shape = resolve_shape(
-      device,
-      {"bwt", size_of(word), saturating_multiply(options.largest_buffer, options.batch), "bwt"},
-      options.shape, Bwt::algorithms,
-      [&](const Shape& tried) { return tile_scan_bytes(tried, device.info(), word, 1); });
+  Shape shape = resolve_shape(device,
+                              {"bwt", size_of(sort_word),
+                               saturating_multiply(options.largest_buffer, options.batch), "bwt"},
+                              options.shape, Bwt::algorithms, [&](const Shape& tried) {
+                                return tile_scan_bytes(tried, device.info(), sort_word, 1);
+                              });
   shape.items = std::min(shape.items, Bwt::most_items);
   return shape;
 }
@@ -55,7 +56,7 @@ Bwt::Bwt(Device& device, const Options& options)
     : device_(device),
       options_(options),
       shape_(shape_for(device, options)),
-      sort_(device, {.type = word, .shape = {.path = shape_.path}}),
+      sort_(device, {.type = sort_word, .shape = {.path = shape_.path}}),
       scan_(device, {sum_and_maximum(), true, 1 << 16, {.path = shape_.path}}) {
   const DeviceInfo& info = device.info();
   options_.batch = std::clamp<u64>(options.batch, 1, most_slots);
@@ -94,13 +95,13 @@ Bwt::Tables Bwt::lay_out(ScratchLayout& scratch) const {
   const u64 buffers = std::min(options_.batch, capacity_);
   const u64 ranges = std::max(buffers, ceil_div(capacity_, window()));
   const u64 tiles = ceil_div(capacity_, shape_.tile());
-  return {.words = scratch.take(word, capacity_),
-          .spare = scratch.take(word, capacity_),
+  return {.words = scratch.take(sort_word, capacity_),
+          .spare = scratch.take(sort_word, capacity_),
           .ranks = scratch.take(position, capacity_),
           .slots = {scratch.take(position, capacity_), scratch.take(position, capacity_)},
           .starts = scratch.take(position, buffers + 1),
-          .ranges = scratch.take(word, 2 * ranges),
-          .totals = scratch.take(word, tiles),
+          .ranges = scratch.take(sort_word, 2 * ranges),
+          .totals = scratch.take(sort_word, tiles),
           .chunk = scratch.take(position, sizeof(Chunk) / sizeof(u32)),
           .scan = scratch.take(ElementType::u8, scan_.scratch_bytes(tiles)),
           .sort = scratch.take(ElementType::u8, sort_.ranges_scratch_bytes(capacity_, ranges))};

@@ -9,7 +9,7 @@
 namespace lockstep {
 namespace {
 
-constexpr ElementType word = ElementType::u32;
+constexpr ElementType record_word = ElementType::u32;
 
 struct Storage {
   Buffer counters;  ///< the records held, and those dropped
@@ -19,8 +19,8 @@ struct Storage {
 };
 
 Storage lay_out(ScratchLayout layout, u64 capacity) {
-  return {layout.take(word, 2), layout.take(word, capacity),
-          layout.take(word, capacity * Queue::digest_words), layout.bytes()};
+  return {layout.take(record_word, 2), layout.take(record_word, capacity),
+          layout.take(record_word, capacity * Queue::digest_words), layout.bytes()};
 }
 
 }  // namespace
@@ -32,16 +32,18 @@ Queue::Queue(Device& device, const Options& options) : device_(device), options_
   if (options.mask > ~options.base) throw UsageError("a derived size must fit 32 bits");
   if (options.shape.items.value_or(1) != 1) throw UsageError("a queue takes one item a work-item");
   require_one_dimension("queue", options.shape);
-  shape_ = resolve_shape(device, {"queue", size_of(word), options.capacity, "queue"}, options.shape,
-                         algorithms, [&](const Shape& shape) {
-                           return group_scratch_bytes(shape, device.info(), word) + sizeof(u32);
-                         });
-  const auto program = device.build({algebra_parameters({word, word}) + shape_parameters(shape_),
-                                     {"queue"},
-                                     {},
-                                     "",
-                                     shape_.wg.x,
-                                     true});
+  shape_ =
+      resolve_shape(device, {"queue", size_of(record_word), options.capacity, "queue"},
+                    options.shape, algorithms, [&](const Shape& shape) {
+                      return group_scratch_bytes(shape, device.info(), record_word) + sizeof(u32);
+                    });
+  const auto program =
+      device.build({algebra_parameters({record_word, record_word}) + shape_parameters(shape_),
+                    {"queue"},
+                    {},
+                    "",
+                    shape_.wg.x,
+                    true});
   append_records_ = program->kernel("append_records");
   settle_append_ = program->kernel("settle_append");
   copy_popped_ = program->kernel("copy_popped");
@@ -58,8 +60,8 @@ void Queue::enqueue_append(const Buffer& storage, const Buffer& ids, const Buffe
                            u64 limit) {
   const u64 n = ids.count;
   require_prepared_size("queue", n, most_records);
-  require_buffer("ids", ids, word, n);
-  require_buffer("digests", digests, word, n * digest_words);
+  require_buffer("ids", ids, record_word, n);
+  require_buffer("digests", digests, record_word, n * digest_words);
   const Storage held = lay_out({storage, storage_bytes()}, options_.capacity);
   const auto capacity = static_cast<u32>(options_.capacity);
   launch_groups(device_, *append_records_, ceil_div(n, shape_.wg.x), shape_.wg,
@@ -70,10 +72,10 @@ void Queue::enqueue_append(const Buffer& storage, const Buffer& ids, const Buffe
 
 void Queue::enqueue_pop(const Buffer& storage, u64 k, const Popped& popped) {
   const u64 written = k <= options_.capacity ? k : 0;
-  require_buffer("ids", popped.ids, word, written);
-  require_buffer("digests", popped.digests, word, written * digest_words);
-  require_buffer("sizes", popped.sizes, word, written);
-  require_buffer("status", popped.status, word, 3);
+  require_buffer("ids", popped.ids, record_word, written);
+  require_buffer("digests", popped.digests, record_word, written * digest_words);
+  require_buffer("sizes", popped.sizes, record_word, written);
+  require_buffer("status", popped.status, record_word, 3);
   const Storage held = lay_out({storage, storage_bytes()}, options_.capacity);
   launch_groups(device_, *copy_popped_, ceil_div(written, shape_.wg.x), shape_.wg,
                 {held.counters, held.ids, held.digests, popped.ids, popped.digests, popped.sizes},

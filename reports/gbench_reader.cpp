@@ -13,13 +13,13 @@
 namespace lockstep {
 namespace {
 
-struct Row {
+struct Benchmark {
   std::string name;       ///< without an aggregate's suffix
   std::string aggregate;  ///< such as "median"; empty for a repetition
 };
 
 /// Before version 1.5, only its suffix marks an aggregate.
-Row identify(const JsonView& row, const std::unordered_set<std::string>& names) {
+Benchmark identify(const JsonView& row, const std::unordered_set<std::string>& names) {
   const std::string name = row["name"].text();
   const std::string run_type = row.word_or("run_type");
   if (run_type == "iteration") return {name, ""};
@@ -30,7 +30,8 @@ Row identify(const JsonView& row, const std::unordered_set<std::string>& names) 
     return {row.word_or("run_name", stem), row.word_or("aggregate_name", ending)};
   const std::array<std::string_view, 4> statistics = {"mean", "median", "stddev", "cv"};
   const bool is_statistic = contains(statistics, ending) && names.contains(stem + "_stddev");
-  return is_statistic || row.find("big_o") || row.find("rms") ? Row{stem, ending} : Row{name, ""};
+  return is_statistic || row.find("big_o") || row.find("rms") ? Benchmark{stem, ending}
+                                                              : Benchmark{name, ""};
 }
 
 double nanoseconds_of(const JsonView& row) {

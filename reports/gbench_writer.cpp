@@ -47,7 +47,7 @@ std::vector<Json> rows_of(const CaseResult& result) {
   return rows;
 }
 
-std::string dump(const Json& json) {
+std::string gbench_text(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
@@ -58,10 +58,11 @@ void write_gbench(const Report& report, const fs::path& path) {
   for (const DeviceRecord& device : report.head.devices)
     context["device " + device.id] = device.name;
   AtomicFile file(path);
-  file.write("{\"context\": " + dump(context) + ",\n\"benchmarks\": [");
+  file.write("{\"context\": " + gbench_text(context) + ",\n\"benchmarks\": [");
   const char* separator = "\n";
   for (const CaseResult& result : report.cases) {
-    for (const Json& row : rows_of(result)) file.write(std::exchange(separator, ",\n") + dump(row));
+    for (const Json& row : rows_of(result))
+      file.write(std::exchange(separator, ",\n") + gbench_text(row));
   }
   file.write("\n]}\n");
   file.commit();

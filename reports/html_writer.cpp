@@ -13,11 +13,11 @@
 namespace lockstep {
 namespace {
 
-using Json = nlohmann::json;
+using PageData = nlohmann::json;
 
 /// Inside a script, "<" could end the element.
-std::string script_text(const Json& json) {
-  return join(split(json.dump(-1, ' ', false, Json::error_handler_t::replace), '<'), "\\u003c");
+std::string script_text(const PageData& json) {
+  return join(split(json.dump(-1, ' ', false, PageData::error_handler_t::replace), '<'), "\\u003c");
 }
 
 class Page {
@@ -27,7 +27,7 @@ class Page {
                {"command", head.run.command},
                {"complete", head.run.is_complete},
                {"notes", head.notes},
-               {"devices", Json::array()}}) {
+               {"devices", PageData::array()}}) {
     for (const DeviceRecord& device : head.devices) {
       head_["devices"].push_back({{"id", device.id},
                                   {"name", device.name},
@@ -36,31 +36,31 @@ class Page {
     }
   }
 
-  Json& head() { return head_; }
+  PageData& head() { return head_; }
 
   /// The fields are in the order that report.js reads them.
   void add(const CaseResult& result, const Change* change = nullptr) {
     const bool is_gone = change != nullptr && change->kind == Change::Kind::missing;
     const bool is_bad = change != nullptr ? change->fails_the_gate : result.fails_the_run();
     const Timing time = is_gone ? Timing{} : result.time.value_or(Timing{});
-    Json id = Json::array();
+    PageData id = PageData::array();
     for (const auto& part : split(result.id, '/')) id.push_back(number_of(part));
     std::string reason =
         change != nullptr && !change->detail.empty() ? change->detail : result.reason;
     if (const auto& known = result.expectation)
       reason = "expected to " + known->status + ": " + known->reason + "\n" + reason;
-    Json row = {id,
-                number_of(result.suite),
-                number_of(result.device),
-                number_of(is_gone ? "missing" : name_of(result.status)),
-                is_bad ? 1 : 0,
-                number_of(reason),
-                number_of(is_bad || is_failure(result.status) ? result.replay : ""),
-                number_of(result.used("wg")),
-                number_of(result.used("items")),
-                time.median_ns,
-                std::round(time.bytes_per_second),
-                number_of(join(time.flags, ", "))};
+    PageData row = {id,
+                    number_of(result.suite),
+                    number_of(result.device),
+                    number_of(is_gone ? "missing" : name_of(result.status)),
+                    is_bad ? 1 : 0,
+                    number_of(reason),
+                    number_of(is_bad || is_failure(result.status) ? result.replay : ""),
+                    number_of(result.used("wg")),
+                    number_of(result.used("items")),
+                    time.median_ns,
+                    std::round(time.bytes_per_second),
+                    number_of(join(time.flags, ", "))};
     if (change != nullptr)
       row.insert(row.end(), {number_of(name_of(change->kind)), number_of(ratio_text(*change))});
     rows_.append(rows_.empty() ? "" : ",").append(script_text(row));
@@ -88,8 +88,8 @@ class Page {
     return entry->second;
   }
 
-  Json head_;
-  Json texts_ = Json::array();
+  PageData head_;
+  PageData texts_ = PageData::array();
   std::unordered_map<std::string, size_t> numbers_;
   std::string rows_;
 };

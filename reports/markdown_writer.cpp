@@ -15,7 +15,7 @@ constexpr size_t most_rows = 50;
 constexpr size_t most_failures = 10;
 constexpr size_t longest_text = 1000;
 
-using Row = std::vector<std::string>;
+using Cells = std::vector<std::string>;
 
 /// Never inside a character.
 std::string shortened(const std::string& text, size_t length = longest_text) {
@@ -29,7 +29,7 @@ std::string more(size_t shown, size_t all) {
 }
 
 /// Headings are as TextTable's.
-std::string table(const Row& headings, const std::vector<Row>& rows) {
+std::string table(const Cells& headings, const std::vector<Cells>& rows) {
   if (rows.empty()) return "";
   std::string text = "|";
   std::string rule = "|";
@@ -85,17 +85,17 @@ void write_markdown(const Report& report, const fs::path& path) {
     if (column == failed) failures.push_back(&result);
     if (result.time) timed.push_back(&result);
   }
-  std::vector<Row> devices;
+  std::vector<Cells> devices;
   devices.reserve(report.head.devices.size());
   for (const DeviceRecord& device : report.head.devices)
     devices.push_back({device.id, device.name, device.driver});
-  std::vector<Row> matrix;
+  std::vector<Cells> matrix;
   for (const auto& [where, row] : counts) {
     matrix.push_back({where.first, where.second});
     for (const size_t count : row) matrix.back().push_back(std::to_string(count));
   }
-  std::ranges::stable_partition(matrix, [](const Row& row) { return row[2 + failed] != "0"; });
-  std::vector<Row> times;
+  std::ranges::stable_partition(matrix, [](const Cells& row) { return row[2 + failed] != "0"; });
+  std::vector<Cells> times;
   const auto labels = short_labels(timed, {});
   for (const CaseResult* result : timed) {
     const Timing& time = result->time.value();

@@ -7,8 +7,6 @@
 namespace lockstep {
 namespace {
 
-using Kind = Admission::Kind;
-
 /// Beyond this a profile would take hours, and show nothing new.
 u64 largest_profile_size(const DeviceEntry& device, const ProviderInfo& provider) {
   if (device.info.kind == DeviceKind::gpu) return ~u64{0};
@@ -54,26 +52,26 @@ Admission admit(const Case& subject, const Target& target,
                 const std::vector<ProviderInfo>& providers, bool is_users_size) {
   const DeviceEntry& device = target.device;
   const ProviderInfo* provider = find_provider(providers, subject, device.info);
-  if (provider == nullptr) return {Kind::is_left_out};
+  if (provider == nullptr) return {Admission::Kind::is_left_out};
   const u64 largest = largest_profile_size(device, *provider);
   const bool is_large = find_suite(subject.suite).weight(subject) > largest;
   if (target.is_race_check && (provider->flag != "--kernel" || is_large))
-    return {Kind::is_left_out};
+    return {Admission::Kind::is_left_out};
   if (auto outside = provider->suites.at(subject.suite).excludes(subject); !outside.empty()) {
-    return {Kind::is_answered, Status::out_of_scope, outside};
+    return {Admission::Kind::is_answered, Status::out_of_scope, outside};
   }
 
   const bool insists =
       is_users_size && (device.info.kind != DeviceKind::checker || device.is_named);
   if (is_large && !insists) {
-    return {Kind::is_answered, Status::skip,
+    return {Admission::Kind::is_answered, Status::skip,
             fmt::format("size_limit: above {} items, name both the size and this device", largest)};
   }
   Admission admission;
   const std::string problem =
       memory_shortfall(find_suite(subject.suite).buffers(subject), device.info, admission.bytes);
   if (problem.empty()) return admission;
-  if (!is_users_size) return {Kind::is_answered, Status::skip, "memory: " + problem};
+  if (!is_users_size) return {Admission::Kind::is_answered, Status::skip, "memory: " + problem};
   throw UsageError(
       fmt::format("{} does not fit in memory on {}: {}", subject.id(), device.id, problem));
 }

@@ -22,18 +22,18 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, mode, ids, sampling, save_to, output)
 
 namespace {
 
-using Json = nlohmann::json;
+using Message = nlohmann::json;
 
 // Paths need not be UTF-8, so each byte travels as the code point of the same number.
 
 template <class Convert>
-void convert_strings(Json& json, const Convert& convert) {
+void convert_strings(Message& json, const Convert& convert) {
   if (json.is_string()) json = convert(json.get_ref<const std::string&>());
   if (!json.is_structured()) return;
-  for (Json& item : json) convert_strings(item, convert);
+  for (Message& item : json) convert_strings(item, convert);
 }
 
-std::string dump(Json json) {
+std::string line_of(Message json) {
   convert_strings(json, [](const std::string& bytes) {
     std::string text;
     for (const char letter : bytes) {
@@ -46,8 +46,8 @@ std::string dump(Json json) {
   return json.dump();
 }
 
-Json parse(std::string_view line) {
-  Json json = Json::parse(line);
+Message parse(std::string_view line) {
+  Message json = Message::parse(line);
   convert_strings(json, [](const std::string& text) {
     std::string bytes;
     for (size_t at = 0; at < text.size(); ++at) {
@@ -61,20 +61,20 @@ Json parse(std::string_view line) {
 
 }  // namespace
 
-std::string encode(const WorkerSetup& setup) { return dump(setup); }
-std::string encode(const Greeting& greeting) { return dump(greeting); }
-std::string encode(const Job& job) { return dump(job); }
+std::string encode(const WorkerSetup& setup) { return line_of(setup); }
+std::string encode(const Greeting& greeting) { return line_of(greeting); }
+std::string encode(const Job& job) { return line_of(job); }
 WorkerSetup decode_setup(std::string_view line) { return parse(line).get<WorkerSetup>(); }
 Greeting decode_greeting(std::string_view line) { return parse(line).get<Greeting>(); }
 Job decode_job(std::string_view line) { return parse(line).get<Job>(); }
 
 std::string encode_error(const std::exception& error) {
-  return dump({{"is_usage", dynamic_cast<const UsageError*>(&error) != nullptr},
-               {"message", error.what()}});
+  return line_of({{"is_usage", dynamic_cast<const UsageError*>(&error) != nullptr},
+                  {"message", error.what()}});
 }
 
 void rethrow_error(std::string_view line) {
-  const Json error = parse(line);
+  const Message error = parse(line);
   const auto message = error.at("message").get<std::string>();
   if (error.at("is_usage").get<bool>()) throw UsageError(message);
   throw MissingDevice(message);

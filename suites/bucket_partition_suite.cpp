@@ -9,7 +9,7 @@ namespace lockstep {
 namespace {
 
 using Role = BufferSpec::Role;
-constexpr ElementType entry = ElementType::u64;
+constexpr ElementType table_entry = ElementType::u64;
 
 std::vector<Axis> partition_axes() {
   return {type_axis({"f32", "u32", "i32", "f64", "u64", "i64"}),
@@ -41,7 +41,8 @@ void run_reference(const Case& subject, const Bindings& run) {
   const u64 share = BucketPartition::share_length(subject.count("n"), groups);
   const u64 buckets = subject.count("buckets");
   const auto array = [&](const char* name, u64 otherwise = 0) {
-    return run.buffers.contains(name) ? on_host(run.buffers.at(name)) : HostArray(entry, otherwise);
+    return run.buffers.contains(name) ? on_host(run.buffers.at(name))
+                                      : HostArray(table_entry, otherwise);
   };
   const auto does = [&](const char* stage) {
     return subject["stage"] == stage || subject["stage"] == "all";
@@ -91,9 +92,9 @@ class BucketPartitionSuite : public Suite {
     const BufferSpec out{"out", Role::output, subject.type(), in.count, offset};
     const BufferSpec pivots{"pivots", subject["pivots"] == "chosen" ? Role::output : Role::input,
                             subject.type(), buckets - 1, offset};
-    const BufferSpec starts{"starts", Role::output, entry, buckets + 1, offset};
+    const BufferSpec starts{"starts", Role::output, table_entry, buckets + 1, offset};
     const auto table = [&](const char* name, Role role) {
-      return BufferSpec{name, role, entry, buckets * groups_of(subject), offset};
+      return BufferSpec{name, role, table_entry, buckets * groups_of(subject), offset};
     };
     const std::string& stage = subject["stage"];
     if (stage == "count") return {in, pivots, table("counts", Role::output)};

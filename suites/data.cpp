@@ -10,19 +10,19 @@
 namespace lockstep {
 namespace {
 
-enum class Kind : u8 { uniform, sorted, reversed, equal, few, skewed, extremes, ones, digits };
+enum class DataKind : u8 { uniform, sorted, reversed, equal, few, skewed, extremes, ones, digits };
 
-u64 position_of(Kind kind, u64 seed, u64 index, u64 step) {
+u64 position_of(DataKind kind, u64 seed, u64 index, u64 step) {
   constexpr u64 few = 7;
   const u64 random = random_at(seed, index);
   switch (kind) {
-    case Kind::sorted:
+    case DataKind::sorted:
       return index * step + random % step;
-    case Kind::reversed:
+    case DataKind::reversed:
       return ~(index * step + random % step);
-    case Kind::equal:
+    case DataKind::equal:
       return random_at(~seed, 0) | u64{1} << 60U;  // never the position of zero
-    case Kind::few:
+    case DataKind::few:
       return random_at(~seed, random % few);
     default:
       return random;
@@ -60,18 +60,18 @@ std::vector<Scalar> extreme_values(ElementType type) {
 }  // namespace
 
 HostArray generate(std::string_view kind_name, ElementType type, u64 n, u64 seed) {
-  const auto kind = static_cast<Kind>(index_of_name("data", kind_name, data_kinds));
-  if (kind == Kind::skewed) {
+  const auto kind = static_cast<DataKind>(index_of_name("data", kind_name, data_kinds));
+  if (kind == DataKind::skewed) {
     return tabulate(type, n,
                     [&]<class T>(T, u64 index) { return skewed_value<T>(random_at(seed, index)); });
   }
-  if (kind == Kind::ones || kind == Kind::digits) {
-    const u64 choices = kind == Kind::ones ? 1 : 9;
+  if (kind == DataKind::ones || kind == DataKind::digits) {
+    const u64 choices = kind == DataKind::ones ? 1 : 9;
     return tabulate(type, n, [&]<class T>(T, u64 index) {
       return convert<T>(1 + random_at(seed, index) % choices);
     });
   }
-  if (kind == Kind::extremes) {
+  if (kind == DataKind::extremes) {
     const auto extremes = extreme_values(type);
     return tabulate(type, n, [&]<class T>(T, u64 index) {
       const u64 random = random_at(seed, index);

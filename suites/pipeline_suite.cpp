@@ -32,7 +32,7 @@ std::vector<Axis> pipeline_axes() {
       offset_axis()};
 }
 
-reference::PipelineRule rule_of(const Case& subject) {
+reference::PipelineRule pipeline_rule(const Case& subject) {
   const u64 bytes = subject.count("bytes");
   const u64 sizes = u64{1} << subject.count("size_bits");
   const double match = share_of(subject, "match");
@@ -50,7 +50,7 @@ Trial make_trial(const Case& subject, const DataSource& source) {
                   : tabulate(ElementType::u32, n, [&]<class T>(T, u64 index) {
                       return convert<T>(index * gap + random_at(source.seed, index) % gap);
                     });
-  const reference::PipelineRule rule = rule_of(subject);
+  const reference::PipelineRule rule = pipeline_rule(subject);
   const HostArray sizes(ElementType::u32, n);
   const HostArray digests(ElementType::u64, 4 * n);
   const HostArray selected(ElementType::u64, selected_slots);
@@ -95,7 +95,7 @@ class PipelineSuite : public Suite {
   }
 
   [[nodiscard]] u64 weight(const Case& subject) const override {
-    const reference::PipelineRule rule = rule_of(subject);
+    const reference::PipelineRule rule = pipeline_rule(subject);
     return subject.count("n") * (u64{2} * rule.first_size + rule.size_mask / 2 + 1);
   }
 
@@ -122,7 +122,7 @@ class PipelineSuite : public Suite {
   }
 
   [[nodiscard]] Implementation prepare(Device& device, const Case& subject) const override {
-    const reference::PipelineRule rule = rule_of(subject);
+    const reference::PipelineRule rule = pipeline_rule(subject);
     const auto plan = std::make_shared<Pipeline>(
         device, Pipeline::Options{subject.count("n"), rule.first_size, rule.size_mask,
                                   subject.count("batch"), shape_request(subject)});
@@ -138,7 +138,7 @@ class PipelineSuite : public Suite {
   }
 
   [[nodiscard]] Implementation reference(const Case& subject) const override {
-    const auto enqueue = [rule = rule_of(subject)](const Bindings& run) {
+    const auto enqueue = [rule = pipeline_rule(subject)](const Bindings& run) {
       const auto array = [&](const char* name) { return on_host(run.buffers.at(name)); };
       array("count").as<u64>()[0] = reference::pipeline(rule, array("in"), array("sizes"),
                                                         array("digests"), array("out"), run.step);

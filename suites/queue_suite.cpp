@@ -26,7 +26,7 @@ std::vector<Axis> queue_axes() {
       offset_axis()};
 }
 
-void run_reference(u64 capacity, const Bindings& run) {
+void run_queue_model(u64 capacity, const Bindings& run) {
   const auto words = [&](const char* name) { return on_host(run.buffers.at(name)).as<u32>(); };
   const auto digest_in = [](std::span<u32> digests, u64 record) {
     return digests.subspan(record * Queue::digest_words, Queue::digest_words);
@@ -131,7 +131,7 @@ class QueueSuite : public Suite {
   }
 
   [[nodiscard]] Implementation reference(const Case& subject) const override {
-    return {std::bind_front(run_reference, queue_capacity(subject))};
+    return {std::bind_front(run_queue_model, queue_capacity(subject))};
   }
 
   [[nodiscard]] Case numbered(Case subject) const override {

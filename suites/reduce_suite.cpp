@@ -10,7 +10,7 @@
 namespace lockstep {
 namespace {
 
-Algebra algebra_of(const Case& subject) {
+Algebra reduce_algebra(const Case& subject) {
   const Op op = parse_op(subject["op"]);
   return {subject.type(), reduce_result_type(op, subject.type()), op};
 }
@@ -27,12 +27,12 @@ class ReduceSuite : public Suite {
   [[nodiscard]] std::vector<BufferSpec> buffers(const Case& subject) const override {
     const u64 offset = subject.count("offset");
     return {{"in", BufferSpec::Role::input, subject.type(), subject.count("n"), offset},
-            {"out", BufferSpec::Role::output, algebra_of(subject).acc, 1, offset}};
+            {"out", BufferSpec::Role::output, reduce_algebra(subject).acc, 1, offset}};
   }
 
   [[nodiscard]] std::vector<TrialRecipe> trials(const Case& subject, const Layout& layout,
                                                 const DataSource& source) const override {
-    const Algebra algebra = algebra_of(subject);
+    const Algebra algebra = reduce_algebra(subject);
     const Fold fold{
         algebra,
         std::nullopt,
@@ -67,13 +67,13 @@ class ReduceSuite : public Suite {
   }
 
   [[nodiscard]] std::string kernel_parameters(const Case& subject) const override {
-    const Algebra algebra = algebra_of(subject);
+    const Algebra algebra = reduce_algebra(subject);
     return fmt::format("typedef {} T;\ntypedef {} ACC;\n{}", name_of(algebra.type),
                        name_of(algebra.acc), operator_parameters(algebra));
   }
 
   [[nodiscard]] Values kernel_values(const Case& subject, Values given) const override {
-    const Algebra algebra = algebra_of(subject);
+    const Algebra algebra = reduce_algebra(subject);
     given["empty_result"] = empty_result_of(algebra.op, algebra.acc);
     return given;
   }

@@ -9,12 +9,12 @@
 namespace lockstep {
 namespace {
 
-Algebra algebra_of(const Case& subject) {
+Algebra scan_algebra(const Case& subject) {
   return {subject.type(), subject.type("acc"), parse_op(subject["op"]),
           parse_transform(subject["transform"])};
 }
 
-reference::ScanRule rule_of(const Case& subject) {
+reference::ScanRule scan_rule(const Case& subject) {
   return {parse_op(subject["op"]), parse_transform(subject["transform"]),
           parse_scan_mode(subject["mode"])};
 }
@@ -95,8 +95,8 @@ class ScanSuite : public Suite {
 
   [[nodiscard]] std::vector<TrialRecipe> trials(const Case& subject, const Layout& layout,
                                                 const DataSource& source) const override {
-    const Algebra algebra = algebra_of(subject);
-    const reference::ScanRule rule = rule_of(subject);
+    const Algebra algebra = scan_algebra(subject);
+    const reference::ScanRule rule = scan_rule(subject);
     std::optional<Scalar> init;
     if (subject["init"] != "none") init = parse_scalar(algebra.acc, subject["init"]);
     const Fold fold{
@@ -117,7 +117,7 @@ class ScanSuite : public Suite {
     const u64 n = subject.count("n");
     const auto plan = std::make_shared<Scan>(
         device,
-        Scan::Options{algebra_of(subject), subject.flag("in_place"), n, shape_request(subject)});
+        Scan::Options{scan_algebra(subject), subject.flag("in_place"), n, shape_request(subject)});
     Implementation result = describe_plan(plan->shape(), plan->scratch_bytes(n));
     result.layout.run = plan->vector_items();
     result.layout.addition_depth = plan->addition_depth(n);
@@ -132,7 +132,7 @@ class ScanSuite : public Suite {
   }
 
   [[nodiscard]] Implementation reference(const Case& subject) const override {
-    const auto enqueue = [rule = rule_of(subject)](const Bindings& run) {
+    const auto enqueue = [rule = scan_rule(subject)](const Bindings& run) {
       reference::scan({rule.op, rule.transform, rule.mode, init_of(run)},
                       on_host(run.buffers.at("in")), on_host(run.buffers.at("out")));
     };
@@ -140,12 +140,12 @@ class ScanSuite : public Suite {
   }
 
   [[nodiscard]] std::string kernel_parameters(const Case& subject) const override {
-    return algebra_parameters(algebra_of(subject)) +
+    return algebra_parameters(scan_algebra(subject)) +
            fmt::format("#define EXCLUSIVE {:d}\n", subject["mode"] == "exclusive");
   }
 
   [[nodiscard]] Values kernel_values(const Case& subject, Values given) const override {
-    const Algebra algebra = algebra_of(subject);
+    const Algebra algebra = scan_algebra(subject);
     given["empty_result"] =
         given.contains("init") ? given["init"] : empty_result_of(algebra.op, algebra.acc);
     given.try_emplace("init", algebra.identity());

@@ -94,7 +94,7 @@ Verdict check_selection(const Trial& trial, const HostArrays& outputs, const Lay
   return check_beginnings(flushed, outputs, layout).difference ? exact : Verdict{};
 }
 
-Trial make_trial(const Case& subject, const HostArray& in) {
+Trial select_trial(const Case& subject, const HostArray& in) {
   const Scalar threshold = threshold_for(subject, in);
   Trial trial{{{"in", in}},
               {{"threshold", threshold}},
@@ -130,14 +130,14 @@ class SelectSuite : public Suite {
 
   [[nodiscard]] std::vector<TrialRecipe> trials(const Case& subject, const Layout& layout,
                                                 const DataSource& source) const override {
-    auto recipes = key_trials(subject, layout, source, "", std::bind_front(make_trial, subject));
+    auto recipes = key_trials(subject, layout, source, "", std::bind_front(select_trial, subject));
     if (subject["keep"] != "last") return recipes;
     recipes[0] = {"ones and twos", "", [subject] {
                     const u64 n = subject.count("n");
-                    return make_trial(subject,
-                                      tabulate(subject.type(), n, [n]<class T>(T, u64 index) {
-                                        return convert<T>(index + 1 == n ? 1 : 2);
-                                      }));
+                    return select_trial(subject,
+                                        tabulate(subject.type(), n, [n]<class T>(T, u64 index) {
+                                          return convert<T>(index + 1 == n ? 1 : 2);
+                                        }));
                   }};
     return recipes;
   }

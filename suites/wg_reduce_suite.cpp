@@ -9,7 +9,7 @@
 namespace lockstep {
 namespace {
 
-Algebra algebra_of(const Case& subject) {
+Algebra group_algebra(const Case& subject) {
   return {subject.type(), subject.type(), parse_op(subject["op"])};
 }
 
@@ -43,7 +43,7 @@ class WgReduceSuite : public Suite {
 
   [[nodiscard]] std::vector<TrialRecipe> trials(const Case& subject, const Layout& layout,
                                                 const DataSource& source) const override {
-    const Algebra algebra = algebra_of(subject);
+    const Algebra algebra = group_algebra(subject);
     // The group size is part of this contract, so the case decides it wherever it can.
     const u64 size = subject.fixes("wg") ? Extent::parse(subject["wg"]).total() : layout.wg;
     Fold fold{algebra, std::nullopt, std::to_string(size), {}, {}, {}};
@@ -82,7 +82,7 @@ class WgReduceSuite : public Suite {
   }
 
   [[nodiscard]] std::string kernel_parameters(const Case& subject) const override {
-    return "typedef " + subject["type"] + " T;\n" + operator_parameters(algebra_of(subject));
+    return "typedef " + subject["type"] + " T;\n" + operator_parameters(group_algebra(subject));
   }
 
   [[nodiscard]] bool tile_is_in_contract() const override { return true; }
