@@ -136,6 +136,9 @@ GROUP_KERNEL void keep_tied(global const u64* words, u64 words_offset, global co
     kept[kept_offset + to] = (u64)(to - in_group) << 32 | length;
     kept_slots[kept_slots_offset + to] = in_group == 0 ? slot | BEGAN_GROUP : slot;
   }
+  // Without this, PoCL 3.1 takes the last branch above for the early return's, and has every
+  // work-item follow the first.
+  if (!USES_PTX) group_barrier();
 }
 
 // The groups that begin in one window of WINDOW positions are sorted together, so a word needs only
