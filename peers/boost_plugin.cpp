@@ -10,7 +10,7 @@
 #include <boost/compute/algorithm/reduce.hpp>
 #include <boost/compute/algorithm/sort.hpp>
 
-#include <cstring>
+#include <tuple>
 
 #include "peers/domain.hpp"
 
@@ -31,13 +31,9 @@ class Algorithm : public Operation {
 
   void enqueue(const Arguments& arguments) override {
     const Memory& in = arguments.buffers.at("in");
-    const Memory& out = arguments.buffers.at("out");
-    // Its iterators do not own their buffers.
-    const compute::buffer in_buffer(static_cast<cl_mem>(in.handle));
-    const compute::buffer out_buffer(static_cast<cl_mem>(out.handle));
-    const Iterator first(in_buffer, in.byte_offset / sizeof(T));
-    const Iterator last(in_buffer, first.get_index() + in.count);
-    const Iterator result(out_buffer, out.byte_offset / sizeof(T));
+    const Iterator first = begin_of(in, in_);
+    const Iterator last = first + static_cast<std::ptrdiff_t>(in.count);
+    const Iterator result = begin_of(arguments.buffers.at("out"), out_);
     if (request_.suite == "reduce") {
       compute::reduce(first, last, result, queue_);
     } else if (request_.suite == "bucket_sort") {
@@ -59,6 +55,33 @@ class Algorithm : public Operation {
  private:
   using Iterator = compute::buffer_iterator<T>;
 
+  /// Iterators do not own their buffers, so this does.
+  struct Window {
+    Memory memory{};
+    compute::buffer buffer;
+    size_t first = 0;
+  };
+
+  /// On a GPU, Boost.Compute 1.74's inclusive scan takes its output to begin its buffer. So it gets
+  /// a buffer that begins there, wherever the offset allows one.
+  Iterator begin_of(const Memory& memory, Window& window) const {
+    const auto place = [](const Memory& of) {
+      return std::tie(of.handle, of.byte_offset, of.count);
+    };
+    if (place(memory) != place(window.memory)) {
+      window = {memory, compute::buffer(static_cast<cl_mem>(memory.handle)),
+                memory.byte_offset / sizeof(T)};
+      const auto bits =
+          queue_.get_device().template get_info<cl_uint>(CL_DEVICE_MEM_BASE_ADDR_ALIGN);
+      if (memory.count > 0 && 8 * memory.byte_offset % bits == 0) {
+        window.buffer =
+            window.buffer.create_subbuffer(0, memory.byte_offset, memory.count * sizeof(T));
+        window.first = 0;
+      }
+    }
+    return {window.buffer, window.first};
+  }
+
   /// By its bits, since a float's literal would be rounded.
   static compute::function<bool(T)> below(std::uint64_t bits) {
     const std::string type = compute::type_name<T>();
@@ -69,6 +92,8 @@ class Algorithm : public Operation {
 
   Request request_;
   compute::command_queue queue_;
+  Window in_;
+  Window out_;
 };
 
 class BoostPlugin : public Plugin {
