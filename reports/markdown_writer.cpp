@@ -94,7 +94,8 @@ void write_markdown(const Report& report, const fs::path& path) {
     matrix.push_back({where.first, where.second});
     for (const size_t count : row) matrix.back().push_back(std::to_string(count));
   }
-  std::ranges::stable_partition(matrix, [](const Cells& row) { return row[2 + failed] != "0"; });
+  std::stable_partition(matrix.begin(), matrix.end(),
+                        [](const Cells& row) { return row[2 + failed] != "0"; });
   std::vector<Cells> times;
   const auto labels = short_labels(timed, {});
   for (const CaseResult* result : timed) {

@@ -83,7 +83,7 @@ HostArrays expected_when_flushed(const HostArray& in, Scalar threshold, u64 capa
 
 Verdict check_selection(const Trial& trial, const HostArrays& outputs, const Layout& layout) {
   const HostArray& out = outputs.at("out");
-  const Verdict exact = check_beginnings(trial, outputs, layout);
+  Verdict exact = check_beginnings(trial, outputs, layout);
   if (!exact.difference || layout.is_lockstep || !contains(layout.flushes_denormals, out.type()))
     return exact;
   const Trial flushed{

@@ -50,7 +50,7 @@ foreach name, filter : groups
 endforeach
 foreach name, filter : groups + {'library and runner': '-' + ':'.join(grouped)}
   test(name, tests, args: ['--gtest_brief=1', '--gtest_filter=' + filter], timeout: 1200,
-    env: untuned, depends: [program, modules, example_plugin, unruly_plugin])
+    priority: name == 'command line' ? 2 : 1, env: untuned, depends: [program, modules, example_plugin, unruly_plugin])
 endforeach
 
 test_programs = [tests, two_threads, call_cost, unruly_plugin]

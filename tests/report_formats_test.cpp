@@ -46,8 +46,7 @@ class ReportFormats : public Workspace {
 TEST_F(ReportFormats, ShardsHoldExactlyTheSweepsCases) {
   const std::string run = "run wg_reduce reduce -d cpu --no-time ";
   lockstep(run + "-o whole");
-  for (const std::string index : {"1", "2", "3"})
-    lockstep(run + "--shard " + index + "/3 -o " + index);
+  for (const char* shard : {"1/3 -o 1", "2/3 -o 2", "3/3 -o 3"}) lockstep(run + "--shard " + shard);
   EXPECT_LE(report("1").cases.size() - report("3").cases.size(), 1U);
   lockstep("report 3 1 2 --to json --output merged.json");
   const auto ids_in = [&](const std::string& name) {
@@ -64,7 +63,7 @@ TEST_F(ReportFormats, ShardsHoldExactlyTheSweepsCases) {
   EXPECT_THAT(lockstep("report 1 2 3 2 --to csv", 2), HasSubstr("shard 2/3 is doubled"));
   EXPECT_THAT(lockstep("report whole 1 --to csv", 2), HasSubstr("both hold"));
   EXPECT_THAT(lockstep("report 1 --to md --output 1/report.json", 2), HasSubstr("would overwrite"));
-  for (const std::string shard : {"0/3", "4/3", "1", "1/0"}) lockstep(run + "--shard " + shard, 2);
+  for (const char* shard : {"0/3", "4/3", "1", "1/0"}) lockstep(run + "--shard " + shard, 2);
 }
 
 TEST(Merge, TwoMachinesFirstCardsStayApart) {

@@ -101,7 +101,8 @@ TEST_F(UsersKernel, APowerOfTwoAssumptionIsNamedShrunkAndSaved) {
   const std::string right = read_file(source_path("examples/my_wg_reduce.cl"));
   write("halves.cl", replaced(replaced(right, "(live + 1) / 2", "live / 2"), "partner < live",
                               "item < live / 2"));
-  const std::string output = lockstep("run --kernel halves.cl -d opencl:portable --no-time", 1);
+  const std::string output =
+      lockstep("run --kernel halves.cl -d opencl:portable --no-time -a type=u32 -a op=add", 1);
   EXPECT_THAT(output, HasSubstr("passes for power-of-two wg only"));
   const Report failed = report();
   ASSERT_EQ(failed.head.failures.size(), 2U) << "one cause on each of PoCL and Oclgrind";
