@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <cmath>
 #include <set>
 
 #include "core/text.hpp"
@@ -184,7 +185,11 @@ std::vector<std::string> JsonView::words() const {
 }
 
 std::uint64_t JsonView::count() const {
-  expect(node_->is_number_unsigned(), "a whole number that is not negative");
+  // Some writers give every number a point. Past 2^53, one of those may have been rounded.
+  const double value = node_->is_number_float() ? node_->get<double>() : -1;
+  expect(
+      node_->is_number_unsigned() || (value >= 0 && value < 0x1p53 && value == std::floor(value)),
+      "a whole number that is not negative");
   return node_->get<std::uint64_t>();
 }
 

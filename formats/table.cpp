@@ -57,15 +57,21 @@ struct Selection {
 }
 
 Selection select_by_name(const Rows& rows, size_t width, const std::string& name) {
-  for (size_t index = 0; index < rows.size(); ++index) {
-    const auto& cells = rows[index].cells;
-    const auto found = std::find(cells.begin(), cells.end(), name);
-    if (found == cells.end()) continue;
-    if (std::find(found + 1, cells.end(), name) != cells.end()) {
-      throw UsageError(fmt::format("line {}: several columns are named '{}'; give its number",
-                                   rows[index].line, name));
+  if (rows.empty()) throw UsageError("the file is empty, so no column is named '" + name + "'");
+  for (const bool ignores_case : {false, true}) {
+    const auto is_it = [&](const std::string& cell) {
+      return ignores_case ? lower_case(cell) == lower_case(name) : cell == name;
+    };
+    for (size_t index = 0; index < rows.size(); ++index) {
+      const auto& cells = rows[index].cells;
+      const auto found = std::find_if(cells.begin(), cells.end(), is_it);
+      if (found == cells.end()) continue;
+      if (std::any_of(found + 1, cells.end(), is_it)) {
+        throw UsageError(fmt::format("line {}: several columns are named '{}'; give its number",
+                                     rows[index].line, name));
+      }
+      return {static_cast<size_t>(found - cells.begin()), index + 1, cells.size()};
     }
-    return {static_cast<size_t>(found - cells.begin()), index + 1, cells.size()};
   }
   ask_for_column(rows, width, "no column is named '" + name + "'");
 }

@@ -46,6 +46,9 @@ TEST_F(Formats, EveryWayOfSavingATableGivesTheSameColumn) {
   EXPECT_EQ(load("t.txt", "NaN\n-INF\n+Infinity\n"), "f64: nan -inf inf");
   EXPECT_EQ(load("t.txt", "9007199254740993\n2.0\n"), "i64: 9007199254740993 2");
   EXPECT_EQ(load("t.txt", ""), "i64: ");
+  EXPECT_EQ(load("t.csv", "A,B\n1,2\n", "b"), "i64: 2");
+  EXPECT_EQ(load("t.csv", "B,b\n1,2\n", "b"), "i64: 2");
+  EXPECT_THAT(load("t.csv", "", "b"), HasSubstr("the file is empty"));
 }
 
 TEST_F(Formats, EmptyCellsAreCounted) {
@@ -125,6 +128,8 @@ TEST(Json, ErrorsNameTheFileAndTheKey) {
     }
   };
   EXPECT_EQ(error_of(R"(/* [[[ */ {"a": [{"b": 7}]} // a comment)"), "7");
+  EXPECT_EQ(error_of(R"({"a": [{"b": 7.0}]})"), "7");
+  EXPECT_THAT(error_of(R"({"a": [{"b": 7.5}]})"), HasSubstr("expected a whole number"));
   EXPECT_THAT(error_of(R"({"a": [{"b": -1}]})"),
               StartsWith("f.json: a[0].b: expected a whole number"));
   EXPECT_THAT(error_of("{\n,"), StartsWith("f.json: parse error at line 2"));

@@ -55,7 +55,11 @@ function drawChart(suite, cases) {
     options: {
       animation: false, maintainAspectRatio: false, parsing: false,
       scales: {
-        x: { min: span[0], max: span[1], ticks: { precision: 0, callback: (x) => `2^${x}` } },
+        x: {
+          min: span[0],
+          max: span[1],
+          ticks: { precision: 0, includeBounds: false, callback: (x) => `2^${x}` },
+        },
         y: { beginAtZero: true, title: { display: true, text: "GB/s" } },
       },
       plugins: {
