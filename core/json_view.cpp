@@ -24,7 +24,9 @@ std::string screen(std::string_view text, const std::string& origin) {
   for (size_t at = 0; at < text.size(); ++at) {
     const char letter = text[at];
     if (letter == '"') {
-      for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
+      for (++at; at < text.size() && text[at] != '"'; ++at) {
+        if (text[at] == '\\') ++at;
+      }
     } else if (letter == '/') {
       const bool is_block = text.substr(at).starts_with("/*");
       at = text.find(is_block ? "*/" : "\n", at + 2);

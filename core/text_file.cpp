@@ -50,8 +50,9 @@ std::string read_text_file(const fs::path& path, std::uintmax_t largest) {
   }
   if (text.find('\0') != std::string::npos) throw UsageError(path.string() + ": not a text file");
 
-  size_t kept = 0;
-  for (size_t at = text.starts_with("\xef\xbb\xbf") ? 3 : 0; at < text.size(); ++at) {
+  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  size_t kept = std::min(text.find('\r'), text.size());
+  for (size_t at = kept; at < text.size(); ++at) {
     if (text[at] == '\r' && text[at + 1] == '\n') continue;
     text[kept++] = text[at] == '\r' ? '\n' : text[at];
   }

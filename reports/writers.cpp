@@ -1,5 +1,7 @@
 #include "reports/writers.hpp"
 
+#include <future>
+
 #include "core/text.hpp"
 #include "reports/csv_writer.hpp"
 #include "reports/json_writer.hpp"
@@ -38,9 +40,11 @@ void write_report(const Report& report, std::string_view format, const fs::path&
 
 void write_comparison(const Comparison& comparison, const fs::path& folder) {
   make_directories(folder);
-  write_html(comparison, folder / "compare.html");
+  auto page =
+      std::async(std::launch::async, [&] { write_html(comparison, folder / "compare.html"); });
   write_markdown(comparison, folder / "compare.md");
   write_json(comparison, folder / "compare.json");
+  page.get();
 }
 
 }  // namespace lockstep
