@@ -48,7 +48,7 @@ Pipeline::Pipeline(Device& device, const Options& options)
     : device_(device),
       options_(fitted(device, options)),
       queue_(device,
-             {2 * options_.batch - 1, options.first_size, options.size_mask, options.shape}),
+             {2 * options_.batch - 1, options.first_size, options.size_mask, options_.shape}),
       bwt_(device, {.largest_buffer = u64{options.first_size} + options.size_mask,
                     .batch = options_.batch,
                     .shape = {.path = shape().path}}),

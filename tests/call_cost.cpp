@@ -8,10 +8,10 @@
 
 #include <cstdlib>
 
-#include "backends/common/host_device.hpp"
 #include "core/stopwatch.hpp"
 #include "lockstep.hpp"
 #include "runner/worker/guarded_buffers.hpp"
+#include "tests/support/idle_device.hpp"
 
 namespace {
 
@@ -33,25 +33,6 @@ void* operator new(std::size_t bytes) {
 
 namespace lockstep {
 namespace {
-
-class IdleDevice : public HostDevice {
- public:
-  using HostDevice::HostDevice;
-
- private:
-  struct AnyProgram : Program {
-    [[nodiscard]] std::unique_ptr<Kernel> kernel(const std::string& name) const override {
-      return std::make_unique<Kernel>(name);
-    }
-  };
-
-  std::shared_ptr<const Program> compile(const std::string& /*source*/,
-                                         const std::string& /*options*/) override {
-    return std::make_shared<AnyProgram>();
-  }
-  void enqueue(Kernel& /*kernel*/, const Launch& /*shape*/,
-               std::span<const KernelArg> /*arguments*/) override {}
-};
 
 struct Cost {
   double microseconds = 0;

@@ -2,9 +2,11 @@
 
 #include <cmath>
 
+#include "core/json_view.hpp"
 #include "primitives/tuning_table.hpp"
-#include "runner/tuning/search.hpp"
+#include "runner/tuning/tuner.hpp"
 #include "runner/worker/executor.hpp"
+#include "tests/support/idle_device.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace lockstep {
@@ -84,6 +86,41 @@ TEST(TuningFile, ThisDeviceComesFirstThenItsVendor) {
       << "single_pass is not lent";
   EXPECT_EQ(wg_for("big card", "nvidia", ElementType::u64, 9), 1U);
   EXPECT_EQ(wg_for("new card", "amd", ElementType::u32, 9), 1U);
+}
+
+TEST(TuningFile, AutoGivesEveryShippedShape) {
+  size_t entries = 0;
+  for (const JsonView& owner :
+       JsonView::read(source_path("primitives/shipped_tuning.json"))["devices"].items()) {
+    DeviceInfo info;
+    info.name = owner["name"].text();
+    info.vendor = owner["vendor"].text();
+    info.language = owner["language"].text() == "hip" ? Language::hip : Language::opencl;
+    info.architecture = "sm_90";
+    info.kind = DeviceKind::gpu;
+    info.wave_width = 32;
+    info.max_group_size = 1024;
+    info.max_group_extent = {1024, 1024, 64};
+    info.local_bytes = 48 << 10;
+    info.memory_bytes = info.max_buffer_bytes = u64{64} << 30U;
+    info.features = {feature::subgroups, feature::atomics64};
+    IdleDevice device(info, {});
+    for (const JsonView& entry : owner["shapes"].items()) {
+      const Suite& suite = find_suite(entry["suite"].text());
+      std::vector<std::string> axes;
+      if (suite.find_axis("type") != nullptr) axes.push_back("type=" + entry["type"].text());
+      for (const TuningProblem& problem : tuning_problems({entry["suite"].text()}, axes)) {
+        if (problem.size->name != entry["size"].text()) continue;
+        const Case shape{"", suite.prepare(device, problem.subject).resolved};
+        EXPECT_EQ(shape["algo"], entry["algo"].text()) << entry.place();
+        EXPECT_EQ(shape.count("wg"), entry["wg"].count()) << entry.place();
+        EXPECT_EQ(shape.has("items") ? shape.count("items") : 1, entry["items"].count())
+            << entry.place();
+        ++entries;
+      }
+    }
+  }
+  EXPECT_GT(entries, 60U);
 }
 
 using Tune = Workspace;

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "backends/common/host_device.hpp"
+
+namespace lockstep {
+
+/// Takes any program and any launch, and does nothing.
+class IdleDevice : public HostDevice {
+ public:
+  using HostDevice::HostDevice;
+
+ private:
+  struct AnyProgram : Program {
+    [[nodiscard]] std::unique_ptr<Kernel> kernel(const std::string& name) const override {
+      return std::make_unique<Kernel>(name);
+    }
+  };
+
+  std::shared_ptr<const Program> compile(const std::string& /*source*/,
+                                         const std::string& /*options*/) override {
+    return std::make_shared<AnyProgram>();
+  }
+  void enqueue(Kernel& /*kernel*/, const Launch& /*shape*/,
+               std::span<const KernelArg> /*arguments*/) override {}
+};
+
+}  // namespace lockstep
