@@ -42,6 +42,8 @@ void Descriptor::write_all(std::string_view bytes, const std::string& what) cons
 std::string read_file(const fs::path& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string contents;
+  std::error_code unknown_size;
+  if (const auto size = fs::file_size(path, unknown_size); !unknown_size) contents.reserve(size);
   std::array<char, 1 << 16> block{};
   while (file.get() >= 0) {
     const ssize_t got = read(file.get(), block.data(), block.size());

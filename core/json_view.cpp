@@ -4,104 +4,47 @@
 #include <nlohmann/json.hpp>
 
 #include <cmath>
-#include <set>
 
+#include "core/json_parser.hpp"
 #include "core/text.hpp"
 #include "core/text_file.hpp"
 
 namespace lockstep {
 namespace {
 
-using Event = nlohmann::ordered_json::parse_event_t;
+bool is_word(const nlohmann::ordered_json& node) { return node.is_primitive() && !node.is_null(); }
 
-/// Refuses deep nesting, since the library copies and destroys values by recursion. Returns the
-/// text with null for each NaN and infinity, as Google Benchmark writes them, or nothing if it has
-/// none.
-std::string screen(std::string_view text, const std::string& origin) {
-  std::string mended;
-  size_t copied = 0;
-  int depth = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    if (letter == '"') {
-      for (++at; at < text.size() && text[at] != '"'; ++at) {
-        if (text[at] == '\\') ++at;
-      }
-    } else if (letter == '/') {
-      const bool is_block = text.substr(at).starts_with("/*");
-      at = text.find(is_block ? "*/" : "\n", at + 2);
-      if (at == std::string_view::npos) break;
-      at += is_block ? 1 : 0;
-    } else if (letter == 'N' || letter == 'I' || letter == '-') {
-      for (const std::string_view word : {"NaN", "-NaN", "Infinity", "-Infinity"}) {
-        if (at < copied || !text.substr(at).starts_with(word)) continue;
-        mended.append(text.substr(copied, at - copied)).append("null");
-        copied = at + word.size();
-      }
-    }
-    if (letter == ']' || letter == '}') --depth;
-    if ((letter == '[' || letter == '{') && ++depth > JsonView::deepest_nesting) {
-      throw UsageError(
-          fmt::format("{}: nested more than {} deep", origin, JsonView::deepest_nesting));
-    }
-  }
-  return copied == 0 ? "" : mended.append(text.substr(copied));
+std::string word_of(const nlohmann::ordered_json& node) {
+  if (node.is_number_unsigned()) return std::to_string(node.get<std::uint64_t>());
+  if (node.is_boolean()) return node.get<bool>() ? "true" : "false";
+  return node.is_string() ? node.get<std::string>() : node.dump();
 }
 
 }  // namespace
 
-template <class Callback>
-JsonView JsonView::parse_with(std::string_view text, const std::string& origin,
-                              const Callback& callback) {
-  const std::string mended = screen(text, origin);
-  try {
-    JsonView root(std::make_shared<const Node>(
-                      Node::parse(mended.empty() ? text : mended, callback, true, true)),
-                  origin);
-    root.is_root_ = true;
-    return root;
-  } catch (const Node::exception& error) {
-    const std::string_view message = error.what();
-    throw UsageError(fmt::format("{}: {}", origin, message.substr(message.find("] ") + 2, 300)));
-  }
+JsonView JsonView::root_of(Node document, const std::string& origin) {
+  JsonView root(std::make_shared<const Node>(std::move(document)), origin);
+  root.is_root_ = true;
+  return root;
 }
 
 JsonView JsonView::parse(std::string_view text, const std::string& origin) {
-  return parse_with(text, origin, nullptr);
+  return root_of(parse_json(text, origin, {deepest_nesting}), origin);
 }
 
 JsonView JsonView::read(const fs::path& path) {
-  const std::string text = read_text_file(path, largest_written_file);
-  JsonView root = parse(text, path);
-  // A pass of its own that keeps nothing: with a callback, the library's time is quadratic in the
-  // objects that an array keeps.
-  std::vector<std::set<std::string>> keys;
-  parse_with(text, path, [&](int depth, Event event, Node& node) {
-    const auto level = static_cast<size_t>(depth);
-    if (event == Event::object_start) {
-      keys.resize(level);
-      keys.emplace_back();
-    }
-    if (event == Event::key && !keys.at(level - 1).insert(node.get<std::string>()).second) {
-      root.fail(fmt::format("the key {} is given twice in one object", node.dump()));
-    }
-    return event != Event::object_end || depth == 0;
-  });
-  return root;
+  const JsonParsing options{.deepest_nesting = deepest_nesting, .refuses_repeated_keys = true};
+  return root_of(parse_json(read_text_file(path, largest_written_file), path, options), path);
 }
 
 JsonView JsonView::stream(std::string_view text, const std::string& origin, const std::string& key,
                           const std::function<void(const JsonView&)>& visit) {
-  if (!has_text(text, '"' + key + '"')) return parse(text, origin);
-  bool is_inside = false;
   size_t count = 0;
-  return parse_with(text, origin, [&](int depth, Event event, Node& node) {
-    if (depth == 1 && event == Event::key) is_inside = node == key;
-    if (!is_inside || depth != 2 || event != Event::object_end) return true;
+  const auto visit_node = [&](Node&& node) {
     visit({std::make_shared<const Node>(std::move(node)),
            fmt::format("{}: {}[{}]", origin, key, count++)});
-    return false;
-  });
+  };
+  return root_of(parse_json(text, origin, {deepest_nesting, false, key, visit_node}), origin);
 }
 
 void JsonView::fail(const std::string& problem) const { throw UsageError(place_ + ": " + problem); }
@@ -174,9 +117,29 @@ std::string JsonView::text() const {
 }
 
 std::string JsonView::word() const {
-  expect(node_->is_primitive() && !node_->is_null(), "a string, number or boolean");
-  if (node_->is_number_unsigned()) return std::to_string(count());
-  return node_->is_string() ? text() : node_->dump();
+  expect(is_word(*node_), "a string, number or boolean");
+  return word_of(*node_);
+}
+
+std::vector<std::pair<std::string, std::string>> JsonView::words_by_key() const {
+  expect(is_object(), "an object");
+  std::vector<std::pair<std::string, std::string>> words;
+  words.reserve(node_->size());
+  // A view, with its place, is only made for a value that will be refused.
+  for (const auto& [key, value] : node_->get_ref<const Node::object_t&>()) {
+    words.emplace_back(key, is_word(value) ? word_of(value) : member(key, value).word());
+  }
+  return words;
+}
+
+std::vector<double> JsonView::numbers() const {
+  expect(is_array(), "an array");
+  std::vector<double> numbers;
+  numbers.reserve(node_->size());
+  for (const Node& item : *node_) {
+    numbers.push_back(item.is_number() ? item.get<double>() : items()[numbers.size()].number());
+  }
+  return numbers;
 }
 
 std::vector<std::string> JsonView::words() const {

@@ -47,6 +47,8 @@ class JsonView {
   [[nodiscard]] std::vector<std::string> words() const;
   [[nodiscard]] std::uint64_t count() const;
   [[nodiscard]] double number() const;
+  [[nodiscard]] std::vector<double> numbers() const;
+  [[nodiscard]] std::vector<std::pair<std::string, std::string>> words_by_key() const;
   [[nodiscard]] bool flag() const;
 
   /// The word under `key`, or `otherwise`.
@@ -81,9 +83,7 @@ class JsonView {
  private:
   using Node = nlohmann::ordered_json;
 
-  template <class Callback>
-  static JsonView parse_with(std::string_view text, const std::string& origin,
-                             const Callback& callback);
+  static JsonView root_of(Node document, const std::string& origin);
   JsonView(std::shared_ptr<const Node> node, std::string place)
       : node_(std::move(node)), place_(std::move(place)) {}
   [[nodiscard]] JsonView member(const std::string& key, const Node& node) const;

@@ -7,6 +7,7 @@ core_sources = files(
   'half.cpp',
   'hash.cpp',
   'host_array.cpp',
+  'json_parser.cpp',
   'json_view.cpp',
   'kernel_source.cpp',
   'launch.cpp',

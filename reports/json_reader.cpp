@@ -1,5 +1,6 @@
 #include "reports/json_reader.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
@@ -15,9 +16,8 @@ std::uint64_t count_or_zero(const JsonView& json, const std::string& key) {
 }
 
 CaseResult::Values parse_values(const JsonView& json, const std::string& key) {
-  CaseResult::Values values;
-  for (const auto& [axis, value] : json.members_of(key)) values.emplace_back(axis, value.word());
-  return values;
+  const auto values = json.find(key);
+  return values ? values->words_by_key() : CaseResult::Values();
 }
 
 double time_above_zero(const JsonView& json) {
@@ -32,9 +32,10 @@ Timing parse_timing(const JsonView& json) {
               json.number_or("items_per_second", 0),
               json.number_or("bytes_per_second", 0),
               json.number_or("copy_fraction", 0)};
-  for (const JsonView& sample : json.items_of("samples_ns")) {
-    time.samples_ns.push_back(sample.number());
-    if (time.samples_ns.back() < 0) sample.fail("expected a time that is not negative");
+  if (const auto samples = json.find("samples_ns")) {
+    time.samples_ns = samples->numbers();
+    if (std::ranges::any_of(time.samples_ns, [](double sample) { return sample < 0; }))
+      samples->fail("expected times that are not negative");
   }
   for (const JsonView& pass : json.items_of("pass_medians_ns"))
     time.pass_medians_ns.push_back(time_above_zero(pass));

@@ -55,11 +55,16 @@ bool has_passes(const TimePair& pair) {
 }
 
 /// Other work on a host only adds time, so the best pass is the truest, as far as the next agrees.
+double truest_ns(const Timing& time, bool by_passes) {
+  return by_passes ? std::ranges::min(time.pass_medians_ns) : time.median_ns;
+}
+
 Level level_of(const Timing& time, bool by_passes) {
-  if (!by_passes) return {time.median_ns, error_of_samples(time)};
+  const double ns = truest_ns(time, by_passes);
+  if (!by_passes) return {ns, error_of_samples(time)};
   std::vector<double> passes = time.pass_medians_ns;
   std::ranges::sort(passes);
-  return {passes[0], std::log(passes[1] / passes[0])};
+  return {ns, std::log(passes[1] / ns)};
 }
 
 }  // namespace
@@ -70,8 +75,8 @@ RatioEstimator::RatioEstimator(const DeviceRecord& device, std::span<const TimeP
   const DriftPrior& prior = device.is_gpu() ? on_gpu : on_cpu;
   std::vector<double> changes;
   for (const TimePair& pair : pairs) {
-    const double before = level_of(*pair.before, has_passes(pair)).ns;
-    const double change = std::log(level_of(*pair.after, has_passes(pair)).ns) - std::log(before);
+    const double before = truest_ns(*pair.before, has_passes(pair));
+    const double change = std::log(truest_ns(*pair.after, has_passes(pair))) - std::log(before);
     // What the jitter explains is not drift as well.
     changes.push_back(
         std::copysign(std::max(0.0, std::fabs(change) - prior.jitter_ns / before), change));

@@ -132,6 +132,7 @@ TEST(Json, ErrorsNameTheFileAndTheKey) {
   EXPECT_THAT(error_of(R"({"a": [{"b": 7.5}]})"), HasSubstr("expected a whole number"));
   EXPECT_THAT(error_of(R"({"a": [{"b": -1}]})"),
               StartsWith("f.json: a[0].b: expected a whole number"));
+  EXPECT_EQ(error_of(R"({"a": [{"b": 1, "c": NaN, "b": 2}]})"), "2");
   EXPECT_THAT(error_of("{\n,"), StartsWith("f.json: parse error at line 2"));
   EXPECT_THAT(error_of(std::string(100000, '[')), HasSubstr("nested more than"));
 }
