@@ -15,7 +15,7 @@ TEST_F(UsersKernel, TheTemplatesPassAndAreCheckedForRaces) {
   write("mine.hip", lockstep("list wg_reduce --template hip"));
   const std::string output = lockstep(
       "run --kernel mine.cl --kernel mine.hip -d opencl:portable -d hip:sim64 --no-time -a "
-      "wg=3,48");
+      "wg=3,48 -a type=i32,u64,f32");
   EXPECT_THAT(output, testing::ContainsRegex("opencl:oclgrind +mine +[1-9][0-9]+ +0"));
   EXPECT_THAT(output, testing::ContainsRegex("hip:sim64 +mine +[1-9][0-9]+ +0"));
   EXPECT_THAT(output, Not(HasSubstr("races were not checked")));
