@@ -14,12 +14,19 @@
 // maximum by arithmetic, on another: half of the 32-bit ones, and every 64-bit one. `turn` is any
 // number that varies from pair to pair.
 LOCKSTEP_FUNCTION void order_words(SORTED* low, SORTED* high, u32 turn) {
+  const bool is_wide = sizeof(SORTED) == 8;
+  if (is_wide && !USES_PTX) {
+    // With min and max here, Intel's compiler for AVX-512 crashes from 16 items up.
+    const SORTED first = *low;
+    *low = first < *high ? first : *high;
+    *high = first < *high ? *high : first;
+    return;
+  }
   const SORTED least = min(*low, *high);
-  const bool is_wide = sizeof least == 8;
   const u64 upper =
       is_wide ? other_word((u32)((u64)*low >> 32), (u32)((u64)*high >> 32), (u32)((u64)least >> 32))
               : 0;
-  const bool adds = is_wide ? USES_PTX : turn % 4 >= 2;
+  const bool adds = is_wide || turn % 4 >= 2;
   *high = adds ? (SORTED)(upper << 32 | other_word((u32)*low, (u32)*high, (u32)least))
                : max(*low, *high);
   *low = least;
