@@ -164,12 +164,22 @@ void Executor::measure_ceiling(const Job& job) {
   listener_.on_result(0, copy.result);
 }
 
+bool Executor::has_room_after(const std::list<Variant>& held) const {
+  double bytes = 0;
+  for (const Variant& variant : held) {
+    const auto& metrics = variant.result.metrics;
+    if (metrics.contains("scratch_bytes")) bytes += metrics.at("scratch_bytes");
+  }
+  return bytes < static_cast<double>(device_.info().memory_bytes) / 4;
+}
+
 void Executor::run(const Job& job) {
   if (job.mode == Job::Mode::ceiling) return measure_ceiling(job);
   if (job.mode != Job::Mode::screen) screener_.forget();
   std::optional<GuardedBuffers> buffers;
   std::list<Variant> passed;
-  for (size_t position = 0; position < job.ids.size() && is_fit_; ++position) {
+  for (size_t position = 0; position < job.ids.size() && is_fit_ && has_room_after(passed);
+       ++position) {
     const Case subject = Case::parse(job.ids[position]);
     Variant& variant =
         passed.emplace_back(Variant{position, subject, blank_result(subject, setup_.device_id)});

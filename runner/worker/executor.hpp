@@ -20,7 +20,7 @@ class Executor {
 
   Executor(Device& device, const Providers& providers, WorkerSetup setup, Listener listener);
 
-  /// Stops early, leaving cases unanswered, if the process becomes unfit.
+  /// Stops early, leaving cases unanswered, if the process becomes unfit or its memory fills.
   void run(const Job& job);
   /// False once the device has failed, or a kernel has written where it should not.
   [[nodiscard]] bool is_fit() const { return is_fit_; }
@@ -38,6 +38,8 @@ class Executor {
   /// Whether the case passed.
   bool check(const Job& job, Variant& variant, std::optional<GuardedBuffers>& buffers);
   void time(const Job& job, std::list<Variant>& variants);
+  /// Variants that are timed together each hold their scratch until all are done.
+  [[nodiscard]] bool has_room_after(const std::list<Variant>& held) const;
   void measure_ceiling(const Job& job);
   /// Calls `step`, and records in the result any error that it throws.
   void attempt(Variant& variant, const std::function<void()>& step);
