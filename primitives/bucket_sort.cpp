@@ -15,6 +15,13 @@ u64 most_buckets_on(const DeviceInfo& device) {
   return device.kind == DeviceKind::checker ? 16 : 1024;
 }
 
+/// Ranking a sample takes a bisection of each of its tiles, so it should fill few. The whole array
+/// gets more, since an uneven first split would overfill the buckets of every level below.
+u64 samples_per_bucket(const Segments& segments, u64 tile) {
+  const u64 usual = std::clamp<u64>(4 * tile / std::max<u64>(segments.buckets, 64), 4, 16);
+  return segments.whole_size > 0 ? 4 * usual : usual;
+}
+
 }  // namespace
 
 /// The scratch, cut up. Every part is in the one allocation.
@@ -36,7 +43,8 @@ BucketSort::BucketSort(Device& device, const Options& options)
       most_buckets_(most_buckets_on(device.info())),
       busy_groups_(8 * device.info().compute_units),
       stages_(device, {options.type, true, most_buckets_, options.most_items, options.shape}),
-      sampler_(device, options.type, true, options.shape.path),
+      sampler_(device, options.type, true, options.shape.path, options.most_items,
+               options.largest_leaf),
       spread_pivots_(sampler_.program().kernel("spread_pivots")),
       list_ranges_(sampler_.program().kernel("list_ranges")),
       list_buckets_(sampler_.program().kernel("list_buckets")),
@@ -45,7 +53,7 @@ BucketSort::BucketSort(Device& device, const Options& options)
 
 BucketSort::Tables BucketSort::lay_out(u64 n, u64 ranges, ScratchLayout& scratch) const {
   const u64 most_segments = n / leaf_size() + 1;
-  Tables tables{16 * most_segments};
+  Tables tables{std::max<u64>(16, leaf_size() / 128) * most_segments};
   tables.pivots = scratch.take(options_.type, tables.capacity);
   tables.counts = scratch.take(entry, tables.capacity);
   tables.offsets = scratch.take(entry, tables.capacity);
@@ -71,15 +79,24 @@ u64 BucketSort::ranges_scratch_bytes(u64 n, u64 ranges) const {
   return scratch.bytes();
 }
 
-Segments BucketSort::plan_level(Segments segments, u64 total, u64 largest, u64 capacity) const {
+u64 BucketSort::buckets_for(u64 segment_size) const {
   // Buckets of a quarter of a tile seldom overflow one, and pack into nearly full leaves. The
   // levels that it takes to get there share the splitting evenly.
-  const u64 wanted = ceil_div(4 * total, segments.count * sampler_.shape().tile());
+  const u64 wanted = ceil_div(4 * segment_size, leaf_size());
   const u64 bits = std::bit_width(wanted - wanted / 4 - 1);
   const u64 levels = ceil_div(bits, std::bit_width(most_buckets_ - 1));
+  const u64 level_bits = ceil_div(bits, levels);
+  // Beyond 256 buckets a scatter's runs are short, which costs more than buckets of half a tile.
+  constexpr u64 cheap_bits = 8;
+  const bool is_cheap_enough =
+      level_bits > cheap_bits && segment_size >> (cheap_bits * levels) <= leaf_size() * 9 / 16;
+  return u64{1} << (is_cheap_enough ? cheap_bits : level_bits);
+}
+
+Segments BucketSort::plan_level(Segments segments, u64 total, u64 largest, u64 capacity) const {
   const u64 room = capacity / segments.count;
   const u64 buckets =
-      std::clamp(u64{1} << ceil_div(bits, levels), least_buckets, std::bit_floor(room));
+      std::clamp(buckets_for(ceil_div(total, segments.count)), least_buckets, std::bit_floor(room));
   const u64 shares = std::min({ceil_div(largest * busy_groups_, total),
                                ceil_div(largest, 2 * stages_.shape().tile()), room / buckets});
   segments.buckets = static_cast<u32>(buckets);
@@ -95,7 +112,7 @@ BucketSort::Counters BucketSort::partition(u64 level, const Segments& segments, 
   const Extent& wg = sampler_.shape().wg;
   device_.fill(tables.counters, 0);
   if (level < options_.sampled_levels) {
-    sampler_.choose(segments, level == 0 ? 16 : 4, from, to, tables.pivots);
+    sampler_.choose(segments, samples_per_bucket(segments, leaf_size()), from, to, tables.pivots);
   } else {
     launch_groups(device_, *spread_pivots_, segments.count, wg, {tables.pivots, segments.list},
                   {segments.whole_size, segments.buckets});

@@ -16,6 +16,8 @@ class BucketSort {
     /// Later levels split each bucket's range of keys evenly, so no input takes more than about 40.
     u64 sampled_levels = 6;
     ShapeRequest shape = {};  ///< of the count and scatter stages
+    /// A leaf whose keys crowd into a small part of its range is sorted faster if it is small.
+    u64 largest_leaf = ~u64{0};
   };
 
   BucketSort(Device& device, const Options& options);
@@ -46,6 +48,7 @@ class BucketSort {
   };
 
   [[nodiscard]] Tables lay_out(u64 n, u64 ranges, ScratchLayout& scratch) const;
+  [[nodiscard]] u64 buckets_for(u64 segment_size) const;
   [[nodiscard]] Segments plan_level(Segments segments, u64 total, u64 largest, u64 capacity) const;
   [[nodiscard]] Segments plan_listed(const Buffer& list, const Counters& found, u64 capacity) const;
   void sort_segments(Segments segments, Buffer from, const Buffer& out, const Buffer& spare,

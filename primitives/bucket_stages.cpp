@@ -37,7 +37,7 @@ BucketStages::BucketStages(Device& device, const Options& options)
   const auto local_bytes = [&](const Shape& shape) {
     const u64 tables = has_tree ? direct_bytes : nodes * sizeof(u32) + 16;
     if (shape.algo == "direct") return tables;
-    return tables + cursor_bytes + shape.tile() * (key_bytes + sizeof(u16)) +
+    return tables + cursor_bytes + (shape.tile() + 1) * key_bytes +
            group_scratch_bytes(shape, info, local_counter);
   };
   shape_ = resolve_shape(device,
@@ -50,10 +50,12 @@ BucketStages::BucketStages(Device& device, const Options& options)
   index_ = is_staged ? unsigned_type(index_bytes) : ElementType::u64;
 
   const auto build = [&](const Shape& shape) {
-    // The cells only save time, so they never cost a shape its place.
+    // The cells and the staged buckets only save time, so they never cost a shape its place.
     const u64 cells = 2 * nodes;
-    const bool has_cells =
-        has_tree && local_bytes(shape) + cells * sizeof(u16) + 2 * key_bytes <= info.local_bytes;
+    const u64 cell_bytes = cells * sizeof(u16) + 2 * key_bytes;
+    const u64 room = info.local_bytes - local_bytes(shape);
+    const bool has_cells = has_tree && cell_bytes <= room;
+    const bool stages_buckets = (has_cells ? cell_bytes : 0) + shape.tile() * sizeof(u16) <= room;
     const std::string parameters =
         key_parameters(options.type,
                        options.is_sorting ? KeyOrder::ascending : KeyOrder::less_than) +
@@ -61,15 +63,16 @@ BucketStages::BucketStages(Device& device, const Options& options)
         fmt::format(
             "typedef {} INDEX;\n#define ADVANCE_CURSOR global_add{}\n#define MOST_LEVELS {}\n"
             "#define HAS_TREE {:d}\n#define MOST_CELLS {}\n#define IS_F32 {:d}\n"
-            "#define IS_STAGED {:d}\n#define IS_SORTING {:d}\n",
+            "#define IS_STAGED {:d}\n#define STAGES_BUCKETS {:d}\n#define IS_SORTING {:d}\n",
             name_of(index_), index_bytes == 8 ? "64" : "", std::countr_zero(nodes), has_tree,
-            has_cells ? cells : 0, options.type == ElementType::f32, is_staged, options.is_sorting);
+            has_cells ? cells : 0, options.type == ElementType::f32, is_staged, stages_buckets,
+            options.is_sorting);
     return device.build({parameters, {"bucket_stages"}, {}, "", shape.wg.x});
   };
   // A scatter wants the largest tile. A count does better with few registers and more groups.
   count_shape_ = shape_;
   if (!request.items && info.kind == DeviceKind::gpu)
-    count_shape_.items = std::min<u64>(shape_.items, 4);
+    count_shape_.items = std::min<u64>(shape_.items, shape_.wg.x < 512 ? 8 : 4);
   count_ = build(count_shape_)->kernel("count_buckets");
   const auto program = build(shape_);
   starts_ = program->kernel("find_starts");
@@ -117,12 +120,17 @@ void BucketStages::scatter(const Segments& segments, const Buffer& in, const Buf
 }
 
 PivotSampler::PivotSampler(Device& device, ElementType type, bool is_sorting,
-                           std::optional<Path> path)
+                           std::optional<Path> path, u64 most_items, u64 largest_tile)
     : device_(device) {
-  shape_ =
-      resolve_shape(device, {"sort_words", size_of(type), 0}, {.path = path}, BlockSort::algorithms,
-                    [&](const Shape& shape) { return group_sort_bytes(shape, size_of(type), 0); });
+  const auto local_bytes = [&](const Shape& shape) {
+    return group_sort_bytes(shape, size_of(type), 0) +
+           group_scratch_bytes(shape, device.info(), local_counter) + 2 * size_of(type);
+  };
+  shape_ = resolve_shape(device, {is_sorting ? "leaves" : "sort_words", size_of(type), most_items},
+                         {.path = path}, BlockSort::algorithms, local_bytes);
+  while (shape_.tile() > largest_tile && shape_.wg.x > 1) shape_.wg.x /= 2;
   const std::string parameters =
+      algebra_parameters({local_counter, local_counter}) +
       key_parameters(type, KeyOrder::ascending) + shape_parameters(shape_) +
       fmt::format(
           "#define ALGO_NETWORK\n#define IS_SORTING {:d}\n#define IS_SKIPPED(key) {}\n"

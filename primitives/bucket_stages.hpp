@@ -64,7 +64,9 @@ class BucketStages {
 /// Chooses pivots on the device, from a sample. Its program also holds the sort's own kernels.
 class PivotSampler {
  public:
-  PivotSampler(Device& device, ElementType type, bool is_sorting, std::optional<Path> path);
+  /// The last two steer a sort's tile.
+  PivotSampler(Device& device, ElementType type, bool is_sorting, std::optional<Path> path,
+               u64 most_items = ~u32{0}, u64 largest_tile = ~u64{0});
 
   /// `spare` is as large as `in`, and the segments' parts of it are overwritten.
   void choose(const Segments& segments, u64 samples_per_bucket, const Buffer& in,

@@ -9,6 +9,8 @@ namespace {
 
 constexpr ElementType sort_word = ElementType::u64;
 constexpr ElementType position = ElementType::u32;
+/// The words of text crowd together, and a larger window would leave them less room for ranks.
+constexpr u64 largest_leaf = 2048;
 constexpr u64 most_slots = u64{1} << 30U;
 
 Algebra sum_and_maximum() {
@@ -56,7 +58,8 @@ Bwt::Bwt(Device& device, const Options& options)
     : device_(device),
       options_(options),
       shape_(shape_for(device, options)),
-      sort_(device, {.type = sort_word, .shape = {.path = shape_.path}}),
+      sort_(device,
+            {.type = sort_word, .shape = {.path = shape_.path}, .largest_leaf = largest_leaf}),
       scan_(device, {sum_and_maximum(), true, 1 << 16, {.path = shape_.path}}) {
   const DeviceInfo& info = device.info();
   options_.batch = std::clamp<u64>(options.batch, 1, most_slots);
@@ -69,14 +72,14 @@ Bwt::Bwt(Device& device, const Options& options)
     capacity_ = std::max(least, capacity_ / 4 * 3);
 
   const Algebra pairs = sum_and_maximum();
-  const auto program =
-      device.build({algebra_parameters(pairs) + shape_parameters(shape_) +
-                        vector_parameters(pairs, 1) + fmt::format("#define WINDOW {}\n", window()),
-                    {"bwt"},
-                    {},
-                    "",
-                    shape_.wg.x,
-                    true});
+  const auto program = device.build(
+      {algebra_parameters(pairs) + shape_parameters(shape_) + vector_parameters(pairs, 1) +
+           fmt::format("#define WINDOW {}\n#define TRIPLING_BITS {}\n", window(), tripling_bits()),
+       {"bwt"},
+       {},
+       "",
+       shape_.wg.x,
+       true});
   plan_chunk_ = program->kernel("plan_chunk");
   make_words_ = program->kernel("make_words");
   finish_untied_ = program->kernel("finish_untied");
@@ -87,9 +90,10 @@ Bwt::Bwt(Device& device, const Options& options)
 
 u64 Bwt::window() const {
   // The rest of a leaf is for the last group, which ends outside the window.
-  constexpr u64 most_places = 1 << 12;
-  return std::min(sort_.leaf_size() - sort_.leaf_size() / 4, most_places);
+  return sort_.leaf_size() - sort_.leaf_size() / 4;
 }
+
+u64 Bwt::tripling_bits() const { return (64 - std::bit_width((window() - 1) / 2)) / 3; }
 
 Bwt::Tables Bwt::lay_out(ScratchLayout& scratch) const {
   const u64 buffers = std::min(options_.batch, capacity_);
@@ -158,6 +162,7 @@ void Bwt::transform(const Batch& batch, const Chunk& chunk, const Tables& tables
   const Extent& wg = shape_.wg;
   const u32 bits = std::max<u32>(8, std::bit_width(chunk.largest));
   const u32 first_depth = (64 - bits) / 8;
+  u32 depth = first_depth;
   u32 count = chunk.slots;
   u64 ranges = chunk.buffers;
   const auto tiles = [&] { return ceil_div(count, shape_.tile()); };
@@ -183,7 +188,6 @@ void Bwt::transform(const Batch& batch, const Chunk& chunk, const Tables& tables
         static_cast<u32>(read_value<u64>(device_, tables.totals.slice(tiles() - 1, 1)) >> 32U);
     if (tied == 0) return;
     // Tied suffixes are longer than the depth, so only a faulty device gets here.
-    const u32 depth = first_depth << round;
     if (depth >= chunk.largest || tied > count)
       throw DeviceError("bwt's suffixes stay tied for ever");
 
@@ -196,6 +200,7 @@ void Bwt::transform(const Batch& batch, const Chunk& chunk, const Tables& tables
         device_, *rank_words_, tiles(), wg,
         {tables.spare, next_slots, tables.starts, tables.totals, tables.ranks, tables.words},
         {chunk.buffers, count, bits, depth});
+    depth *= bits <= tripling_bits() ? 3 : 2;
     scan_totals();
     ranges = ceil_div(count, window());
     launch_groups(device_, *list_windows_, ceil_div(ranges, wg.x), wg,

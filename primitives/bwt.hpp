@@ -53,6 +53,8 @@ class Bwt {
   };
 
   [[nodiscard]] u64 window() const;
+  /// With lengths of up to this many bits, a word has room for two ranks.
+  [[nodiscard]] u64 tripling_bits() const;
   [[nodiscard]] Tables lay_out(ScratchLayout& scratch) const;
   void transform(const Batch& batch, const Chunk& chunk, const Tables& tables);
 

@@ -53,6 +53,16 @@ constexpr std::array rows = {
     Row{"sort_words", Family::cpu, any_size, "network", 16, 128},
     Row{"sort_words", Family::checker, any_size, "network", 8, 32},
 
+    // A bucket sort's leaves. With fewer than 16 items, their cells often overflow.
+    Row{"leaves", Family::hopper, 256 << 20, "network", 256, 64, 1, 0, 4},
+    Row{"leaves", Family::hopper, any_size, "network", 512, 64, 1, 0, 4},
+    Row{"leaves", Family::hopper, any_size, "network", 256, 128},
+    Row{"leaves", Family::gpu, any_size, "network", 256, 64, 1, 0, 4},
+    Row{"leaves", Family::gpu, any_size, "network", 128, 128},
+    Row{"leaves", Family::cpu, any_size, "network", 64, 64, 1, 0, 4},
+    Row{"leaves", Family::cpu, any_size, "network", 16, 128},
+    Row{"leaves", Family::checker, any_size, "network", 8, 32},
+
     Row{"block_sort", Family::hopper, any_size, "merge", 64, 128},
     Row{"block_sort", Family::gpu, any_size, "merge", 128, 64},
     Row{"block_sort", Family::cpu, any_size, "merge", 32, 32},

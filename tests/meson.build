@@ -12,6 +12,7 @@ endif
 unruly_plugin = shared_module('unruly_plugin', 'support/unruly_plugin.cpp', name_prefix: '',
   include_directories: root, build_by_default: false)
 tests = executable('lockstep-tests',
+  'bucket_sort_test.cpp',
   'bwt_test.cpp',
   'checks_test.cpp',
   'command_line_test.cpp',

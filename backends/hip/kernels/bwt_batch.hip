@@ -1,7 +1,8 @@
 // The start of a Burrows-Wheeler transform: lays buffers end to end as a chunk, with one slot for
 // each suffix, and gives each suffix a word to be sorted. A suffix is named by its length, in the
 // word's low `bits`. Above that stand its first bytes, padded with zeros, so that where the padding
-// ties with real zeros the shorter suffix comes first, as the sentinel demands.
+// ties with real zeros the shorter suffix is the smaller, as the sentinel demands. The whole word
+// is then inverted, for a descending order.
 //
 // ACC is a pair: a sum that saturates in its high half, and a maximum in its low one.
 //
@@ -93,6 +94,6 @@ GROUP_KERNEL void make_words(const u8* in, u64 in_offset, const u32* starts, u64
       if (i < length) high |= (u32)suffix[i] << (24 - 8 * i);
       if (i < 3 && i + 4 < length) low |= (u32)suffix[i + 4] << (24 - 8 * i);
     }
-    words[words_offset + slot] = (u64)high << 32 | low >> bits << bits | length;
+    words[words_offset + slot] = ~((u64)high << 32 | low >> bits << bits | length);
   }
 }

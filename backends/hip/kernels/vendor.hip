@@ -111,10 +111,35 @@ LOCKSTEP_FUNCTION u32 other_word(u32 a, u32 b, u32 known) { return a + b - known
 // Atomic counters. Each gives the value before.
 
 LOCKSTEP_FUNCTION u32 local_increment(u32* counter) { return atomicAdd(counter, 1u); }
+LOCKSTEP_FUNCTION u32 local_add(u32* counter, u32 amount) { return atomicAdd(counter, amount); }
 LOCKSTEP_FUNCTION u32 local_max(u32* counter, u32 value) { return atomicMax(counter, value); }
 LOCKSTEP_FUNCTION u32 global_add(u32* counter, u32 amount) { return atomicAdd(counter, amount); }
 LOCKSTEP_FUNCTION u64 global_add64(u64* counter, u64 amount) { return atomicAdd(counter, amount); }
 LOCKSTEP_FUNCTION u32 global_max(u32* counter, u32 value) { return atomicMax(counter, value); }
+
+// Lanes that raise one counter queue for it. Where `wave_agrees` on a word, it is faster for the
+// whole wave to call `increment_together`, in which one lane acts for all that share its counter.
+#if USES_PTX && LOCKSTEP_SM >= 70 && WG % WAVE_WIDTH == 0
+LOCKSTEP_FUNCTION bool wave_agrees(u32 word) {
+  u32 lanes;
+  asm volatile("match.all.sync.b32 %0, %1, -1;" : "=r"(lanes) : "r"(word));
+  return lanes != 0;
+}
+
+LOCKSTEP_FUNCTION u32 increment_together(u32* counters, u32 index) {
+  u32 lanes;
+  asm volatile("match.any.sync.b32 %0, %1, -1;" : "=r"(lanes) : "r"(index));
+  const u32 leader = 31 - leading_zeros(lanes);
+  u32 first = lane_index() == leader ? local_add(counters + index, __popc(lanes)) : 0;
+  asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(first) : "r"(leader));
+  return first + __popc(lanes & ((1u << lane_index()) - 1));
+}
+#else
+LOCKSTEP_FUNCTION bool wave_agrees(u32) { return false; }
+LOCKSTEP_FUNCTION u32 increment_together(u32* counters, u32 index) {
+  return local_increment(counters + index);
+}
+#endif
 
 // Atomic words between groups. Relaxed order is enough: each word carries its own status. On
 // NVIDIA, polling by read-modify-write is faster than by relaxed loads.

@@ -1,6 +1,7 @@
 // What a bucket sort needs beyond the bucket stages. After each level of partitioning, the buckets
 // are listed as leaves (neighbours that together fit one tile), runs (large, but all of one key)
-// and segments for the next level. The barriers are those of sort_tile.
+// and segments for the next level. The barriers are those of sort_by_cells.
+#include "lockstep/cell_sort.cl"
 #include "lockstep/pivots.cl"
 
 // Counters, as in the plan.
@@ -80,7 +81,12 @@ GROUP_KERNEL void list_buckets(global const K* pivots, u64 pivots_offset, global
     bucket.begin = leaf.begin + leaf.size;
     bucket.size = segment.begin - bucket.begin +
                   (is_last ? segment.size : offsets[(u64)(index + 1) * shares] - offsets[0]);
+    if (bucket.size == 0) continue;
+    if (index > 0) bucket.least = max(bucket.least, (u64)pivot_at(pivots, index - 1));
+    if (!is_last) bucket.most = min(bucket.most, (u64)pivot_at(pivots, index) - 1);
     if (leaf.size + bucket.size <= TILE) {
+      if (leaf.size == 0) leaf.least = bucket.least;
+      leaf.most = bucket.most;
       leaf.size += bucket.size;
       continue;
     }
@@ -90,8 +96,6 @@ GROUP_KERNEL void list_buckets(global const K* pivots, u64 pivots_offset, global
 
     leaf.begin += bucket.size;
     leaf.size = 0;
-    if (index > 0) bucket.least = max(bucket.least, (u64)pivot_at(pivots, index - 1));
-    if (!is_last) bucket.most = min(bucket.most, (u64)pivot_at(pivots, index) - 1);
     if (bucket.least == bucket.most) {
       append_segment(tables + runs_at, counters + RUNS, bucket);
     } else {
@@ -105,9 +109,10 @@ GROUP_KERNEL void list_buckets(global const K* pivots, u64 pivots_offset, global
 GROUP_KERNEL void sort_leaves(global const K* in, u64 in_offset, global K* out, u64 out_offset,
                               global const u64* leaves, u64 leaves_offset, u64 whole_size,
                               u64 first_group) {
-  local GroupSortScratch scratch;
+  local CellScratch scratch;
   const Segment leaf = segment_at(leaves + leaves_offset, first_group + group_index(), whole_size);
-  sort_tile(in + in_offset + leaf.begin, out + out_offset + leaf.begin, (u32)leaf.size, &scratch);
+  sort_by_cells(in + in_offset + leaf.begin, out + out_offset + leaf.begin, (u32)leaf.size,
+                (WORD)leaf.least, (WORD)leaf.most, &scratch);
 }
 
 GROUP_KERNEL void fill_runs(global K* out, u64 out_offset, global const u64* runs, u64 runs_offset,

@@ -99,7 +99,7 @@ typedef struct {
   GroupScratch group;
   INDEX places[MOST_BUCKETS];  // where slot 0 would go, if it were of this bucket
   K items[TILE];
-  u16 buckets[TILE];
+  u16 buckets[STAGES_BUCKETS ? TILE : 1];  // where there is no room, they are searched for again
 } Stage;
 
 // One group for each segment.
@@ -117,13 +117,22 @@ GROUP_KERNEL void start_cursors(global const u64* segments, u64 segments_offset,
   }
 }
 
-// `counts` is zero before and after.
-LOCKSTEP_FUNCTION void scatter_tile(global K* out, global INDEX* cursors, u32 buckets,
-                                    const K items[ITEMS], u32 found[ITEMS], i32 left,
-                                    local u32* counts, local Stage* stage) {
-  LOCKSTEP_UNROLL
-  for (i32 held = 0; held < ITEMS; ++held) {
-    if (held * WG < left) found[held] |= local_increment(&counts[found[held]]) << 12;
+// Orders the tile by bucket in the stage, with its padding last, and reserves each bucket's run.
+// `counts` is zero before and after. Padding takes every step, since a branch for each item would
+// keep a work-item's accesses from overlapping.
+LOCKSTEP_FUNCTION void stage_tile(global INDEX* cursors, u32 buckets, const K items[ITEMS],
+                                  u32 found[ITEMS], i32 left, local u32* counts,
+                                  local Stage* stage) {
+  // In sorted input, a whole wave's items are of one bucket.
+  if (wave_agrees((ITEMS - 1) * WG < left ? found[0] : ~item_index())) {
+    LOCKSTEP_UNROLL
+    for (i32 held = 0; held < ITEMS; ++held)
+      found[held] |= increment_together(counts, found[held]) << 12;
+  } else {
+    LOCKSTEP_UNROLL
+    for (i32 held = 0; held < ITEMS; ++held) {
+      found[held] |= local_add(&counts[found[held]], held * WG < left ? 1 : 0) << 12;
+    }
   }
   group_barrier();  // Every item has its rank before the counts are scanned.
 
@@ -141,21 +150,31 @@ LOCKSTEP_FUNCTION void scatter_tile(global K* out, global INDEX* cursors, u32 bu
 
   LOCKSTEP_UNROLL
   for (i32 held = 0; held < ITEMS; ++held) {
-    if (held * WG >= left) continue;
-    const u32 place = counts[found[held] & 0xfff] + (found[held] >> 12);
+    const u32 ranked = counts[found[held] & 0xfff] + (found[held] >> 12);
+    const u32 place = held * WG < left ? ranked : held * WG + item_index();
     stage->items[place] = items[held];
-    stage->buckets[place] = (u16)(found[held] & 0xfff);
+    if (STAGES_BUCKETS) stage->buckets[place] = (u16)(found[held] & 0xfff);
   }
   group_barrier();  // The tile is staged before it is read, and the slots are read before they go.
-
   for (u32 bucket = item_index(); bucket < buckets; bucket += WG) counts[bucket] = 0;
+}
+
+LOCKSTEP_FUNCTION void write_staged(global K* out, global const K* pivots, u32 buckets, Ruler ruler,
+                                    local const SearchTables* tables, i32 left,
+                                    local const Stage* stage) {
+  K items[ITEMS];
+  u32 found[ITEMS];
   LOCKSTEP_UNROLL
   for (i32 held = 0; held < ITEMS; ++held) {
-    const u32 place = held * WG + item_index();
-    if (held * WG < left)
-      out[(INDEX)(stage->places[stage->buckets[place]] + place)] = stage->items[place];
+    items[held] = stage->items[held * WG + item_index()];
+    if (STAGES_BUCKETS) found[held] = stage->buckets[held * WG + item_index()];
   }
-  group_barrier();  // The counts are zero before the next tile's ranks.
+  if (!STAGES_BUCKETS) find_buckets(pivots, buckets, ruler, tables, items, found);
+  LOCKSTEP_UNROLL
+  for (i32 held = 0; held < ITEMS; ++held) {
+    const INDEX place = stage->places[found[held]] + held * WG + item_index();
+    if (held * WG < left) out[place] = items[held];
+  }
 }
 #endif
 
@@ -184,7 +203,9 @@ GROUP_KERNEL void scatter_buckets(global const K* in, u64 in_offset, global cons
     const i32 left = load_striped(in + in_offset, first, share.end, items);
     find_buckets(pivots, buckets, ruler, &tables, items, found);
 #if IS_STAGED
-    scatter_tile(out, table + share.segment * buckets, buckets, items, found, left, counts, &stage);
+    stage_tile(table + share.segment * buckets, buckets, items, found, left, counts, &stage);
+    write_staged(out, pivots, buckets, ruler, &tables, left, &stage);
+    group_barrier();  // The counts are zero before the next tile's ranks.
 #else
     const u64 gaps = gaps_before(share.segment, segments, whole_size, table, buckets, shares);
     LOCKSTEP_UNROLL
