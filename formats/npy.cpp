@@ -117,6 +117,11 @@ HostArray parse_npy(std::string_view bytes, const std::string& column) {
   }
   const u64 chosen = choose_column(column, shape[1]);
   HostArray items(encoding.type, shape[0]);
+  if (!encoding.is_big_endian && size == size_of(encoding.type) && (by_columns || shape[1] == 1)) {
+    bytes.copy(reinterpret_cast<char*>(items.bytes().data()), items.bytes().size(),
+               chosen * items.bytes().size());
+    return items;
+  }
   for (u64 row = 0; row < shape[0]; ++row) {
     const u64 index = by_columns ? chosen * shape[0] + row : row * shape[1] + chosen;
     const std::string_view stored = bytes.substr(index * size, size);

@@ -83,6 +83,16 @@ TEST_F(Formats, NpyIsReadInAnyOrder) {
   EXPECT_THAT(load("t.npy", npy("'descr': '<U3'", "")), HasSubstr("dtype '<U3'"));
 }
 
+TEST_F(Formats, NpyColumnsAreFoundInTheMachinesOwnByteOrder) {
+  const auto file = [](const std::string& fortran) {
+    return npy("'descr': '<i2', 'fortran_order': " + fortran + ", 'shape': (2, 2)",
+               "\1\0\2\0\3\0\4\0"s);
+  };
+  EXPECT_EQ(load("t.npy", file("False"), "1"), "i16: 2 4");
+  EXPECT_EQ(load("t.npy", file("True"), "0"), "i16: 1 2");
+  EXPECT_EQ(load("t.npy", file("True"), "1"), "i16: 3 4");
+}
+
 TEST_F(Formats, NpyMayBeComplexOrExtendedIfNothingIsLost) {
   const auto one = [](const std::string& descr, auto value) {
     return npy("'descr': '" + descr + "', 'fortran_order': False, 'shape': (1,)",
