@@ -44,9 +44,8 @@ Scan::Scan(Device& device, const Options& options)
   if (in_place_ && shape_.algo == "single_pass") shape_.algo = "three_phase";
   if (shape_.algo == "single_pass") info.require(feature::atomics64, "algo=single_pass");
 
-  // So few that a large GPU starts them all at once.
   const bool has_few_tiles = shape_.algo == "single_pass" && info.nvidia_capability() > 0 &&
-                             options.typical_size <= (16 << 20) / size_of(algebra_.acc);
+                             options.typical_size <= few_tiles_bytes / size_of(algebra_.acc);
   const std::string parameters = algebra_parameters(algebra_) + shape_parameters(shape_) +
                                  vector_parameters(algebra_, vector_items()) +
                                  look_back_parameters(shape_, info) +

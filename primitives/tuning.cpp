@@ -41,7 +41,7 @@ constexpr std::array rows = {
     Row{"scan", Family::hopper_opencl, 4 << 20, "single_pass", 256, 64},
     Row{"scan", Family::hopper, 4 << 20, "three_phase", 128, 64},
     Row{"scan", Family::hopper_opencl, any_size, "single_pass", 512, 256, 1, 6 << 20, 4},
-    Row{"scan", Family::hopper, 16 << 20, "single_pass", 256, 256},
+    Row{"scan", Family::hopper, few_tiles_bytes, "single_pass", 256, 256},
     Row{"scan", Family::hopper, any_size, "single_pass", 256, 256, 1, 6 << 20},
     Row{"scan", Family::gpu, any_size, "three_phase", 256, 64},
     Row{"scan", Family::cpu, any_size, "runs", 1, 32},

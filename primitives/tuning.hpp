@@ -8,6 +8,9 @@
 
 namespace lockstep {
 
+/// A scan of up to this many bytes has so few tiles that a large GPU starts them all at once.
+inline constexpr u64 few_tiles_bytes = 16 << 20;
+
 struct TuningKey {
   std::string_view primitive;
   u64 element_bytes;  ///< of the accumulator
