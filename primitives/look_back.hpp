@@ -7,13 +7,13 @@
 
 namespace lockstep {
 
-/// PATIENCE and STREAMING.
+/// PATIENCE, STREAMING and POLLS_BY_LOADS.
 inline std::string look_back_parameters(const Shape& shape, const DeviceInfo& device) {
   // Polls before a look-back gives up on a tile. A GPU's resident groups answer within a few, and
   // on a host the awaited group has often not started.
   const u64 patience = device.kind == DeviceKind::gpu ? 1024 : 3;
-  return fmt::format("#define PATIENCE {}\n#define STREAMING {:d}\n", patience,
-                     shape.algo == "single_pass");
+  return fmt::format("#define PATIENCE {}\n#define STREAMING {:d}\n#define POLLS_BY_LOADS {:d}\n",
+                     patience, shape.algo == "single_pass", shape.polls_by_loads);
 }
 
 inline void enqueue_clear_status(Device& device, Kernel& clear_status, const Shape& shape,

@@ -44,13 +44,10 @@ Scan::Scan(Device& device, const Options& options)
   if (in_place_ && shape_.algo == "single_pass") shape_.algo = "three_phase";
   if (shape_.algo == "single_pass") info.require(feature::atomics64, "algo=single_pass");
 
-  const bool has_few_tiles = shape_.algo == "single_pass" && info.nvidia_capability() > 0 &&
-                             options.typical_size <= few_tiles_bytes / size_of(algebra_.acc);
   const std::string parameters = algebra_parameters(algebra_) + shape_parameters(shape_) +
                                  vector_parameters(algebra_, vector_items()) +
                                  look_back_parameters(shape_, info) +
-                                 fmt::format("#define TOTALS_PER_ITEM {}\n#define FEW_TILES {:d}\n",
-                                             totals_per_item, has_few_tiles);
+                                 fmt::format("#define TOTALS_PER_ITEM {}\n", totals_per_item);
   ProgramSource source{parameters, {"scan_" + shape_.algo}, {}, "", shape_.wg.x};
   limit_registers(source, shape_, info, size_of(algebra_.acc));
   const auto program = device.build(source);

@@ -23,6 +23,7 @@ struct Row {
   u64 groups_per_unit = 1;
   u64 prefetch_bytes = 0;
   u64 largest_element = 8;  ///< bytes
+  bool polls_by_loads = false;
 };
 
 // The defaults, for where no tuning file has an entry. The hopper rows were measured on an H100,
@@ -39,9 +40,9 @@ constexpr std::array rows = {
     Row{"reduce", Family::checker, any_size, "two_phase", 64, 32, 2},
 
     Row{"scan", Family::hopper_opencl, 4 << 20, "single_pass", 256, 64},
-    Row{"scan", Family::hopper, 4 << 20, "three_phase", 128, 64},
+    Row{"scan", Family::hopper, 4 << 20, "three_phase", 128, 64, 1, 0, 8, true},
     Row{"scan", Family::hopper_opencl, any_size, "single_pass", 512, 256, 1, 6 << 20, 4},
-    Row{"scan", Family::hopper, few_tiles_bytes, "single_pass", 256, 256},
+    Row{"scan", Family::hopper, few_tiles_bytes, "single_pass", 256, 256, 1, 0, 8, true},
     Row{"scan", Family::hopper, any_size, "single_pass", 256, 256, 1, 6 << 20},
     Row{"scan", Family::gpu, any_size, "three_phase", 256, 64},
     Row{"scan", Family::cpu, any_size, "runs", 1, 32},
@@ -110,7 +111,8 @@ Shape default_shape(const DeviceInfo& device, const TuningKey& key) {
             .algo = row.algo,
             .path = device.has(feature::subgroups) ? Path::native : Path::portable,
             .groups_per_unit = row.groups_per_unit,
-            .prefetch_bytes = row.prefetch_bytes};
+            .prefetch_bytes = row.prefetch_bytes,
+            .polls_by_loads = row.polls_by_loads};
   }
   throw Error(fmt::format("no default shape for {}", key.primitive));
 }
@@ -136,7 +138,8 @@ Shape resolve_shape(const Device& device, const TuningKey& key, const ShapeReque
               .algo = request.algo.value_or(tuned.algo),
               .path = request.path.value_or(tuned.path),
               .groups_per_unit = request.groups_per_unit.value_or(tuned.groups_per_unit),
-              .prefetch_bytes = request.prefetch_bytes.value_or(tuned.prefetch_bytes)};
+              .prefetch_bytes = request.prefetch_bytes.value_or(tuned.prefetch_bytes),
+              .polls_by_loads = tuned.polls_by_loads};
   index_of_name("algo", shape.algo, algorithms);
   if (shape.wg.total() == 0 || shape.groups_per_unit == 0 || shape.items == 0 ||
       shape.items > max_items_per_work_item) {

@@ -142,7 +142,7 @@ LOCKSTEP_FUNCTION u32 increment_together(u32* counters, u32 index) {
 #endif
 
 // Atomic words between groups. Relaxed order is enough: each word carries its own status. On
-// NVIDIA, polling by read-modify-write is faster than by loads, unless there are FEW_TILES.
+// NVIDIA, polling by read-modify-write is faster than by loads, unless the tiles are few.
 
 #if USES_AMD
 LOCKSTEP_FUNCTION u64 load_word(u64* word) { return __atomic_load_n(word, __ATOMIC_RELAXED); }
@@ -151,7 +151,7 @@ LOCKSTEP_FUNCTION void store_word(u64* word, u64 value) {
   __atomic_store_n(word, value, __ATOMIC_RELAXED);
 }
 #else
-#if USES_PTX && LOCKSTEP_SM >= 70 && FEW_TILES
+#if USES_PTX && LOCKSTEP_SM >= 70 && POLLS_BY_LOADS
 LOCKSTEP_FUNCTION u64 load_word(u64* word) { return *(volatile u64*)word; }
 #else
 LOCKSTEP_FUNCTION u64 load_word(u64* word) { return atomicAdd(word, (u64)0); }
