@@ -11,7 +11,8 @@ foreach stem : ['tile', 'memory', 'wg_reduce_array', 'reduce', 'tile_scan', 'loo
                 'scan_three_phase', 'scan_single_pass', 'runs', 'reduce_runs', 'scan_runs',
                 'select_runs', 'sort_tile', 'block_sort_array', 'segments', 'bucket_search',
                 'bucket_stages', 'pivots', 'cell_sort', 'bucket_sort', 'select_tile',
-                'select_three_phase', 'select_single_pass', 'bwt_batch', 'bwt', 'queue', 'pipeline']
+                'select_three_phase', 'select_single_pass', 'bwt_batch', 'bwt_ties', 'bwt', 'queue',
+                'pipeline']
   kernel_files += files('hip/kernels' / stem + '.hip', 'opencl/kernels' / stem + '.cl')
 endforeach
 

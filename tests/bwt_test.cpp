@@ -3,6 +3,7 @@
 #include "primitives/bwt.hpp"
 
 #include <divsufsort.h>
+#include <fmt/core.h>
 
 #include "core/random.hpp"
 #include "reference/bwt.hpp"
@@ -68,6 +69,25 @@ TEST_P(BwtPlan, ASizeBeyondItsRoomIsRefused) {
         run_all(*device, "bwt/n=4/batch=2",
                 {{"in", array_of("u8", repeated("1", 8))}, {"sizes", array_of("u32", sizes)}}),
         UsageError);
+  }
+}
+
+/// Each buffer is one long group. Neighbours whose groups begin at the same place in their windows
+/// get equal words, so a tile across both looks from its ends as if it lay inside one.
+TEST_P(BwtPlan, LongGroupsWithEqualWordsStayApart) {
+  constexpr u64 buffers = 48;
+  constexpr u32 largest = 58;
+  const HostArray sizes(ElementType::u32, buffers);
+  // On the simulator, groups of about two windows.
+  for (u32 buffer = 0; buffer < buffers; ++buffer) sizes.as<u32>()[buffer] = largest - buffer % 7;
+  const HostArrays outputs =
+      run_all(*device, fmt::format("bwt/n={}/batch={}", largest, buffers),
+              {{"in", array_of("u8", repeated("1", largest * buffers))}, {"sizes", sizes}});
+  EXPECT_EQ(text_of(outputs.at("primary")), text_of(sizes));
+  for (u64 buffer = 0; buffer < buffers; ++buffer) {
+    const u32 size = sizes.as<u32>()[buffer];
+    EXPECT_EQ(text_of(outputs.at("out").slice(buffer * (largest + 1), size + 1)),
+              repeated("1", size) + " 0");
   }
 }
 
