@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <chrono>
+#include <thread>
+
 #include "primitives/bucket_sort.hpp"
 #include "primitives/reduce.hpp"
 #include "primitives/scan.hpp"
@@ -184,6 +187,32 @@ TEST_P(Plans, ScratchThatIsTooSmallIsRefused) {
 TEST_P(Plans, ScanScratchIsUnderOnePercentAtLargeSizes) {
   constexpr u64 n = 1 << 28;
   EXPECT_LT(Scan(*device, {}).scratch_bytes(n), n * sizeof(u32) / 100);
+}
+
+/// A sleep gives only a lower bound, so a busy machine cannot fail this.
+TEST_P(Plans, ASampleReachesTheLastCommandHoweverManyThereAre) {
+  const Allocation memory = device->allocate(8);
+  for (u8 earlier = 1; earlier < 8; ++earlier) {
+    const auto work = [&] {
+      for (u8 command = 0; command < earlier; ++command) device->fill(memory.buffer(), command);
+      device->finish();
+      std::this_thread::sleep_for(std::chrono::milliseconds(30));
+      device->fill(memory.buffer(), earlier);
+    };
+    EXPECT_GT(device->time(work, {.synchronises = true}).device_ns, 25e6) << +earlier;
+  }
+}
+
+TEST_P(Plans, AReadOfAnySizeSeesTheWorkBeforeIt) {
+  const Allocation memory = device->allocate(5000);
+  u8 byte = 0;
+  for (const u64 size : {1U, 4096U, 4097U, 3U}) {
+    const Buffer part = memory.buffer().slice(5, size);
+    device->fill(part, ++byte);
+    std::vector<u8> bytes(size);
+    device->read(part, std::as_writable_bytes(std::span(bytes)));
+    EXPECT_EQ(bytes, std::vector(size, byte));
+  }
 }
 
 TEST_P(Plans, ACallersQueueCanBeWrapped) {

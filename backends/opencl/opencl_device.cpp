@@ -5,6 +5,7 @@
 #include "backends/opencl/describe_device.hpp"
 #include "backends/opencl/oclgrind_log.hpp"
 #include "backends/opencl/opencl_program.hpp"
+#include "backends/opencl/pinned_page.hpp"
 #include "core/stopwatch.hpp"
 
 namespace lockstep::opencl {
@@ -59,6 +60,16 @@ class QueueHold {
   Owned<cl_event> gate_;
 };
 
+/// The events of a timed sample. Each slows its command, by 3 microseconds on an H100.
+struct Recording {
+  std::vector<Owned<cl_event>> events = {};
+  bool is_sparing = false;
+  bool lacks_latest = false;
+
+  /// A few commands cost less with events than with another launch to mark their end.
+  [[nodiscard]] bool wants_event() const { return !is_sparing || events.size() < 4; }
+};
+
 class OpenClDevice : public Device {
  public:
   OpenClDevice(Owned<cl_command_queue> queue, cl_device_id device, const DeviceOptions& options)
@@ -71,6 +82,7 @@ class OpenClDevice : public Device {
   }
 
   ~OpenClDevice() override {
+    page_.reset();
     note_release("clFinish", clFinish(queue_.get()));
     forget_programs();
   }
@@ -90,18 +102,20 @@ class OpenClDevice : public Device {
     // A GPU's driver submits commands one by one behind a user event, and the gaps would be timed.
     const bool delays = !work.synchronises && info().kind == DeviceKind::gpu;
     finish();
-    std::vector<Owned<cl_event>> events;
+    Recording recording{.is_sparing = work.synchronises};
+    const auto& events = recording.events;
     Stopwatch host;
     {
       std::optional<QueueHold> hold;
       if (!work.synchronises && !delays) hold.emplace(context_.get(), queue_.get());
-      events_ = &events;
-      const std::shared_ptr<void> stop_recording(nullptr, [&](void*) { events_ = nullptr; });
+      recording_ = &recording;
+      const std::shared_ptr<void> stop_recording(nullptr, [&](void*) { recording_ = nullptr; });
       if (delays) enqueue_delay(delay_steps_);
       // Markers give unreliable times on some drivers, so foreign work is bracketed by kernels.
       if (work.is_foreign) enqueue_delay(0);
       enqueue();
-      if (work.is_foreign) enqueue_delay(0);
+      recording.is_sparing = false;
+      if (work.is_foreign || recording.lacks_latest) enqueue_delay(0);
       LOCKSTEP_CL(clFlush, queue_.get());
       if (hold) host.restart();
     }
@@ -126,13 +140,14 @@ class OpenClDevice : public Device {
     launch(*delay_, {}, {KernelArg::start_of(delay_sink_.buffer()), steps});
   }
 
-  /// Makes an enqueue call, and keeps its event if a sample is being taken.
+  /// Makes an enqueue call, and keeps its event if a sample wants it.
   template <class Call, class... Arguments>
   cl_int submit(Call call, Arguments... arguments) {
     cl_event event = nullptr;
-    const cl_int status =
-        call(queue_.get(), arguments..., 0, nullptr, events_ != nullptr ? &event : nullptr);
-    if (status == CL_SUCCESS && events_ != nullptr) events_->emplace_back(event);
+    const bool records = recording_ != nullptr && recording_->wants_event();
+    const cl_int status = call(queue_.get(), arguments..., 0, nullptr, records ? &event : nullptr);
+    if (status == CL_SUCCESS && records) recording_->events.emplace_back(event);
+    if (recording_ != nullptr) recording_->lacks_latest = !records;
     return status;
   }
 
@@ -167,9 +182,24 @@ class OpenClDevice : public Device {
   }
 
   void read_bytes(const Buffer& from, std::byte* to) override {
+    const auto read_into = [&](std::byte* place) {
+      check_submitted("clEnqueueReadBuffer",
+                      submit(clEnqueueReadBuffer, memory_of(from), cl_bool{1}, from.byte_offset(),
+                             from.byte_count(), place));
+    };
+    if (oclgrind_ || from.byte_count() > PinnedPage::size) {
+      finish();
+      return read_into(to);
+    }
+    // Plans read a few counters between launches, while the device stands idle.
+    if (!page_) {
+      // Or an earlier launch's fault could surface in the mapping.
+      finish();
+      page_.emplace(context_.get(), queue_.get());
+    }
+    read_into(page_->data());
     finish();
-    check_submitted("clEnqueueReadBuffer", submit(clEnqueueReadBuffer, memory_of(from), cl_bool{1},
-                                                  from.byte_offset(), from.byte_count(), to));
+    std::memcpy(to, page_->data(), from.byte_count());
   }
 
   void fill_bytes(const Buffer& buffer, u8 byte) override {
@@ -271,7 +301,8 @@ class OpenClDevice : public Device {
   Allocation delay_sink_;
   u32 delay_steps_ = 1 << 14;
   std::vector<Owned<cl_mem>> views_;  ///< kept until their launches end
-  std::vector<Owned<cl_event>>* events_ = nullptr;
+  std::optional<PinnedPage> page_;
+  Recording* recording_ = nullptr;
 };
 
 }  // namespace
