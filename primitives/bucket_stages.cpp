@@ -11,6 +11,8 @@ namespace lockstep {
 namespace {
 
 constexpr ElementType local_counter = ElementType::u32;
+/// The kernel counts what is left of one in an i32.
+constexpr u64 longest_staged_share = (u64{1} << 31U) - 1;
 const Algebra table_sum{ElementType::u64, ElementType::u64};
 
 }  // namespace
@@ -109,9 +111,8 @@ void BucketStages::scatter(const Segments& segments, const Buffer& in, const Buf
     // would be empty, for segments far smaller than the largest, they are longer.
     constexpr u64 tiles_per_share = 3;
     const u64 tile = shape_.tile();
-    length =
-        tile * std::max(tiles_per_share,
-                        ceil_div(segments.largest, tile * (in.count / tile / segments.count + 1)));
+    const u64 tiles = ceil_div(segments.largest, tile * (in.count / tile / segments.count + 1));
+    length = tile * std::clamp(tiles, tiles_per_share, longest_staged_share / tile);
     shares = ceil_div(segments.largest, length);
   }
   launch_groups(device_, *scatter_, segments.count * shares, shape_.wg,

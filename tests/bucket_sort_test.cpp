@@ -1,8 +1,12 @@
 #include "primitives/bucket_sort.hpp"
 
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
 #include "core/random.hpp"
 #include "suites/data.hpp"
 #include "suites/sort_check.hpp"
+#include "tests/support/idle_device.hpp"
 #include "tests/support/on_device.hpp"
 
 namespace lockstep {
@@ -35,6 +39,29 @@ TEST_P(BucketSortPlan, LeavesAreNoLargerThanAsked) {
 
 INSTANTIATE_TEST_SUITE_P(Every, BucketSortPlan, testing::ValuesIn(present_devices(false)),
                          device_test_name);
+
+/// One huge segment among very many small ones asks for the longest shares.
+TEST(StagedScatter, SharesStayWithinTheKernelsCounter) {
+  DeviceInfo info;
+  info.kind = DeviceKind::gpu;
+  info.wave_width = 32;
+  info.max_group_size = 1024;
+  info.max_group_extent = {1024, 1024, 64};
+  info.local_bytes = 48 << 10;
+  info.features = {feature::atomics64};
+  IdleDevice device(info, {});
+  constexpr u64 n = u64{1} << 34U;
+  BucketStages stages(device, {ElementType::u32, true, 4, n, {.algo = "staged"}});
+  const Buffer keys{&info, ElementType::u32, 0, n};
+  const Buffer table{&info, ElementType::u64, 0, n};
+  Trace trace;
+  device.set_trace(&trace);
+  stages.scatter({.list = table, .count = 1 << 22, .buckets = 4, .largest = n / 2}, keys, keys,
+                 table, keys, table);
+  // Its shares, then their length.
+  const u64 length = (u64{1} << 31U) - stages.shape().tile();
+  EXPECT_THAT(trace.launches.back(), testing::HasSubstr(fmt::format("u32 5, u64 {},", length)));
+}
 
 }  // namespace
 }  // namespace lockstep

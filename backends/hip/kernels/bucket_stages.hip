@@ -41,10 +41,12 @@ LOCKSTEP_FUNCTION Ruler prepare_buckets(const K* pivots, u32 buckets, SearchTabl
   return ruler;
 }
 
+LOCKSTEP_FUNCTION i32 tile_size(u64 first, u64 end) { return (i32)min(end - first, (u64)TILE); }
+
 // Loads the tile's items, striped. Returns how far the tile reaches beyond this work-item's first.
-LOCKSTEP_FUNCTION i32 load_striped(const K* in, u64 first, u64 end, K items[ITEMS]) {
-  const i32 left = (i32)min(end - first, (u64)TILE) - (i32)item_index();
-  in += first + item_index();
+LOCKSTEP_FUNCTION i32 load_striped(const K* in, i32 size, K items[ITEMS]) {
+  const i32 left = size - (i32)item_index();
+  in += item_index();
   LOCKSTEP_UNROLL
   for (i32 held = 0; held < ITEMS; ++held) items[held] = held * WG < left ? in[held * WG] : 0;
   return left;
@@ -63,7 +65,7 @@ GROUP_KERNEL void count_buckets(const K* in, u64 in_offset, const K* pivots, u64
   for (u64 first = share.begin; first < share.end; first += TILE) {
     K items[ITEMS];
     u32 found[ITEMS];
-    const i32 left = load_striped(in + in_offset, first, share.end, items);
+    const i32 left = load_striped(in + in_offset + first, tile_size(first, share.end), items);
     find_buckets(pivots, buckets, ruler, &tables, items, found);
     LOCKSTEP_UNROLL
     for (i32 held = 0; held < ITEMS; ++held) {
@@ -175,7 +177,8 @@ LOCKSTEP_FUNCTION void write_staged(K* out, const K* pivots, u32 buckets, Ruler 
 }
 #endif
 
-// `table` is the cursors of a staged scatter, and the offsets of a direct one.
+// `table` is the cursors of a staged scatter, and the offsets of a direct one. A staged scatter's
+// shares are shorter than 2^31.
 GROUP_KERNEL void scatter_buckets(const K* in, u64 in_offset, const K* pivots, u64 pivots_offset,
                                   const u64* segments, u64 segments_offset, INDEX* table,
                                   u64 table_offset, K* out, u64 out_offset, u64 whole_size,
@@ -193,16 +196,25 @@ GROUP_KERNEL void scatter_buckets(const K* in, u64 in_offset, const K* pivots, u
   table += table_offset;
   out += out_offset;
   const Ruler ruler = prepare_buckets(pivots, buckets, &tables, counts);
+#if IS_STAGED
+  in += in_offset + share.begin;
+  table += share.segment * buckets;
+  // NVIDIA's OpenCL makes a slower loop of 64-bit bounds.
+  for (i32 rest = (i32)(share.end - share.begin); rest > 0; rest -= TILE, in += TILE) {
+    K items[ITEMS];
+    u32 found[ITEMS];
+    const i32 left = load_striped(in, min(rest, (i32)TILE), items);
+    find_buckets(pivots, buckets, ruler, &tables, items, found);
+    stage_tile(table, buckets, items, found, left, counts, &stage);
+    write_staged(out, pivots, buckets, ruler, &tables, left, &stage);
+    group_barrier();  // The counts are zero before the next tile's ranks.
+  }
+#else
   for (u64 first = share.begin; first < share.end; first += TILE) {
     K items[ITEMS];
     u32 found[ITEMS];
-    const i32 left = load_striped(in + in_offset, first, share.end, items);
+    const i32 left = load_striped(in + in_offset + first, tile_size(first, share.end), items);
     find_buckets(pivots, buckets, ruler, &tables, items, found);
-#if IS_STAGED
-    stage_tile(table + share.segment * buckets, buckets, items, found, left, counts, &stage);
-    write_staged(out, pivots, buckets, ruler, &tables, left, &stage);
-    group_barrier();  // The counts are zero before the next tile's ranks.
-#else
     const u64 gaps = gaps_before(share.segment, segments, whole_size, table, buckets, shares);
     LOCKSTEP_UNROLL
     for (i32 held = 0; held < ITEMS; ++held) {
@@ -210,6 +222,6 @@ GROUP_KERNEL void scatter_buckets(const K* in, u64 in_offset, const K* pivots, u
       const u64 start = table[share.first_count + (u64)found[held] * shares] + gaps;
       out[start + local_increment(&counts[found[held]])] = items[held];
     }
-#endif
   }
+#endif
 }
