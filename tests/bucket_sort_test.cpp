@@ -7,6 +7,7 @@
 #include "suites/data.hpp"
 #include "suites/sort_check.hpp"
 #include "tests/support/idle_device.hpp"
+#include "tests/support/made_up_gpu.hpp"
 #include "tests/support/on_device.hpp"
 
 namespace lockstep {
@@ -42,12 +43,7 @@ INSTANTIATE_TEST_SUITE_P(Every, BucketSortPlan, testing::ValuesIn(present_device
 
 /// One huge segment among very many small ones asks for the longest shares.
 TEST(StagedScatter, SharesStayWithinTheKernelsCounter) {
-  DeviceInfo info;
-  info.kind = DeviceKind::gpu;
-  info.wave_width = 32;
-  info.max_group_size = 1024;
-  info.max_group_extent = {1024, 1024, 64};
-  info.local_bytes = 48 << 10;
+  DeviceInfo info = made_up_gpu();
   info.features = {feature::atomics64};
   IdleDevice device(info, {});
   constexpr u64 n = u64{1} << 34U;

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "primitives/memory_traffic.hpp"
 #include "suites/covering.hpp"
+#include "tests/support/made_up_gpu.hpp"
 
 namespace lockstep {
 namespace {
@@ -26,15 +27,12 @@ class CodeObject : public Program {
 };
 
 DeviceInfo describe(const std::string& architecture) {
-  DeviceInfo info;
+  DeviceInfo info = made_up_gpu();
   info.architecture = architecture;
   info.vendor = architecture.starts_with("sm_") ? "nvidia" : "amd";
   info.language = Language::hip;
-  info.kind = DeviceKind::gpu;
   info.wave_width = architecture.starts_with("gfx9") ? 64 : 32;
-  info.max_group_size = 1024;
   info.max_group_extent = {1024, 1024, 1024};
-  info.local_bytes = 48 << 10;
   info.memory_bytes = info.max_buffer_bytes = u64{16} << 30U;
   info.features = {feature::fp16, feature::fp64, feature::subgroups, feature::atomics64};
   return info;

@@ -7,6 +7,7 @@
 #include "runner/tuning/tuner.hpp"
 #include "runner/worker/executor.hpp"
 #include "tests/support/idle_device.hpp"
+#include "tests/support/made_up_gpu.hpp"
 #include "tests/support/workspace.hpp"
 
 namespace lockstep {
@@ -92,16 +93,11 @@ TEST(TuningFile, AutoGivesEveryShippedShape) {
   size_t entries = 0;
   for (const JsonView& owner :
        JsonView::read(source_path("primitives/shipped_tuning.json"))["devices"].items()) {
-    DeviceInfo info;
+    DeviceInfo info = made_up_gpu();
     info.name = owner["name"].text();
     info.vendor = owner["vendor"].text();
     info.language = owner["language"].text() == "hip" ? Language::hip : Language::opencl;
     info.architecture = "sm_90";
-    info.kind = DeviceKind::gpu;
-    info.wave_width = 32;
-    info.max_group_size = 1024;
-    info.max_group_extent = {1024, 1024, 64};
-    info.local_bytes = 48 << 10;
     info.memory_bytes = info.max_buffer_bytes = u64{64} << 30U;
     info.features = {feature::subgroups, feature::atomics64};
     IdleDevice device(info, {});
