@@ -1,6 +1,6 @@
 #include "core/json_parser.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

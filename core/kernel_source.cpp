@@ -1,6 +1,6 @@
 #include "core/kernel_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/embedded.hpp"
 #include "core/hash.hpp"

@@ -1,6 +1,6 @@
 #include "formats/array_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/text.hpp"
 #include "core/text_file.hpp"

@@ -1,6 +1,6 @@
 #include "formats/npy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <vector>
 

@@ -1,6 +1,6 @@
 #include "formats/rows.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/scalar.hpp"
 #include "core/text.hpp"

@@ -1,6 +1,6 @@
 #include "formats/table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

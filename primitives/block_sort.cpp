@@ -1,6 +1,6 @@
 #include "primitives/block_sort.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/text.hpp"
 #include "primitives/kernel_parameters.hpp"

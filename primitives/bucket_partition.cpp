@@ -1,6 +1,6 @@
 #include "primitives/bucket_partition.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "primitives/bucket_stages.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "primitives/block_sort.hpp"
 #include "primitives/key_order.hpp"

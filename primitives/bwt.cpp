@@ -1,6 +1,6 @@
 #include "primitives/bwt.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "primitives/tuning.hpp"
 

@@ -1,6 +1,6 @@
 #include "primitives/kernel_parameters.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

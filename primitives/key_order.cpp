@@ -1,6 +1,6 @@
 #include "primitives/key_order.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace lockstep {
 namespace {

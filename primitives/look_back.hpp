@@ -1,7 +1,7 @@
 // The host's side of look_back.hip and look_back.cl.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "primitives/shape.hpp"
 

@@ -1,6 +1,6 @@
 #include "primitives/plan_support.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace lockstep {
 

@@ -1,6 +1,6 @@
 #include "primitives/queue.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "primitives/kernel_parameters.hpp"
 #include "primitives/scratch_layout.hpp"

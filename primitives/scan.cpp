@@ -1,6 +1,6 @@
 #include "primitives/scan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "primitives/look_back.hpp"
 #include "primitives/plan_support.hpp"

@@ -1,6 +1,6 @@
 #include "primitives/tuning.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/text.hpp"
 #include "primitives/tuning_table.hpp"

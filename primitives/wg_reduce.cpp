@@ -1,6 +1,6 @@
 #include "primitives/wg_reduce.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/text.hpp"
 #include "primitives/kernel_parameters.hpp"

@@ -1,6 +1,6 @@
 #include "reports/csv_writer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "reports/gbench_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <unordered_map>

@@ -1,6 +1,6 @@
 // Short enough for a pull request's comment, whatever the number of cases.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/text.hpp"
 #include "reports/escape.hpp"

@@ -1,6 +1,6 @@
 #include "reports/regression_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/text.hpp"
 #include "reports/escape.hpp"

@@ -1,6 +1,6 @@
 #include "reports/side_by_side.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 #include <unordered_map>

@@ -1,6 +1,6 @@
 #include "reports/summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/text.hpp"
 #include "reports/text_table.hpp"

@@ -1,6 +1,6 @@
 #include "reports/text_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <set>

@@ -1,6 +1,6 @@
 #include "runner/device_list.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <list>
 

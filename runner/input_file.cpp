@@ -1,6 +1,6 @@
 #include "runner/input_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/text.hpp"
 

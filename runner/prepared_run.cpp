@@ -1,6 +1,6 @@
 #include "runner/prepared_run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "backends/common/build_identity.hpp"
 #include "core/backend.hpp"

@@ -1,6 +1,6 @@
 #include "runner/worker_pool.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 
 #include "reports/json_reader.hpp"

@@ -1,6 +1,6 @@
 #include "suites/axis.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <unordered_set>

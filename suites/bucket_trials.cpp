@@ -1,6 +1,6 @@
 #include "suites/bucket_trials.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

@@ -1,6 +1,6 @@
 #include "suites/bwt_trials.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

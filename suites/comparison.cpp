@@ -1,6 +1,6 @@
 #include "suites/comparison.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "suites/covering.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 #include <set>

@@ -1,6 +1,6 @@
 #include "suites/fold_trials.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

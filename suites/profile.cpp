@@ -1,6 +1,6 @@
 #include "suites/profile.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "primitives/queue.hpp"
 #include "reference/queue.hpp"

@@ -1,6 +1,6 @@
 #include "suites/queue_trials.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/random.hpp"
 #include "reference/queue.hpp"

@@ -1,6 +1,6 @@
 #include "suites/sort_check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/sort/block_indirect_sort/block_indirect_sort.hpp>
 

@@ -1,6 +1,6 @@
 #include "suites/sum_check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

@@ -1,6 +1,6 @@
 #include "primitives/bucket_sort.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "core/random.hpp"

@@ -3,7 +3,7 @@
 #include "primitives/bwt.hpp"
 
 #include <divsufsort.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/random.hpp"
 #include "reference/bwt.hpp"

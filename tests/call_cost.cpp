@@ -4,7 +4,7 @@
 // which must be none. Those that never wait are also enqueued on a device that does nothing, which
 // leaves the library's own time without the driver's. The times are only printed.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 

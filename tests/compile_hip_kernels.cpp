@@ -1,7 +1,7 @@
 // Compiles every HIP kernel, in each algorithm and path, for GPUs that need not be present.
 // Usage: compile-hip-kernels ARCHITECTURE...
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "backends/common/host_device.hpp"
 #include "backends/hip/runtime_compiler.hpp"

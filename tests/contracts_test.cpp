@@ -1,6 +1,6 @@
 // The contracts' worked examples, and the cases that other libraries got wrong, on every device.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "tests/support/arrays.hpp"

@@ -1,6 +1,6 @@
 // The launch plans as a library: stalls, launch limits, custom operators and callers' queues.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <thread>

@@ -1,6 +1,6 @@
 // Axis values, expressions, and what the stock profiles cover.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,6 +1,7 @@
 #include "backends/common/build_identity.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <link.h>
 #include <sys/stat.h>
 

@@ -1,6 +1,6 @@
 #include "backends/common/kernel_cache.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

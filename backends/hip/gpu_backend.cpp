@@ -1,6 +1,6 @@
 // Finds and describes the GPUs of one vendor. Built once for AMD and once for NVIDIA.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "backends/hip/gpu_device.hpp"
 #include "backends/hip/gpu_vendor.hpp"

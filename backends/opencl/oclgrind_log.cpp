@@ -1,6 +1,6 @@
 #include "backends/opencl/oclgrind_log.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <fstream>

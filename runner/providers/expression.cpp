@@ -1,6 +1,6 @@
 #include "runner/providers/expression.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cctype>

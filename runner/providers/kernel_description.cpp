@@ -1,6 +1,6 @@
 #include "runner/providers/kernel_description.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/json_view.hpp"
 #include "core/text.hpp"

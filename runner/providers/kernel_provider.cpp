@@ -1,6 +1,6 @@
 // Builds and launches a user's kernels as their description says.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "runner/providers/expression.hpp"
 #include "runner/providers/kernel_description.hpp"

@@ -1,5 +1,5 @@
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "peers/plugin.hpp"
 #include "runner/providers/provider.hpp"
@@ -19,8 +19,8 @@ plugin::Request request_for(const Device& device, const Case& subject) {
 plugin::Arguments arguments_for(const Bindings& run) {
   plugin::Arguments arguments;
   for (const auto& [name, buffer] : run.buffers) {
-    (name == "scratch" ? arguments.scratch : arguments.buffers[name]) = {
-        buffer.handle, buffer.byte_offset(), buffer.count};
+    plugin::Memory& memory = name == "scratch" ? arguments.scratch : arguments.buffers[name];
+    memory = {buffer.handle, buffer.byte_offset(), buffer.count};
   }
   for (const auto& [name, value] : run.values) arguments.values[name] = value.bits;
   return arguments;

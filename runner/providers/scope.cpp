@@ -1,6 +1,6 @@
 #include "runner/providers/scope.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/text.hpp"
 #include "runner/providers/expression.hpp"

@@ -1,6 +1,6 @@
 #include "runner/worker/evidence.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/text.hpp"
 #include "formats/array_file.hpp"

@@ -1,6 +1,6 @@
 #include "runner/worker/guarded_buffers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/parallel.hpp"
 #include "core/text.hpp"

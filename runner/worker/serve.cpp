@@ -1,7 +1,7 @@
 #include "runner/worker/serve.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <cstdlib>

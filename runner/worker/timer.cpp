@@ -1,6 +1,6 @@
 #include "runner/worker/timer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"

@@ -1,6 +1,6 @@
 #include "backends/hip/sim/scheduler.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

@@ -1,7 +1,7 @@
 // The simulator as a Device: host memory, the host compiler, and launches run by the Scheduler.
 
 #include <ffi.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "backends/common/host_device.hpp"
 #include "backends/common/kernel_cache.hpp"

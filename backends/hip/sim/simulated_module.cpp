@@ -1,7 +1,7 @@
 #include "backends/hip/sim/simulated_module.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <link.h>
 #include <sys/mman.h>
 #include <unistd.h>

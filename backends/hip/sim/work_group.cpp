@@ -1,6 +1,6 @@
 #include "backends/hip/sim/work_group.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 
