@@ -17,6 +17,11 @@ json = dependency('nlohmann_json', include_type: 'system')
 xxhash = dependency('libxxhash')
 threads = dependency('threads')
 dl = cpp.find_library('dl', required: false)
+# Meson remembers a check's answer for as long as its arguments stay the same. With this among them,
+# it notices a package that was installed since.
+afresh = '-DCHECKED_AT=' + run_command('date', '+%s%N', check: true).stdout().strip()
+# Why each module that is not built is missing, by its name.
+left_out = {}
 
 # Each folder lists its sources. The targets are all declared here, so that the program, the library
 # and the modules land in one folder, where they find each other.
@@ -43,31 +48,45 @@ lockstep = declare_dependency(link_with: library, include_directories: root, dep
 
 module_folder = get_option('libdir') / 'lockstep'
 modules = []
-foreach name, backend : backends
-  modules += shared_module('lockstep-' + name, backend['sources'], name_prefix: '',
-    dependencies: [lockstep, dl, threads, backend['dependencies']],
-    build_rpath: backend.get('rpath', ''), override_options: 'b_lundef=true',
-    install: true, install_dir: module_folder,
-    install_rpath: ':'.join(['$ORIGIN/..'] + (backend.get('rpath', '') == '' ? [] : backend['rpath'])))
+built = []
+foreach name, module : backends + peers
+  sources = []
+  trial = ''
+  foreach source : module['sources']
+    sources += (name in peers ? 'peers' : 'backends') / source
+    trial += '#include "@0@"\n'.format(sources[-1])
+  endforeach
+  # What nobody asked for must not stop the build, whatever the installed headers lack.
+  option = module.get('option', '')
+  if option != '' and get_option(option).auto() and not cpp.compiles(trial, name: 'the ' + name + ' module',
+      args: [afresh, '-std=c++20', '-fsyntax-only'], include_directories: root,
+      dependencies: [fmt, module['dependencies']])
+    left_out += {name: 'it does not compile against the installed headers; scripts/build -D@0@=enabled shows the errors'.format(option)}
+    continue
+  endif
+  rpath = module.get('rpath', '')
+  built += name
+  modules += shared_module('lockstep-' + name, sources, name_prefix: '', include_directories: root,
+    dependencies: [name in peers ? [] : lockstep, dl, threads, module['dependencies']],
+    build_rpath: rpath, override_options: 'b_lundef=true', install: true, install_dir: module_folder,
+    install_rpath: ':'.join(['$ORIGIN/..'] + (rpath == '' ? [] : rpath)))
 endforeach
 
-foreach name, peer : peers
-  modules += shared_module('lockstep-peer-' + name, peer['sources'], name_prefix: '',
-    include_directories: root, dependencies: [threads, peer['dependencies']],
-    install: true, install_dir: module_folder)
+foreach name, peer : gpu_peers
+  built += name
+  output = 'lockstep-' + name + '.so'
+  modules += custom_target(name, input: peer['input'], output: output,
+    depend_files: ['peers/domain.hpp', 'peers/gpu_code.hpp', 'peers/plugin.hpp'],
+    command: peer['command'] + ['-o', '@OUTPUT@', '@INPUT@'],
+    build_by_default: true, install: true, install_dir: module_folder)
 endforeach
 
-if cub_objects.length() > 0
-  modules += custom_target('cub', input: cub_objects, output: 'lockstep-peer-cub.so',
-    command: [nvcc, '-shared', '-L' + cuda_libraries, '-o', '@OUTPUT@', '@INPUT@'],
-    build_by_default: true, install: true, install_dir: module_folder)
-endif
-if has_rocprim
-  modules += custom_target('rocprim', input: 'peers/rocprim_plugin.hip',
-    output: 'lockstep-peer-rocprim.so', depend_files: ['peers/domain.hpp', 'peers/plugin.hpp'],
-    command: rocprim_command + ['-o', '@OUTPUT@', '@INPUT@'],
-    build_by_default: true, install: true, install_dir: module_folder)
-endif
+absences = ''
+foreach name, reason : left_out
+  absences += '@0@: @1@\n'.format(name, reason)
+endforeach
+configure_file(output: 'left-out.txt', command: ['printf', '%s', absences], capture: true,
+  install_dir: module_folder)
 
 version_source = vcs_tag(input: 'runner/version.cpp.in', output: 'version.cpp',
   command: ['git', 'describe', '--always', '--dirty', '--abbrev=12'], fallback: 'unknown')
@@ -91,5 +110,5 @@ subdir('packaging')
 subdir('examples')
 subdir('tests')
 
-summary({'backends': ' '.join(backends.keys()), 'CUB peer': cub_objects.length() > 0,
-         'rocPRIM peer': has_rocprim, 'other peers': ' '.join(peers.keys()), 'charts in HTML reports': has_charts}, bool_yn: true)
+summary({'modules': ' '.join(built), 'charts in HTML reports': has_charts}, bool_yn: true)
+summary(left_out, section: 'Left out')

@@ -6,7 +6,8 @@ foreach stem : ['standalone', 'prelude', 'vendor', 'group', 'wg_reduce', 'rearra
   in_kernel_headers += files('hip/kernels' / stem + '.hip', 'opencl/kernels' / stem + '.cl')
 endforeach
 
-kernel_files = in_kernel_headers + files('hip/kernels/simulator.hip', 'hip/sim/simulator_calls.hpp')
+kernel_files = in_kernel_headers + files('hip/kernels/simulator.hip', 'hip/sim/simulator_calls.hpp',
+                                         'opencl/kernels/probes.cl')
 foreach stem : ['tile', 'memory', 'wg_reduce_array', 'reduce', 'tile_scan', 'look_back',
                 'scan_three_phase', 'scan_single_pass', 'runs', 'reduce_runs', 'scan_runs',
                 'select_runs', 'sort_tile', 'block_sort_array', 'segments', 'bucket_search',
@@ -22,19 +23,22 @@ common_backend_sources = files(
   'common/kernel_cache.cpp',
 )
 
-backends = {'cpu': {'sources': files('cpu/cpu_backend.cpp'), 'dependencies': []}}
+backends = {'cpu': {'sources': ['cpu/cpu_backend.cpp'], 'dependencies': []}}
 
 opencl = dependency('OpenCL', required: get_option('opencl'))
 if opencl.found()
   backends += {'opencl': {
-    'sources': files(
+    'option': 'opencl',
+    'sources': [
       'opencl/describe_device.cpp',
+      'opencl/driver_checks.cpp',
+      'opencl/feature_probes.cpp',
       'opencl/oclgrind_log.cpp',
       'opencl/opencl_api.cpp',
       'opencl/opencl_backend.cpp',
       'opencl/opencl_device.cpp',
       'opencl/opencl_program.cpp',
-    ),
+    ],
     'dependencies': opencl,
   }}
 endif
@@ -43,20 +47,21 @@ boost_context = dependency('boost', modules: 'context', required: get_option('si
 ffi = dependency('libffi', required: get_option('sim'))
 if boost_context.found() and ffi.found()
   backends += {'sim': {
-    'sources': files(
+    'option': 'sim',
+    'sources': [
       'hip/sim/fiber.cpp',
       'hip/sim/race_detector.cpp',
       'hip/sim/scheduler.cpp',
       'hip/sim/sim_backend.cpp',
       'hip/sim/simulated_module.cpp',
       'hip/sim/work_group.cpp',
-    ),
+    ],
     'dependencies': [boost_context, ffi],
   }}
 endif
 
 runtime_compiler_source = files('hip/runtime_compiler.cpp')
-gpu_sources = files('hip/gpu_backend.cpp', 'hip/gpu_device.cpp') + runtime_compiler_source
+gpu_sources = ['hip/gpu_backend.cpp', 'hip/gpu_device.cpp', 'hip/runtime_compiler.cpp']
 
 # An installed ROCm comes before the distribution's HIP.
 rocm = run_command('sh', '-c', 'printf %s "${ROCM_PATH:-/opt/rocm}"', check: true).stdout()
@@ -67,12 +72,13 @@ if fs.is_file(rocm / 'include/hip/hip_runtime_api.h')
   amd_folders += rocm / 'lib'
 endif
 amdhip = cpp.find_library('amdhip64', dirs: amd_folders, required: get_option('amd'))
-if amdhip.found() and cpp.has_header('hip/hiprtc.h', args: amd_arguments, required: get_option('amd'))
+if amdhip.found() and cpp.has_header('hip/hiprtc.h', args: amd_arguments + afresh, required: get_option('amd'))
   # hipRTC left the runtime library in ROCm 5.3.
   hiprtc = cpp.find_library('hiprtc', dirs: amd_folders, required: false)
   amd_headers = declare_dependency(compile_args: amd_arguments)
   backends += {'amd': {
-    'sources': gpu_sources + files('hip/amd_vendor.cpp'),
+    'option': 'amd',
+    'sources': gpu_sources + 'hip/amd_vendor.cpp',
     'dependencies': [amd_headers, hiprtc, amdhip],
     'rpath': ':'.join(amd_folders),
   }}
@@ -92,7 +98,8 @@ if nvrtc.found()
   cuda_driver = declare_dependency(link_args: ['-L' + cuda_libraries / 'stubs', '-lcuda'])
   nvidia_headers = declare_dependency(compile_args: nvidia_arguments)
   backends += {'nvidia': {
-    'sources': gpu_sources + files('hip/nvidia_vendor.cpp'),
+    'option': 'nvidia',
+    'sources': gpu_sources + 'hip/nvidia_vendor.cpp',
     'dependencies': [nvidia_headers, nvrtc, cuda_driver],
     'rpath': ':'.join(nvidia_folders),
   }}

@@ -41,6 +41,9 @@ int apply_command(RunRequest request, const std::string& output) {
 
   Target target = best_target(run.targets);
   target.device.is_named = true;
+  for (const auto& remark : target.device.info.remarks()) {
+    fmt::print(stderr, "lockstep: {}: {}\n", target.device.id, remark);
+  }
   const std::string& id = run.plan.cases[0].id;
   const Admission admission = run.admit(Case::parse(id), target);
   CaseResult result;

@@ -27,7 +27,9 @@ std::string json_text(const DeviceList& list) {
                                {"local_bytes", info.local_bytes},
                                {"memory_bytes", info.memory_bytes},
                                {"max_buffer_bytes", info.max_buffer_bytes},
-                               {"features", info.features}});
+                               {"features", info.features},
+                               {"turned_off", info.turned_off},
+                               {"driver_faults", info.driver_faults}});
   }
   for (const auto& [backend, reason] : list.absent) {
     json["absent"].push_back({{"backend", backend}, {"reason", reason}});
@@ -43,11 +45,15 @@ std::string table_text(const DeviceList& list) {
                info.max_group_size > 0 ? std::to_string(info.max_group_size) : "",
                format_bytes(static_cast<double>(info.memory_bytes)), join(info.features, " ")});
   }
-  std::string text = table.text() + (list.absent.empty() ? "" : "\n");
+  std::string text;
+  for (const DeviceEntry& device : list.devices) {
+    for (const auto& remark : device.info.remarks())
+      text += fmt::format("{}: {}\n", device.id, remark);
+  }
   for (const auto& [backend, reason] : list.absent) {
     text += fmt::format("No {} device: {}\n", backend, reason);
   }
-  return text;
+  return table.text() + (text.empty() ? "" : "\n") + text;
 }
 
 }  // namespace

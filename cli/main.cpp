@@ -47,7 +47,7 @@ void add_run(CLI::App& command, Arguments& arguments) {
            "Such as cpu, opencl:0, hip or hip:sim32");
   add_list(command, "-a,--axis", run.axes, "AXIS=VALUES", "Such as wg=64,96 or n=2^10..2^20");
   add_text(command, "-o,--output", run.output, "DIR", "Where the reports go; by default results");
-  add_text(command, "--profile", run.profile, "NAME", "quick (the default), full or bench");
+  add_text(command, "--profile", run.profile, "NAME", "smoke, quick (the default), full or bench");
   command.add_flag("--no-time", run.no_time, "Check only");
   add_text(command, "--input", run.worker.input, "FILE", "Data to use in place of generated data");
   add_text(command, "--column", run.worker.column, "NAME",

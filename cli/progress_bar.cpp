@@ -16,28 +16,16 @@ size_t terminal_width() {
 
 }  // namespace
 
-ProgressBar::ProgressBar()
-    : is_terminal_(isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb") {}
+ProgressBar::ProgressBar(double log_period)
+    : is_terminal_(isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb"),
+      log_period_(log_period) {}
 
 ProgressBar::~ProgressBar() {
   if (is_terminal_) std::fputs(wipe_line, stderr);
 }
 
-void ProgressBar::show(const Progress& progress) {
-  // Devices differ a thousandfold in speed, so the estimate uses only the current one's.
-  if (progress.activity != activity_) {
-    activity_ = progress.activity;
-    done_before_activity_ = progress.done;
-    since_activity_.restart();
-  } else if (since_drawn_.seconds() < 0.1) {
-    return;
-  }
-  if (!is_terminal_) return;
-  since_drawn_.restart();
-  constexpr size_t bar_width = 20;
-  const size_t filled = bar_width * progress.done / std::max<size_t>(progress.total, 1);
-  std::string line = fmt::format("[{:<{}}] {}/{} {}", std::string(filled, '#'), bar_width,
-                                 progress.done, progress.total, activity_);
+std::string ProgressBar::describe(const Progress& progress) const {
+  std::string line = fmt::format("{}/{} {}", progress.done, progress.total, activity_);
   if (progress.failed > 0) line += fmt::format(", {} failed", progress.failed);
   if (progress.done > done_before_activity_) {
     const auto left = static_cast<u64>(since_activity_.seconds() *
@@ -45,6 +33,25 @@ void ProgressBar::show(const Progress& progress) {
                                        static_cast<double>(progress.done - done_before_activity_));
     line += fmt::format(", {}:{:02} left", left / 60, left % 60);
   }
+  return line;
+}
+
+void ProgressBar::show(const Progress& progress) {
+  // Devices differ a thousandfold in speed, so the estimate uses only the current one's.
+  const bool is_new = progress.activity != activity_;
+  if (is_new) {
+    activity_ = progress.activity;
+    done_before_activity_ = progress.done;
+    since_activity_.restart();
+  }
+  const double period = !is_terminal_ ? log_period_ : is_new ? 0 : 0.1;
+  if (since_drawn_.seconds() < period) return;
+  since_drawn_.restart();
+  if (!is_terminal_) return fmt::print(stderr, "lockstep: {}\n", describe(progress));
+  constexpr size_t bar_width = 20;
+  const size_t filled = bar_width * progress.done / std::max<size_t>(progress.total, 1);
+  const std::string line =
+      fmt::format("[{:<{}}] {}", std::string(filled, '#'), bar_width, describe(progress));
   std::fputs((wipe_line + line.substr(0, terminal_width() - 1)).c_str(), stderr);
 }
 

@@ -5,10 +5,11 @@
 
 namespace lockstep {
 
-/// One line on standard error, if that is a terminal. It is wiped with this object.
+/// Progress on standard error. A terminal gets one line, which is wiped with this object. A pipe or
+/// a log gets a new line every `log_period` seconds.
 class ProgressBar {
  public:
-  ProgressBar();
+  explicit ProgressBar(double log_period = 30);
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
@@ -16,7 +17,10 @@ class ProgressBar {
   void show(const Progress& progress);
 
  private:
+  [[nodiscard]] std::string describe(const Progress& progress) const;
+
   bool is_terminal_;
+  double log_period_;
   std::string activity_;
   size_t done_before_activity_ = 0;
   Stopwatch since_activity_;

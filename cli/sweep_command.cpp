@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/progress_bar.hpp"
+#include "core/text.hpp"
 #include "runner/interruption.hpp"
 
 namespace lockstep {
@@ -27,6 +28,18 @@ Outcome run_with_progress(const PreparedRun& run) {
   return run_sweep(run, [&](const Progress& progress) { bar.show(progress); });
 }
 
+void suggest_next_steps(const std::string& program) {
+  fmt::print(R"(
+That was a first look. Next, try:
+  {0} devices                 the devices here, and why any is missing
+  {0} run                     every value of every axis; some minutes
+  {0} run --profile bench     speed at large sizes
+  {0} list wg_reduce --template hip > mine.hip
+  {0} run --kernel mine.hip   check a kernel of your own
+)",
+             shell_word(program));
+}
+
 }  // namespace
 
 int sweep_command(const RunRequest& request, bool is_dry) {
@@ -39,6 +52,7 @@ int sweep_command(const RunRequest& request, bool is_dry) {
              (folder / "report.json").string(), (folder / "report.csv").string());
   if (outcome.stopped_by) std::rethrow_exception(outcome.stopped_by);
   if (outcome.summary.failed() > 0) return some_failed;
+  if (request.profile == "smoke" && outcome.summary.ran() > 0) suggest_next_steps(request.program);
   // With more shards than cases, some have none.
   if (outcome.summary.ran() > 0 || run.plan.cases.empty()) return all_passed;
   throw MissingDevice("no case ran: each was skipped, out of scope, or for another kind of device");

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <fstream>
 #include <map>
 
 namespace lockstep {
@@ -41,10 +42,24 @@ fs::path module_directory() {
   return fs::exists(folder / "lockstep-cpu.so") ? folder : folder / "lockstep";
 }
 
+std::string why_left_out(const std::string& module) {
+  std::ifstream list(module_directory() / "left-out.txt");
+  for (std::string line; std::getline(list, line);) {
+    if (line.starts_with(module + ": ")) return line.substr(module.size() + 2);
+  }
+  std::error_code absent;
+  if (fs::file_size(module_directory() / ("lockstep-" + module + ".so"), absent) != 0) return "";
+  return fmt::format("it did not compile; scripts/build -D{}=enabled shows the errors",
+                     module.substr(module.find('-') + 1));
+}
+
 Backend& load_backend(const std::string& name) {
   const auto remedy = remedies().find(name);
   if (remedy == remedies().end()) throw UsageError("unknown backend '" + name + "'");
   const fs::path path = module_directory() / fmt::format("lockstep-{}.so", name);
+  if (const std::string reason = why_left_out(name); !reason.empty()) {
+    throw MissingDevice("not in this build: " + reason);
+  }
   if (!fs::exists(path)) {
     throw MissingDevice(fmt::format("not in this build; install {}, then run scripts/build",
                                     remedy->second.to_build));

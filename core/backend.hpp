@@ -30,6 +30,8 @@ Backend& load_backend(const std::string& name);
 fs::path library_file();
 /// The folder that holds the backend modules and the stock plug-ins.
 fs::path module_directory();
+/// Why the build gave up a module such as "amd" or "peer-cub", or an empty string.
+std::string why_left_out(const std::string& module);
 
 }  // namespace lockstep
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,6 +43,10 @@ struct DeviceInfo {
   u64 view_alignment = 1;  ///< bytes; a kernel that takes no offset needs its buffers aligned so
   std::vector<std::string> features;
   std::vector<ElementType> flushes_denormals;
+  /// Features that the driver claims and gets wrong, each with what its probe saw.
+  std::map<std::string, std::string> turned_off = {};
+  /// Other faults that the probes found, each as a sentence that says what is done about it.
+  std::vector<std::string> driver_faults = {};
 
   [[nodiscard]] bool has(std::string_view feature_name) const;
   /// Such as 90 for sm_90, and 0 for other vendors.
@@ -50,6 +55,8 @@ struct DeviceInfo {
   void require(const std::string& feature_name, const std::string& purpose) const;
   /// Throws Unsupported unless kernels can compute in `type`.
   void require_arithmetic(ElementType type) const;
+  /// What was turned off or worked around, as sentences for the user.
+  [[nodiscard]] std::vector<std::string> remarks() const;
 };
 
 std::string name_of(DeviceKind kind);

@@ -1,37 +1,75 @@
-nvcc = find_program(cuda / 'bin/nvcc', 'nvcc', required: get_option('cub'))
-cub_objects = []
-if nvcc.found()
-  cuda_arch = get_option('cub_arch')
-  if cuda_arch == 'auto'
-    query = 'nvidia-smi --query-gpu=compute_cap --format=csv,noheader | grep -m1 "^[0-9]" | tr -d .'
-    cuda_arch = run_command('sh', '-c', query, check: false).stdout().strip()
-    cuda_arch = cuda_arch == '' ? '90' : cuda_arch
-  endif
-  foreach stem : ['cub_plugin', 'cub_wg_reduce', 'cub_reduce', 'cub_scan', 'cub_block_sort',
-                  'cub_buckets', 'cub_select']
-    cub_objects += custom_target(stem,
-      input: 'cub' / stem + '.cu', output: stem + '.o', depfile: stem + '.d',
-      command: [nvcc, '-c', '-O3', '-std=c++17', '-arch=sm_' + cuda_arch, '-DNDEBUG',
-                '-Xcompiler=-fPIC,-Wall,-Wextra', '-I' + meson.project_source_root(),
-                '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'])
-  endforeach
-endif
+# A peer's module is named peer-NAME, where NAME is its value of `impl`.
 
-# The peers that the host compiler builds, by their names under `impl`.
+# Those that the host compiler builds.
 peers = {}
 divsufsort = dependency('libdivsufsort', required: get_option('divsufsort'))
 if divsufsort.found()
-  peers += {'divsufsort': {'sources': files('divsufsort_plugin.cpp'), 'dependencies': divsufsort}}
+  peers += {'peer-divsufsort': {'option': 'divsufsort', 'sources': ['divsufsort_plugin.cpp'],
+                                'dependencies': divsufsort}}
+else
+  left_out += {'peer-divsufsort': 'it needs libdivsufsort-dev'}
 endif
-if opencl.found() and cpp.has_header('boost/compute/core.hpp', required: get_option('boost_compute'))
-  peers += {'boost': {'sources': files('boost_plugin.cpp'), 'dependencies': opencl}}
+if opencl.found() and cpp.has_header('boost/compute/core.hpp', args: afresh,
+                                     required: get_option('boost_compute'))
+  peers += {'peer-boost': {'option': 'boost_compute', 'sources': ['boost_plugin.cpp'],
+                           'dependencies': opencl}}
+else
+  left_out += {'peer-boost': 'it needs libboost-dev and ocl-icd-opencl-dev'}
 endif
 
+# Those that a vendor's compiler builds. They take minutes, so `auto` wants their GPU.
+gpu_peers = {}
+build_peer = find_program('../scripts/build-peer')
+
+cuda_arch = get_option('cub_arch')
+if cuda_arch == 'auto'
+  query = 'nvidia-smi --query-gpu=compute_cap --format=csv,noheader | grep -m1 "^[0-9]" | tr -d .'
+  cuda_arch = run_command('sh', '-c', query, check: false).stdout().strip()
+endif
+nvcc = find_program(cuda / 'bin/nvcc', 'nvcc', required: get_option('cub'))
+if not nvcc.found()
+  left_out += {'peer-cub': 'it needs the CUDA toolkit\'s nvcc (set CUDA_PATH), and -Dcub not disabled'}
+elif cuda_arch == '' and get_option('cub').auto()
+  left_out += {'peer-cub': 'there was no NVIDIA GPU at build time; scripts/build -Dcub=enabled builds it anyway'}
+else
+  cuda_arch = cuda_arch == '' ? '90' : cuda_arch
+  step = [build_peer, get_option('cub').auto() ? 'optional' : 'required', '@OUTPUT@', nvcc]
+  # In each command, so that another toolkit tries again.
+  release = run_command(nvcc, '--version', check: false).stdout().strip().split('\n')[-1].underscorify()
+  objects = []
+  foreach stem : ['cub_plugin', 'cub_wg_reduce', 'cub_reduce', 'cub_scan', 'cub_block_sort',
+                  'cub_buckets', 'cub_select']
+    objects += custom_target(stem,
+      input: 'cub' / stem + '.cu', output: stem + '.o', depfile: stem + '.d',
+      command: step + ['-c', '-O3', '-std=c++17', '-arch=sm_' + cuda_arch, '-DNDEBUG',
+                       '-DBUILT_FOR=' + cuda_arch, '-DBUILT_BY=' + release,
+                       '-Xcompiler=-fPIC,-Wall,-Wextra', '-I' + meson.project_source_root(),
+                       '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'])
+  endforeach
+  gpu_peers += {'peer-cub': {'input': objects,
+                             'command': step + ['-shared', '-arch=sm_' + cuda_arch, '-L' + cuda_libraries]}}
+endif
+
+amd_archs = get_option('rocprim_archs')
+if amd_archs == ['auto']
+  # gfx000 is the host.
+  query = 'PATH="$1/bin:$PATH" rocm_agent_enumerator | grep ^gfx | grep -v gfx000 | sort -u'
+  amd_archs = run_command('sh', '-c', query, 'sh', rocm, check: false).stdout().split()
+endif
 hipcc = find_program(rocm / 'bin/hipcc', 'hipcc', required: get_option('rocprim'))
-has_rocprim = hipcc.found() and (fs.is_dir(rocm / 'include/rocprim') or fs.is_dir('/usr/include/rocprim'))
+has_rocprim = fs.is_dir(rocm / 'include/rocprim') or fs.is_dir('/usr/include/rocprim')
 assert(has_rocprim or not get_option('rocprim').enabled(), 'the rocPRIM peer needs its headers')
-rocprim_command = ['env', 'HIP_PLATFORM=amd', hipcc, '-O3', '-std=c++17', '-shared', '-fPIC', '-Wall', '-Wextra',
-                   '-I' + meson.project_source_root()]
-foreach architecture : get_option('rocprim_archs')
-  rocprim_command += '--offload-arch=' + architecture
-endforeach
+if not (hipcc.found() and has_rocprim)
+  left_out += {'peer-rocprim': 'it needs hipcc and rocPRIM (librocprim-dev, or set ROCM_PATH), and -Drocprim not disabled'}
+elif amd_archs.length() == 0 and get_option('rocprim').auto()
+  left_out += {'peer-rocprim': 'there was no AMD GPU at build time; scripts/build -Drocprim=enabled builds it anyway'}
+else
+  amd_archs = amd_archs.length() == 0 ? ['gfx90a'] : amd_archs
+  command = [build_peer, get_option('rocprim').auto() ? 'optional' : 'required', '@OUTPUT@',
+             'env', 'HIP_PLATFORM=amd', hipcc, '-O3', '-std=c++17', '-shared', '-fPIC', '-Wall', '-Wextra',
+             '-DBUILT_FOR=' + '+'.join(amd_archs), '-I' + meson.project_source_root()]
+  foreach architecture : amd_archs
+    command += '--offload-arch=' + architecture
+  endforeach
+  gpu_peers += {'peer-rocprim': {'input': files('rocprim_plugin.hip'), 'command': command}}
+endif

@@ -8,10 +8,23 @@
 #include <stdexcept>
 
 #include "peers/domain.hpp"
+#include "peers/gpu_code.hpp"
 
 namespace {
 
 using namespace lockstep::plugin;
+
+void check(hipError_t status) {
+  if (status != hipSuccess) throw std::runtime_error(hipGetErrorName(status));
+}
+
+std::string current_architecture() {
+  int device = 0;
+  hipDeviceProp_t properties{};
+  check(hipGetDevice(&device));
+  check(hipGetDeviceProperties(&properties, device));
+  return properties.gcnArchName;
+}
 
 template <class T>
 struct Below {
@@ -45,10 +58,6 @@ class Algorithm : public Operation {
   }
 
  private:
-  static void check(hipError_t status) {
-    if (status != hipSuccess) throw std::runtime_error(hipGetErrorName(status));
-  }
-
   hipError_t run(void* storage, T* in, T* out, std::uint64_t* count, Below<T> below) {
     const rocprim::plus<T> add;
     std::size_t& bytes = storage_bytes_;
@@ -81,6 +90,7 @@ class RocprimPlugin : public Plugin {
   }
 
   std::unique_ptr<Operation> prepare(const Request& request) const override {
+    require_amd_code(LOCKSTEP_TEXT_OF(BUILT_FOR), current_architecture());
     if (request.axes.at("type") == "f32") return std::make_unique<Algorithm<float>>(request);
     return std::make_unique<Algorithm<unsigned>>(request);
   }

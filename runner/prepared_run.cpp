@@ -71,7 +71,11 @@ std::vector<ProviderInfo> load_providers(WorkerSetup& setup, PlanRequest& reques
   for (const auto& name : names) {
     const fs::path peer = module_directory() / ("lockstep-peer-" + name + ".so");
     const auto has_name = [&](const ProviderInfo& provider) { return provider.name == name; };
-    if (std::any_of(providers.begin(), providers.end(), has_name) || !fs::exists(peer)) continue;
+    if (std::any_of(providers.begin(), providers.end(), has_name)) continue;
+    if (const std::string reason = why_left_out("peer-" + name); !reason.empty()) {
+      throw UsageError(fmt::format("the peer '{}' is not in this build: {}", name, reason));
+    }
+    if (!fs::exists(peer)) continue;
     setup.plugins.push_back(peer);
     providers = describe_providers(setup);
   }
@@ -181,7 +185,8 @@ std::string PreparedRun::fingerprint() const {
     if (provider.flag == "--plugin") facts += file_identity(provider.path);
   }
   for (const Target& target : targets) {
-    facts += target.device.id + target.device.info.name + target.device.info.driver;
+    facts += target.device.id + target.device.info.name + target.device.info.driver +
+             join(target.device.info.remarks(), "");
   }
   u64 cases = 0;
   for (const PlannedCase& planned : plan.cases) {

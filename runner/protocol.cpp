@@ -10,7 +10,8 @@ namespace lockstep {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, name, platform, vendor, architecture, pci, driver,
                                    language, kind, compute_units, wave_width, max_group_size,
                                    max_group_extent, local_bytes, memory_bytes, max_buffer_bytes,
-                                   view_alignment, features, flushes_denormals)
+                                   view_alignment, features, flushes_denormals, turned_off,
+                                   driver_faults)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Scope, obeys, domain, n_multiple, n_max, takes_nan,
                                    takes_group_shapes, layout)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProviderInfo, name, flag, path, language, suites)

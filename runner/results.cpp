@@ -108,6 +108,7 @@ std::vector<std::string> Results::notes() const {
   std::set<std::string> on_checker;
   for (size_t target = 0; target < run_.targets.size(); ++target) {
     const DeviceEntry& device = run_.targets[target].device;
+    for (const auto& remark : device.info.remarks()) notes.push_back(device.id + ": " + remark);
     if (has(target, ceiling_position()) && ceiling(target) == 0) {
       notes.push_back(fmt::format("{} has no copy ceiling: {}", device.id,
                                   journal_.read(slot_of(target, ceiling_position())).reason));

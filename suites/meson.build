@@ -37,4 +37,5 @@ suite_files = files(
   'profiles/bench.json',
   'profiles/full.json',
   'profiles/quick.json',
+  'profiles/smoke.json',
 )

@@ -48,7 +48,8 @@ struct Profile {
   Sampling sampling;
 };
 
-inline constexpr std::array<std::string_view, 3> stock_profiles = {"quick", "full", "bench"};
+inline constexpr std::array<std::string_view, 4> stock_profiles = {"quick", "full", "bench",
+                                                                   "smoke"};
 
 Profile stock_profile(const std::string& name);
 Profile parse_profile(const JsonView& document);

@@ -2,6 +2,8 @@
 // Usage: compile-hip-kernels ARCHITECTURE...
 
 #include <fmt/format.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "backends/common/host_device.hpp"
 #include "backends/hip/runtime_compiler.hpp"
@@ -49,7 +51,9 @@ class CompilingDevice : public HostDevice {
                                          const std::string& options) override {
     std::string binary =
         hip::compile_for_gpu(source, hip::compiler_options(info().architecture, options));
-    if (!has_text(binary, "\177ELF")) throw BuildError("the compiler gave no machine code");
+    const bool is_ptx = has_text(hip::compiler_options(info().architecture, ""), "compute_");
+    if (!has_text(binary, is_ptx ? ".entry " : "\177ELF"))
+      throw BuildError("the compiler gave no code");
     ++builds_;
     return std::make_shared<CodeObject>(std::move(binary));
   }
@@ -84,12 +88,35 @@ void compile_suite(Device& device, const Suite& suite) {
   compile_rows(suite.open_case().with("path", "portable").with("wg", "96"));
 }
 
+/// hipRTC crashes on a target that it does not know, so another process tries it first.
+bool compiler_knows(const std::string& architecture) {
+  const pid_t child = fork();
+  if (child < 0) throw Error("cannot fork: " + system_message());
+  if (child == 0) {
+    try {
+      hip::compile_for_gpu("extern \"C\" __global__ void nothing() {}",
+                           hip::compiler_options(architecture, ""));
+    } catch (const Error& refusal) {
+      std::fprintf(stderr, "%s\n", refusal.what());
+      _exit(1);
+    }
+    _exit(0);
+  }
+  int status = 0;
+  return waitpid(child, &status, 0) == child && status == 0;
+}
+
 }  // namespace
 }  // namespace lockstep
 
 int main(int count, char** words) try {
   using namespace lockstep;
   for (const char* architecture : std::span(words, static_cast<size_t>(count)).subspan(1)) {
+    if (!compiler_knows(architecture)) {
+      constexpr int mesons_skip = 77;
+      fmt::print("{}: this compiler cannot build even an empty kernel for it\n", architecture);
+      return environment("LOCKSTEP_TEST_EVERYTHING") == "1" ? 1 : mesons_skip;
+    }
     CompilingDevice device(architecture);
     const MemoryTraffic traffic(device);
     for (const Suite* suite : all_suites()) compile_suite(device, *suite);

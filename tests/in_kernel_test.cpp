@@ -1,9 +1,7 @@
 // The in-kernel headers, built by the driver's own compiler without anything that Lockstep
 // generates.
 
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
-
+#include "backends/opencl/opencl_api.hpp"
 #include "core/backend.hpp"
 #include "core/native.hpp"
 #include "tests/support/workspace.hpp"

@@ -4,8 +4,8 @@ call_cost = executable('call-cost', 'call_cost.cpp', dependencies: harness, buil
 
 gtest = dependency('gtest', main: true, include_type: 'system', required: get_option('tests'))
 gmock = dependency('gmock', include_type: 'system', required: get_option('tests'))
-has_valijson = cpp.has_header('valijson/schema.hpp', required: get_option('tests'))
-if not (gtest.found() and gmock.found() and has_valijson and divsufsort.found() and opencl.found())
+has_valijson = cpp.has_header('valijson/schema.hpp', args: afresh, required: get_option('tests'))
+if not (gtest.found() and gmock.found() and has_valijson and divsufsort.found() and 'opencl' in built)
   subdir_done()
 endif
 
@@ -17,7 +17,9 @@ tests = executable('lockstep-tests',
   'checks_test.cpp',
   'command_line_test.cpp',
   'contracts_test.cpp',
+  'drivers_test.cpp',
   'executor_test.cpp',
+  'first_run_test.cpp',
   'formats_test.cpp',
   'in_kernel_test.cpp',
   'isolation_test.cpp',
@@ -33,6 +35,10 @@ tests = executable('lockstep-tests',
   'sweeps_test.cpp',
   'tuning_test.cpp',
   'users_kernels_test.cpp',
+  '../backends/opencl/describe_device.cpp',
+  '../backends/opencl/feature_probes.cpp',
+  '../backends/opencl/opencl_api.cpp',
+  '../cli/progress_bar.cpp',
   cpp_args: ['-DLOCKSTEP_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
              '-DEXAMPLE_PLUGIN="\'@0@\'"'.format(example_plugin.full_path()),
              '-DUNRULY_PLUGIN="\'@0@\'"'.format(unruly_plugin.full_path()),
@@ -57,7 +63,7 @@ endforeach
 
 test_programs = [tests, two_threads, call_cost, unruly_plugin]
 compilers = {}
-if 'amd' in backends
+if 'amd' in built
   compilers += {'hiprtc': [[amd_headers, hiprtc, amdhip], ['gfx90a', 'gfx1030'], '']}
   if get_option('extra_hiprtc') != ''
     folder = fs.parent(get_option('extra_hiprtc'))
@@ -66,8 +72,9 @@ if 'amd' in backends
     compilers += {'extra-hiprtc': [[amd_headers, extra], ['gfx942', 'gfx1100'], folder]}
   endif
 endif
-if 'nvidia' in backends
-  compilers += {'nvrtc': [[nvidia_headers, nvrtc], ['sm_90'], ':'.join(nvidia_folders)]}
+if 'nvidia' in built
+  # No NVRTC knows sm_990, which must get PTX.
+  compilers += {'nvrtc': [[nvidia_headers, nvrtc], ['sm_90', 'sm_990'], ':'.join(nvidia_folders)]}
 endif
 foreach name, compiler : compilers
   tool = executable('compile-with-' + name, 'compile_hip_kernels.cpp', runtime_compiler_source,

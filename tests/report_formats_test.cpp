@@ -100,6 +100,7 @@ TEST_F(ReportFormats, GoogleBenchmarksScriptAcceptsOurs) {
 }
 
 TEST_F(ReportFormats, ThePageWorksInChromium) {
+  if (!has_optional_program("chromium")) return;
   write_hostile_report();
   lockstep("report . --to html --output page.html");
   const std::string page =

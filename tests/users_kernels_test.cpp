@@ -16,8 +16,9 @@ TEST_F(UsersKernel, TheTemplatesPassAndAreCheckedForRaces) {
   const std::string output = lockstep(
       "run --kernel mine.cl --kernel mine.hip -d opencl:portable -d hip:sim64 --no-time -a "
       "wg=3,48 -a type=i32,u64,f32");
-  EXPECT_THAT(output, testing::ContainsRegex("opencl:oclgrind +mine +[1-9][0-9]+ +0"));
   EXPECT_THAT(output, testing::ContainsRegex("hip:sim64 +mine +[1-9][0-9]+ +0"));
+  if (!has_optional_program("oclgrind")) return;
+  EXPECT_THAT(output, testing::ContainsRegex("opencl:oclgrind +mine +[1-9][0-9]+ +0"));
   EXPECT_THAT(output, Not(HasSubstr("races were not checked")));
   EXPECT_THAT(
       lockstep("run --kernel mine.cl -d opencl:portable --no-time -a n=9999 -a wg=64 -a type=u32"),
@@ -45,7 +46,7 @@ TEST_F(UsersKernel, TheSortTemplatesPassAndSoDoesACallOfOurSort) {
       "--kernel calls_group_sort.cl --kernel calls_group_sort.hip -a type=f32,i8 -a wg=7 -a "
       "items=3 "
       "-a n=0,20,43 -a data=uniform -a stable=false");
-  EXPECT_GE(count_status(report(), Status::pass), 3U * 2 * 2 * 3);
+  EXPECT_GE(count_status(report(), Status::pass), report().head.devices.size() * 2 * 2 * 3);
 }
 
 TEST_F(UsersKernel, TheExampleScanPasses) {
@@ -105,7 +106,8 @@ TEST_F(UsersKernel, APowerOfTwoAssumptionIsNamedShrunkAndSaved) {
       lockstep("run --kernel halves.cl -d opencl:portable --no-time -a type=u32 -a op=add", 1);
   EXPECT_THAT(output, HasSubstr("passes for power-of-two wg only"));
   const Report failed = report();
-  ASSERT_EQ(failed.head.failures.size(), 2U) << "one cause on each of PoCL and Oclgrind";
+  ASSERT_EQ(failed.head.failures.size(), failed.head.devices.size())
+      << "one cause on each of PoCL and Oclgrind";
 
   const FailureGroup& group = failed.head.failures[0];
   EXPECT_GT(group.count, 50U);

@@ -15,6 +15,15 @@ std::string no_device_remedy() {
   return "it needs an AMD GPU, the amdgpu driver, and access to /dev/kfd (the render group)";
 }
 
+// By default AMD's events write the cache back, and that would be timed.
+unsigned timing_event_flags() {
+#ifdef hipEventDisableSystemFence
+  return hipEventDisableSystemFence;
+#else
+  return hipEventReleaseToDevice;
+#endif
+}
+
 hipError_t launch_kernel(hipFunction_t function, const Launch& shape, hipStream_t stream,
                          void** arguments, const DeviceInfo& /*device*/) {
   return launch_in_order(function, shape, stream, arguments);

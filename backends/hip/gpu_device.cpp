@@ -109,7 +109,7 @@ class GpuDevice : public Device {
 
   [[nodiscard]] Shared<hipEvent_t> make_event() const {
     hipEvent_t event = nullptr;
-    LOCKSTEP_HIP(hipEventCreateWithFlags, &event, 0);
+    LOCKSTEP_HIP(hipEventCreateWithFlags, &event, timing_event_flags());
     return own(event, ordinal_, "hipEventDestroy", hipEventDestroy);
   }
 

@@ -13,6 +13,8 @@ namespace lockstep::hip {
 void describe_vendor(int device, DeviceInfo& info);
 /// What to do when the runtime finds no device.
 std::string no_device_remedy();
+/// For events that only take the time.
+unsigned timing_event_flags();
 hipError_t launch_kernel(hipFunction_t function, const Launch& shape, hipStream_t stream,
                          void** arguments, const DeviceInfo& device);
 

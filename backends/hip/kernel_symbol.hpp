@@ -5,14 +5,14 @@
 
 namespace lockstep {
 
-/// The symbol of kernel `name` in an ELF image. Existing kernels often lack `extern "C"`, and then
-/// it is the mangled name of the global function.
+/// The symbol of kernel `name` in an ELF image or in PTX. Existing kernels often lack `extern "C"`,
+/// and then it is the mangled name of the global function.
 inline std::string kernel_symbol(std::string_view image, const std::string& name) {
-  const std::string mangled = std::string(1, '\0') + "_Z" + std::to_string(name.size()) + name;
-  const size_t at = image.find(mangled);
+  const std::string before = image.starts_with("//") ? ".entry " : std::string(1, '\0');
+  const size_t at = image.find(before + "_Z" + std::to_string(name.size()) + name);
   if (at == std::string_view::npos) return name;
-  const size_t end = image.find_first_of(std::string_view(".$\0", 3), at + 1);
-  return std::string(image.substr(at + 1, end - at - 1));
+  const std::string_view rest = image.substr(at + before.size());
+  return std::string(rest.substr(0, rest.find_first_of(std::string_view(".$(\0", 4))));
 }
 
 }  // namespace lockstep

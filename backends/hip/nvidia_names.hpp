@@ -63,8 +63,20 @@ constexpr auto HIPRTC_SUCCESS = NVRTC_SUCCESS;
 #define hiprtcCompileProgram nvrtcCompileProgram
 #define hiprtcGetProgramLogSize nvrtcGetProgramLogSize
 #define hiprtcGetProgramLog nvrtcGetProgramLog
-#define hiprtcGetCodeSize nvrtcGetCUBINSize
-#define hiprtcGetCode nvrtcGetCUBIN
+
+// Machine code, or else the PTX that is all there is for a virtual architecture.
+
+inline nvrtcResult hiprtcGetCodeSize(nvrtcProgram program, size_t* size) {
+  const nvrtcResult status = nvrtcGetCUBINSize(program, size);
+  return status != NVRTC_SUCCESS || *size > 0 ? status : nvrtcGetPTXSize(program, size);
+}
+
+inline nvrtcResult hiprtcGetCode(nvrtcProgram program, char* code) {
+  size_t size = 0;
+  const nvrtcResult status = nvrtcGetCUBINSize(program, &size);
+  if (status != NVRTC_SUCCESS) return status;
+  return size > 0 ? nvrtcGetCUBIN(program, code) : nvrtcGetPTX(program, code);
+}
 
 inline const char* hipGetErrorName(CUresult status) {
   const char* name = nullptr;

@@ -16,6 +16,8 @@ std::string no_device_remedy() {
   return "it needs an NVIDIA GPU with a loaded driver; see nvidia-smi and CUDA_VISIBLE_DEVICES";
 }
 
+unsigned timing_event_flags() { return CU_EVENT_DEFAULT; }
+
 hipError_t launch_kernel(hipFunction_t function, const Launch& shape, hipStream_t stream,
                          void** arguments, const DeviceInfo& device) {
   if (!shape.overlaps_previous || device.nvidia_capability() < 90) {

@@ -26,11 +26,34 @@ std::string build_log(hiprtcProgram program) {
   return log.substr(0, log.find('\0'));
 }
 
+#ifdef LOCKSTEP_NVIDIA
+/// A GPU that is newer than NVRTC gets the newest PTX, which its driver compiles.
+std::string target_for(const std::string& architecture) {
+  int count = 0;
+  LOCKSTEP_RTC(nvrtcGetNumSupportedArchs, &count);
+  std::vector<int> known(static_cast<size_t>(count));
+  LOCKSTEP_RTC(nvrtcGetSupportedArchs, known.data());
+  const int wanted = std::stoi(architecture.substr(3));
+  if (contains(known, wanted)) return architecture;
+  const auto later = std::ranges::upper_bound(known, wanted);
+  if (later != known.begin()) return fmt::format("compute_{}", *std::prev(later));
+  throw MissingDevice(fmt::format(
+      "this NVRTC compiles for sm_{} and later, and the GPU is {}; build Lockstep against an older "
+      "CUDA toolkit (set CUDA_PATH)",
+      known.at(0), architecture));
+}
+#else
+std::string target_for(const std::string& architecture) { return architecture; }
+#endif
+
 }  // namespace
 
 std::string compiler_options(const std::string& architecture, const std::string& extra) {
   const char* optimise = architecture.starts_with("sm_") ? "" : "-O3 ";
-  return fmt::format("--gpu-architecture={} -std=c++17 {}{}", architecture, optimise, extra);
+  const std::string target = has_text(extra, "--gpu-architecture")
+                                 ? ""
+                                 : "--gpu-architecture=" + target_for(architecture) + " ";
+  return fmt::format("{}-std=c++17 {}{}", target, optimise, extra);
 }
 
 std::string compile_for_gpu(const std::string& source, const std::string& options) {

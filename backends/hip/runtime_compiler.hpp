@@ -4,7 +4,8 @@
 
 namespace lockstep::hip {
 
-/// The compiler's whole command line for an architecture such as "gfx90a" or "sm_90".
+/// The compiler's whole command line for an architecture such as "gfx90a" or "sm_90". Throws
+/// MissingDevice, with the remedy, for a GPU that is too old for NVRTC.
 std::string compiler_options(const std::string& architecture, const std::string& extra);
 
 /// Compiles with hipRTC or NVRTC, which needs no GPU. Throws a BuildError that holds the log.

@@ -10,20 +10,26 @@ constexpr cl_device_info nvidia_bus = 0x4008;
 constexpr cl_device_info nvidia_slot = 0x4009;
 constexpr cl_device_info nvidia_domain = 0x400a;
 
+DeviceQuery query_of(cl_device_id device) { return std::bind_front(clGetDeviceInfo, device); }
+
 class Properties {
  public:
-  explicit Properties(cl_device_id device)
-      : device_(device), extensions_(split_words(text(CL_DEVICE_EXTENSIONS))) {}
+  explicit Properties(DeviceQuery device)
+      : device_(std::move(device)), extensions_(split_words(text(CL_DEVICE_EXTENSIONS))) {}
 
   template <class Value>
   [[nodiscard]] Value get(cl_device_info name) const {
-    return query<Value>(clGetDeviceInfo, device_, name);
+    return query<Value>(std::cref(device_), name);
   }
   [[nodiscard]] std::vector<size_t> sizes(cl_device_info name) const {
-    return query_list<size_t>(clGetDeviceInfo, device_, name);
+    return query_list<size_t>(std::cref(device_), name);
   }
   [[nodiscard]] std::string text(cl_device_info name) const {
-    return std::string(trim(query_text(clGetDeviceInfo, device_, name)));
+    return std::string(trim(query_text(std::cref(device_), name)));
+  }
+  [[nodiscard]] bool answers(cl_device_info name) const {
+    size_t bytes = 0;
+    return device_(name, 0, nullptr, &bytes) == CL_SUCCESS;
   }
   [[nodiscard]] bool has(const char* extension) const { return contains(extensions_, extension); }
 
@@ -38,7 +44,7 @@ class Properties {
   }
 
  private:
-  cl_device_id device_;
+  DeviceQuery device_;
   std::vector<std::string> extensions_;
 };
 
@@ -46,13 +52,25 @@ class Properties {
 u64 native_wave_width(const Properties& device) {
   if (device.has("cl_nv_device_attribute_query"))
     return device.get<cl_uint>(CL_DEVICE_WARP_SIZE_NV);
+  // ROCm has no shuffle extension, so there vendor.cl uses its compiler's built-in function.
+  if (device.has("cl_amd_device_attribute_query") && device.has("cl_khr_subgroups")) {
+    return device.get<cl_uint>(CL_DEVICE_WAVEFRONT_WIDTH_AMD);
+  }
   if (!device.has("cl_intel_subgroups") && !device.has("cl_khr_subgroup_shuffle")) return 0;
   if (device.has("cl_intel_required_subgroup_size")) {
     const auto widths = device.sizes(CL_DEVICE_SUB_GROUP_SIZES_INTEL);
     return contains(widths, size_t{16}) ? 16 : widths.at(0);
   }
+  return 0;
+}
+
+/// ROCm gives the size that it prefers as the standard limit, and the real one under its own name.
+u64 largest_group(const Properties& device) {
+  constexpr cl_device_info amd_largest_group = 0x4031;
   const bool is_amd = device.has("cl_amd_device_attribute_query");
-  return is_amd ? device.get<cl_uint>(CL_DEVICE_WAVEFRONT_WIDTH_AMD) : 0;
+  return is_amd && device.answers(amd_largest_group)
+             ? device.get<size_t>(amd_largest_group)
+             : device.get<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE);
 }
 
 std::string pci_address(const Properties& device) {
@@ -109,12 +127,17 @@ void describe_features(const Properties& device, DeviceInfo& info) {
 
 }  // namespace
 
-DeviceInfo describe_device(cl_device_id id) {
-  const Properties device(id);
+DeviceInfo describe_device(cl_device_id device) {
+  auto* platform = query<cl_platform_id>(query_of(device), cl_device_info{CL_DEVICE_PLATFORM});
+  return describe_device(query_of(device), query_text(clGetPlatformInfo, platform,
+                                                      cl_platform_info{CL_PLATFORM_NAME}));
+}
+
+DeviceInfo describe_device(const DeviceQuery& properties, const std::string& platform) {
+  const Properties device(properties);
   DeviceInfo info;
   info.name = device.text(CL_DEVICE_NAME);
-  info.platform = query_text(clGetPlatformInfo, device.get<cl_platform_id>(CL_DEVICE_PLATFORM),
-                             cl_platform_info{CL_PLATFORM_NAME});
+  info.platform = platform;
   info.vendor = vendor_of(device);
   info.driver = device.text(CL_DRIVER_VERSION);
   info.language = Language::opencl;
@@ -129,7 +152,7 @@ DeviceInfo describe_device(cl_device_id id) {
   }
 
   info.compute_units = device.get<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS);
-  info.max_group_size = device.get<size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  info.max_group_size = largest_group(device);
   const auto extent = device.sizes(CL_DEVICE_MAX_WORK_ITEM_SIZES);
   info.max_group_extent = {extent.at(0), extent.at(1), extent.at(2)};
   info.local_bytes = device.get<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE);
@@ -141,7 +164,7 @@ DeviceInfo describe_device(cl_device_id id) {
 }
 
 std::string language_option(cl_device_id id) {
-  const Properties device(id);
+  const Properties device(query_of(id));
   if (!device.has_collectives() && !device.has("cl_khr_subgroups")) return "";
   return device.is_version_3() ? "-cl-std=CL3.0" : "-cl-std=CL2.0";
 }

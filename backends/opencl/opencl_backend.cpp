@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <mutex>
 
-#include "backends/opencl/describe_device.hpp"
+#include "backends/opencl/driver_checks.hpp"
 #include "backends/opencl/opencl_device.hpp"
 #include "core/backend.hpp"
 #include "core/text.hpp"
@@ -66,24 +66,24 @@ class OpenClBackend : public Backend {
  public:
   std::vector<DeviceInfo> list() override {
     std::vector<DeviceInfo> infos;
-    for (cl_device_id device : find_devices()) infos.push_back(describe_device(device));
+    for (cl_device_id device : find_devices()) infos.push_back(checked_description(device, true));
     return infos;
   }
 
   std::unique_ptr<Device> open(size_t index, const DeviceOptions& options) override {
     cl_device_id device = find_devices().at(index);
-    const auto context =
-        LOCKSTEP_CL_CREATE(clCreateContext, nullptr, 1U, &device, nullptr, nullptr);
-    return make_opencl_device(
-        LOCKSTEP_CL_CREATE(clCreateCommandQueue, context.get(), device,
-                           cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE}),
-        options);
+    // Listing has probed it already, and each of a run's workers should not do so again.
+    return open_opencl_device(device, checked_description(device, true), options);
   }
 
   std::unique_ptr<Device> wrap(void* native_queue, const DeviceOptions& options) override {
     auto* queue = static_cast<cl_command_queue>(native_queue);
     LOCKSTEP_CL(clRetainCommandQueue, queue);
-    return make_opencl_device(Owned<cl_command_queue>(queue), options);
+    Owned<cl_command_queue> owned(queue);
+    auto* device =
+        query<cl_device_id>(clGetCommandQueueInfo, queue, cl_command_queue_info{CL_QUEUE_DEVICE});
+    return make_opencl_device(std::move(owned), checked_description(device, options.use_cache),
+                              options);
   }
 };
 

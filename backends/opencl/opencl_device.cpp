@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "backends/opencl/describe_device.hpp"
 #include "backends/opencl/oclgrind_log.hpp"
 #include "backends/opencl/opencl_program.hpp"
 #include "backends/opencl/pinned_page.hpp"
@@ -72,8 +71,9 @@ struct Recording {
 
 class OpenClDevice : public Device {
  public:
-  OpenClDevice(Owned<cl_command_queue> queue, cl_device_id device, const DeviceOptions& options)
-      : Device(describe_device(device), options),
+  OpenClDevice(Owned<cl_command_queue> queue, cl_device_id device, const DeviceInfo& description,
+               const DeviceOptions& options)
+      : Device(description, options),
         context_(context_of(queue.get())),
         queue_(std::move(queue)),
         device_(device),
@@ -307,7 +307,7 @@ class OpenClDevice : public Device {
 
 }  // namespace
 
-std::unique_ptr<Device> make_opencl_device(Owned<cl_command_queue> queue,
+std::unique_ptr<Device> make_opencl_device(Owned<cl_command_queue> queue, const DeviceInfo& info,
                                            const DeviceOptions& options) {
   const auto properties =
       queue_property<cl_command_queue_properties>(queue.get(), CL_QUEUE_PROPERTIES);
@@ -315,7 +315,16 @@ std::unique_ptr<Device> make_opencl_device(Owned<cl_command_queue> queue,
     throw UsageError("the OpenCL queue must be in order");
   }
   auto* device = queue_property<cl_device_id>(queue.get(), CL_QUEUE_DEVICE);
-  return std::make_unique<OpenClDevice>(std::move(queue), device, options);
+  return std::make_unique<OpenClDevice>(std::move(queue), device, info, options);
+}
+
+std::unique_ptr<Device> open_opencl_device(cl_device_id device, const DeviceInfo& info,
+                                           const DeviceOptions& options) {
+  const auto context = LOCKSTEP_CL_CREATE(clCreateContext, nullptr, 1U, &device, nullptr, nullptr);
+  return make_opencl_device(
+      LOCKSTEP_CL_CREATE(clCreateCommandQueue, context.get(), device,
+                         cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE}),
+      info, options);
 }
 
 }  // namespace lockstep::opencl

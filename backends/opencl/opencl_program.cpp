@@ -1,6 +1,7 @@
 #include "backends/opencl/opencl_program.hpp"
 
 #include "backends/opencl/describe_device.hpp"
+#include "backends/opencl/driver_checks.hpp"
 #include "core/text.hpp"
 
 namespace lockstep::opencl {
@@ -66,7 +67,7 @@ std::shared_ptr<const Program> ProgramBuilder::build(const std::string& source,
                                                      const std::string& extra_options) const {
   const std::string options =
       has_text(extra_options, "-cl-std") ? extra_options : language_ + " " + extra_options;
-  const std::string key = cache_.key(source, options);
+  const std::string key = cache_.key(source, options + driver_settings());
   Owned<cl_program> program;
   if (const auto binary = stores_binaries_ ? cache_.load(key) : std::nullopt) {
     program = from_binary(*binary, options);

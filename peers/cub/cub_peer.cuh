@@ -4,9 +4,12 @@
 #include <cuda_runtime.h>
 
 #include <cstring>
+#include <cub/version.cuh>
 #include <stdexcept>
 
 #include "peers/plugin.hpp"
+
+#define CUB_HAS_INCLUSIVE_INIT (CUB_VERSION >= 200700)
 
 namespace lockstep::cub_peer {
 

@@ -2,6 +2,7 @@
 
 #include "peers/cub/cub_peer.cuh"
 #include "peers/domain.hpp"
+#include "peers/gpu_code.hpp"
 
 namespace lockstep::cub_peer {
 namespace {
@@ -37,6 +38,16 @@ plugin::Domain covered_by(const Request& request) {
           {"algo", {"auto", "wave", "tree"}}};
 }
 
+int current_capability() {
+  int device = 0;
+  int major = 0;
+  int minor = 0;
+  check(cudaGetDevice(&device));
+  check(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device));
+  check(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device));
+  return 10 * major + minor;
+}
+
 class CubPlugin : public plugin::Plugin {
  public:
   std::string name() const override { return "cub"; }
@@ -55,10 +66,15 @@ class CubPlugin : public plugin::Plugin {
     if (request.backend != "hip" || request.vendor != "nvidia") {
       return "CUB runs on NVIDIA GPUs, through the hip backend";
     }
+    if (!CUB_HAS_INCLUSIVE_INIT && request.suite == "scan" &&
+        request.axes.at("mode") == "inclusive" && request.axes.at("init") != "none") {
+      return "an inclusive scan from a value needs the CUB of CUDA 12.8 or later";
+    }
     return plugin::outside_domain("the CUB peer", covered_by(request), request);
   }
 
   std::unique_ptr<Operation> prepare(const Request& request) const override {
+    plugin::require_nvidia_code(BUILT_FOR, current_capability());
     if (request.suite == "wg_reduce") return prepare_wg_reduce(request);
     if (request.suite == "select") return prepare_select(request);
     if (request.suite == "block_sort") return prepare_block_sort(request);

@@ -1,4 +1,5 @@
 #include <cub/device/device_scan.cuh>
+#include <cuda/std/functional>
 
 #include "peers/cub/cub_peer.cuh"
 
@@ -32,8 +33,10 @@ class PrefixSum : public CubOperation {
     using cub::DeviceScan;
     if (is_exclusive_) {
       check(DeviceScan::ExclusiveScan(storage, storage_bytes, in, out, add, init, n, stream));
+#if CUB_HAS_INCLUSIVE_INIT
     } else if (has_init_) {
       check(DeviceScan::InclusiveScanInit(storage, storage_bytes, in, out, add, init, n, stream));
+#endif
     } else {
       check(DeviceScan::InclusiveSum(storage, storage_bytes, in, out, n, stream));
     }

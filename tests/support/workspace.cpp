@@ -16,6 +16,16 @@ std::string replaced(std::string text, const std::string& from, const std::strin
   return text;
 }
 
+bool has_optional_program(const std::string& name) {
+  if (find_program(name)) return true;
+  [&] {
+    if (environment("LOCKSTEP_TEST_EVERYTHING") == "1") FAIL() << name << " is not installed";
+    GTEST_SKIP() << testing::UnitTest::GetInstance()->current_test_info()->name() << " needs "
+                 << name << ", which is not installed";
+  }();
+  return false;
+}
+
 std::string Workspace::copy(const std::string& name) const {
   std::string bare = fs::path(name).filename();
   write(bare, read_file(source_path(name)));

@@ -18,6 +18,10 @@ fs::path source_path(const std::string& name);
 /// `text` with `from` replaced everywhere. Fails the test if it is not there.
 std::string replaced(std::string text, const std::string& from, const std::string& to);
 
+/// Whether a program that not every system offers is here. If not, the test counts as skipped from
+/// here on, or as failed under LOCKSTEP_TEST_EVERYTHING=1.
+bool has_optional_program(const std::string& name);
+
 /// A test that runs the real program, in a folder of its own.
 class Workspace : public testing::Test {
  protected:

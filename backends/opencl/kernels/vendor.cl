@@ -79,7 +79,9 @@ LOCKSTEP_FUNCTION u32 shuffle_word_down(u32 word, u32 delta, local u32* lanes) {
 #define EMULATED_LANES 1
 #define UNROLL_IF_CHEAP LOCKSTEP_UNROLL
 LOCKSTEP_FUNCTION u32 word_of_lane(u32 word, u32 lane, local u32* lanes) {
-#ifdef cl_intel_subgroups
+#if defined(__AMDGCN__)
+  return (u32)__builtin_amdgcn_ds_bpermute((i32)(lane * 4), (i32)word);
+#elif defined(cl_intel_subgroups)
   return intel_sub_group_shuffle(word, lane);
 #else
   return sub_group_shuffle(word, lane);

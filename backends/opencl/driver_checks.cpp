@@ -1,0 +1,89 @@
+#include "backends/opencl/driver_checks.hpp"
+
+#include <cstdlib>
+#include <mutex>
+
+#include "backends/common/kernel_cache.hpp"
+#include "backends/opencl/describe_device.hpp"
+#include "backends/opencl/feature_probes.hpp"
+#include "backends/opencl/opencl_device.hpp"
+#include "core/text.hpp"
+
+namespace lockstep::opencl {
+namespace {
+
+/// To save memory, PoCL 7 computes a value again after a barrier. It does so for loads too, though
+/// the memory may have changed since. Only this variable turns that off.
+constexpr const char* pocl_recomputes = "POCL_PREGION_VALUE_REMAT";
+
+/// Gives a probe's verdict from the cache, or else runs it on a queue of its own.
+class Prober {
+ public:
+  Prober(cl_device_id device, const DeviceInfo& claimed, bool use_cache)
+      : device_(device),
+        claimed_(claimed),
+        options_{.build_options = {}, .use_cache = use_cache},
+        cache_(claimed, options_),
+        source_(expand_source({"", {"probes"}}, claimed)) {}
+
+  std::string fault(const std::string& name,
+                    const std::function<std::string(Device&)>& probe) const {
+    try {
+      return cache_.load_or_build(cache_.key(source_, name + driver_settings()), [&] {
+        return probe(*open_opencl_device(device_, claimed_, options_));
+      });
+    } catch (const Error& error) {
+      // Not cached, since the cause may be a full disk or a busy device.
+      return "its probe did not run: " + first_line(error.what());
+    }
+  }
+
+ private:
+  cl_device_id device_;
+  DeviceInfo claimed_;
+  DeviceOptions options_;
+  KernelCache cache_;
+  std::string source_;
+};
+
+void check_barriers(const Prober& prober, DeviceInfo& info) {
+  const std::string fault = prober.fault("barriers", fault_across_barriers);
+  if (fault.empty()) return;
+  const bool may_help =
+      info.platform == "Portable Computing Language" && environment(pocl_recomputes).empty();
+  if (may_help) setenv(pocl_recomputes, "0", 1);
+  const bool is_cured = may_help && prober.fault("barriers", fault_across_barriers).empty();
+  info.driver_faults.push_back(
+      is_cured ? fmt::format("worked around a fault of its compiler with {}=0: {}", pocl_recomputes,
+                             fault)
+               : "kernels with barriers may be wrong: " + fault);
+}
+
+}  // namespace
+
+std::string driver_settings() {
+  return " " + environment(pocl_recomputes) + " " + environment("POCL_WORK_GROUP_METHOD");
+}
+
+DeviceInfo checked_description(cl_device_id device, bool use_cache) {
+  static std::mutex mutex;
+  static std::map<cl_device_id, DeviceInfo> checked;
+  const std::lock_guard lock(mutex);
+  if (const auto known = checked.find(device); known != checked.end()) return known->second;
+  DeviceInfo info = describe_device(device);
+  if (info.kind == DeviceKind::checker || environment("LOCKSTEP_TRUST_DRIVER") == "1") return info;
+
+  const Prober prober(device, info, use_cache);
+  check_barriers(prober, info);
+  for (const std::string& name : info.features) {
+    const std::string fault =
+        prober.fault(name, [&](Device& tried) { return fault_in_feature(tried, name); });
+    if (!fault.empty()) info.turned_off[name] = fault;
+  }
+  std::erase_if(info.features,
+                [&](const std::string& name) { return info.turned_off.contains(name); });
+  if (!info.has(feature::subgroups)) info.wave_width = DeviceInfo().wave_width;
+  return checked[device] = info;
+}
+
+}  // namespace lockstep::opencl
