@@ -25,7 +25,7 @@ left_out = {}
 
 # Each folder lists its sources. The targets are all declared here, so that the program, the library
 # and the modules land in one folder, where they find each other.
-foreach folder : ['core', 'reference', 'primitives', 'backends', 'peers', 'formats', 'suites',
+foreach folder : ['support', 'core', 'reference', 'primitives', 'backends', 'peers', 'formats', 'suites',
                   'reports', 'runner', 'cli']
   subdir(folder)
 endforeach
@@ -37,12 +37,12 @@ if has_charts
   page_files += files(get_option('chart_js') / 'chart.min.js')
 endif
 
-embedded = custom_target('embedded', input: kernel_files + suite_files + page_files + files('primitives/shipped_tuning.json'),
+embedded = custom_target('embedded', input: kernel_files + suite_files + page_files + files('primitives/tuning/shipped_tuning.json'),
   output: 'embedded.cpp',
   command: [find_program('scripts/embed'), '@OUTPUT@', '@INPUT@'])
 
 library = shared_library('lockstep',
-  core_sources, reference_sources, primitive_sources, common_backend_sources, embedded,
+  support_sources, core_sources, reference_sources, primitive_sources, common_backend_sources, embedded,
   include_directories: root, dependencies: [fmt, json, xxhash, threads, dl], install: true)
 lockstep = declare_dependency(link_with: library, include_directories: root, dependencies: fmt)
 
@@ -103,7 +103,7 @@ program = executable('lockstep', cli_sources,
   install: true, install_rpath: get_option('prefix') / get_option('libdir'))
 
 # Only scripts/fuzz builds this, with clang.
-executable('fuzz-readers', 'tests/fuzz_readers.cpp', dependencies: harness,
+executable('fuzz-readers', 'tests/formats/fuzz_readers.cpp', dependencies: harness,
   link_args: '-fsanitize=fuzzer', build_by_default: false)
 
 subdir('packaging')

@@ -2,10 +2,10 @@
 #include <unistd.h>
 
 #include "cli/commands.hpp"
-#include "core/text.hpp"
-#include "reports/summary.hpp"
-#include "runner/prepared_run.hpp"
-#include "runner/worker_pool.hpp"
+#include "reports/terminal/summary.hpp"
+#include "runner/plan/prepared_run.hpp"
+#include "runner/workers/worker_pool.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {

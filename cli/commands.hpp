@@ -1,7 +1,7 @@
 // The commands, once their arguments are parsed. Each returns the exit status.
 #pragma once
 
-#include "runner/run_request.hpp"
+#include "runner/plan/run_request.hpp"
 
 namespace lockstep {
 

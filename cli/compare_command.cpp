@@ -3,12 +3,12 @@
 #include <future>
 
 #include "cli/commands.hpp"
-#include "reports/json_reader.hpp"
+#include "reports/compare/regression_text.hpp"
+#include "reports/compare/side_by_side.hpp"
+#include "reports/formats/json_reader.hpp"
+#include "reports/formats/writers.hpp"
 #include "reports/merge.hpp"
-#include "reports/regression_text.hpp"
-#include "reports/side_by_side.hpp"
-#include "reports/writers.hpp"
-#include "runner/expectations.hpp"
+#include "runner/failures/expectations.hpp"
 
 namespace lockstep {
 namespace {

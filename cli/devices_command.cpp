@@ -2,9 +2,9 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
-#include "core/text.hpp"
-#include "reports/text_table.hpp"
-#include "runner/device_list.hpp"
+#include "reports/terminal/text_table.hpp"
+#include "runner/workers/device_list.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
-#include "core/text.hpp"
-#include "reports/text_table.hpp"
+#include "reports/terminal/text_table.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {

@@ -5,10 +5,10 @@
 #include <csignal>
 
 #include "cli/commands.hpp"
-#include "core/text.hpp"
-#include "runner/interruption.hpp"
+#include "runner/execution/serve.hpp"
 #include "runner/version.hpp"
-#include "runner/worker/serve.hpp"
+#include "runner/workers/interruption.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/stopwatch.hpp"
 #include "runner/sweep.hpp"
+#include "support/stopwatch.hpp"
 
 namespace lockstep {
 

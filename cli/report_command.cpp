@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
-#include "core/text.hpp"
-#include "reports/escape.hpp"
-#include "reports/json_reader.hpp"
+#include "reports/formats/escape.hpp"
+#include "reports/formats/json_reader.hpp"
+#include "reports/formats/writers.hpp"
 #include "reports/merge.hpp"
-#include "reports/writers.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 

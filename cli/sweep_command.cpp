@@ -2,8 +2,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/progress_bar.hpp"
-#include "core/text.hpp"
-#include "runner/interruption.hpp"
+#include "runner/workers/interruption.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {

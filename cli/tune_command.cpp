@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
-#include "core/text.hpp"
-#include "reports/text_table.hpp"
+#include "reports/terminal/text_table.hpp"
 #include "runner/tuning/tuner.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {

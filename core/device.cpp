@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "core/hash.hpp"
-#include "core/text.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {

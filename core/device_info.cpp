@@ -1,6 +1,6 @@
 #include "core/device_info.hpp"
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <limits>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {

@@ -8,8 +8,8 @@
 #include <map>
 #include <mutex>
 
-#include "core/arithmetic.hpp"
-#include "core/text.hpp"
+#include "support/arithmetic.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "core/embedded.hpp"
-#include "core/hash.hpp"
-#include "core/text.hpp"
+#include "support/embedded.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "core/device_info.hpp"
-#include "core/files.hpp"
 #include "core/launch.hpp"
+#include "support/files.hpp"
 
 namespace lockstep {
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "core/arithmetic.hpp"
 #include "core/buffer.hpp"
 #include "core/scalar.hpp"
+#include "support/arithmetic.hpp"
 
 namespace lockstep {
 

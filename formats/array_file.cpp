@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "core/text.hpp"
-#include "core/text_file.hpp"
 #include "formats/npy.hpp"
 #include "formats/table.hpp"
+#include "support/text.hpp"
+#include "support/text_file.hpp"
 
 namespace lockstep {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "core/files.hpp"
 #include "core/host_array.hpp"
+#include "support/files.hpp"
 
 namespace lockstep {
 

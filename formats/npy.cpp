@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "core/arithmetic.hpp"
-#include "core/text.hpp"
+#include "support/arithmetic.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {

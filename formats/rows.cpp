@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/scalar.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {

@@ -5,8 +5,8 @@
 #include <map>
 
 #include "core/scalar.hpp"
-#include "core/text.hpp"
 #include "formats/rows.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "core/text.hpp"
-#include "primitives/kernel_parameters.hpp"
-#include "primitives/key_order.hpp"
-#include "primitives/plan_support.hpp"
-#include "primitives/tuning.hpp"
+#include "primitives/detail/kernel_parameters.hpp"
+#include "primitives/detail/key_order.hpp"
+#include "primitives/detail/plan_support.hpp"
+#include "primitives/tuning/tuning.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 

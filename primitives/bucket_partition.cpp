@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "primitives/plan_support.hpp"
+#include "primitives/detail/plan_support.hpp"
 
 namespace lockstep {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/host_array.hpp"
-#include "primitives/bucket_stages.hpp"
+#include "primitives/detail/bucket_stages.hpp"
 
 namespace lockstep {
 

@@ -1,6 +1,6 @@
 #include "primitives/bucket_sort.hpp"
 
-#include "primitives/plan_support.hpp"
+#include "primitives/detail/plan_support.hpp"
 
 namespace lockstep {
 namespace {

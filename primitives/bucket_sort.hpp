@@ -1,7 +1,7 @@
 #pragma once
 
-#include "primitives/bucket_stages.hpp"
-#include "primitives/scratch_layout.hpp"
+#include "primitives/detail/bucket_stages.hpp"
+#include "primitives/detail/scratch_layout.hpp"
 
 namespace lockstep {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "primitives/tuning.hpp"
+#include "primitives/tuning/tuning.hpp"
 
 namespace lockstep {
 namespace {

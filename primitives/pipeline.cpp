@@ -1,6 +1,6 @@
 #include "primitives/pipeline.hpp"
 
-#include "primitives/tuning.hpp"
+#include "primitives/tuning/tuning.hpp"
 
 namespace lockstep {
 namespace {

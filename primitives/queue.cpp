@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "primitives/kernel_parameters.hpp"
-#include "primitives/scratch_layout.hpp"
-#include "primitives/tuning.hpp"
+#include "primitives/detail/kernel_parameters.hpp"
+#include "primitives/detail/scratch_layout.hpp"
+#include "primitives/tuning/tuning.hpp"
 
 namespace lockstep {
 namespace {

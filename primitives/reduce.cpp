@@ -1,9 +1,9 @@
 #include "primitives/reduce.hpp"
 
-#include "primitives/kernel_parameters.hpp"
-#include "primitives/plan_support.hpp"
-#include "primitives/runs.hpp"
-#include "primitives/tuning.hpp"
+#include "primitives/detail/kernel_parameters.hpp"
+#include "primitives/detail/plan_support.hpp"
+#include "primitives/detail/runs.hpp"
+#include "primitives/tuning/tuning.hpp"
 
 namespace lockstep {
 

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "primitives/look_back.hpp"
-#include "primitives/plan_support.hpp"
-#include "primitives/runs.hpp"
-#include "primitives/tuning.hpp"
+#include "primitives/detail/look_back.hpp"
+#include "primitives/detail/plan_support.hpp"
+#include "primitives/detail/runs.hpp"
+#include "primitives/tuning/tuning.hpp"
 
 namespace lockstep {
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 #include <string_view>
 
-#include "primitives/kernel_parameters.hpp"
+#include "primitives/detail/kernel_parameters.hpp"
 #include "primitives/shape.hpp"
 
 namespace lockstep {

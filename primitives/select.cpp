@@ -2,11 +2,11 @@
 
 #include <cmath>
 
-#include "primitives/key_order.hpp"
-#include "primitives/look_back.hpp"
-#include "primitives/runs.hpp"
-#include "primitives/scratch_layout.hpp"
-#include "primitives/tuning.hpp"
+#include "primitives/detail/key_order.hpp"
+#include "primitives/detail/look_back.hpp"
+#include "primitives/detail/runs.hpp"
+#include "primitives/detail/scratch_layout.hpp"
+#include "primitives/tuning/tuning.hpp"
 
 namespace lockstep {
 

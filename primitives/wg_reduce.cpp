@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "core/text.hpp"
-#include "primitives/kernel_parameters.hpp"
-#include "primitives/plan_support.hpp"
-#include "primitives/tuning.hpp"
+#include "primitives/detail/kernel_parameters.hpp"
+#include "primitives/detail/plan_support.hpp"
+#include "primitives/tuning/tuning.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 

@@ -1,8 +1,8 @@
 #include "reference/pipeline.hpp"
 
-#include "core/parallel.hpp"
-#include "core/random.hpp"
 #include "reference/bwt.hpp"
+#include "support/parallel.hpp"
+#include "support/random.hpp"
 
 namespace lockstep::reference {
 namespace {

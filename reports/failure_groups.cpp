@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {

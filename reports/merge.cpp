@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "core/errors.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {

@@ -1,7 +1,7 @@
 #include "reports/passes.hpp"
 
-#include "core/text.hpp"
 #include "reports/statistics.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 

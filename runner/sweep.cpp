@@ -1,11 +1,11 @@
 #include "runner/sweep.hpp"
 
-#include "core/parallel.hpp"
 #include "reports/passes.hpp"
-#include "runner/explain.hpp"
-#include "runner/results.hpp"
-#include "runner/schedule.hpp"
-#include "runner/worker/executor.hpp"
+#include "runner/execution/executor.hpp"
+#include "runner/failures/explain.hpp"
+#include "runner/plan/schedule.hpp"
+#include "runner/results/results.hpp"
+#include "support/parallel.hpp"
 
 namespace lockstep {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "reports/summary.hpp"
-#include "runner/prepared_run.hpp"
+#include "reports/terminal/summary.hpp"
+#include "runner/plan/prepared_run.hpp"
 
 namespace lockstep {
 

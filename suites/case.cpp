@@ -1,6 +1,6 @@
 #include "suites/case.hpp"
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 

@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "core/embedded.hpp"
-#include "core/text.hpp"
+#include "support/embedded.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <array>
 
-#include "core/json_view.hpp"
 #include "suites/suite.hpp"
+#include "support/json_view.hpp"
 
 namespace lockstep {
 

@@ -1,7 +1,7 @@
 // The list of suites. A new one is declared and added here.
 
-#include "core/text.hpp"
 #include "suites/suite.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 

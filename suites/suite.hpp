@@ -10,8 +10,8 @@
 #include "core/device.hpp"
 #include "core/host_array.hpp"
 #include "core/steps.hpp"
-#include "suites/axis.hpp"
 #include "suites/case.hpp"
+#include "suites/kit/axis.hpp"
 
 namespace lockstep {
 

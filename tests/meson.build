@@ -1,6 +1,6 @@
-two_threads = executable('two-threads', 'two_threads.cpp', dependencies: [lockstep, threads],
+two_threads = executable('two-threads', 'primitives/two_threads.cpp', dependencies: [lockstep, threads],
   build_by_default: false)
-call_cost = executable('call-cost', 'call_cost.cpp', dependencies: harness, build_by_default: false)
+call_cost = executable('call-cost', 'primitives/call_cost.cpp', dependencies: harness, build_by_default: false)
 
 gtest = dependency('gtest', main: true, include_type: 'system', required: get_option('tests'))
 gmock = dependency('gmock', include_type: 'system', required: get_option('tests'))
@@ -9,36 +9,36 @@ if not (gtest.found() and gmock.found() and has_valijson and divsufsort.found() 
   subdir_done()
 endif
 
-unruly_plugin = shared_module('unruly_plugin', 'support/unruly_plugin.cpp', name_prefix: '',
+unruly_plugin = shared_module('unruly_plugin', 'helpers/unruly_plugin.cpp', name_prefix: '',
   include_directories: root, build_by_default: false)
 tests = executable('lockstep-tests',
-  'bucket_sort_test.cpp',
-  'bwt_test.cpp',
-  'checks_test.cpp',
-  'command_line_test.cpp',
-  'contracts_test.cpp',
-  'drivers_test.cpp',
-  'executor_test.cpp',
-  'first_run_test.cpp',
-  'formats_test.cpp',
-  'in_kernel_test.cpp',
-  'isolation_test.cpp',
-  'manual_test.cpp',
-  'plans_test.cpp',
-  'planted_faults.cpp',
-  'planted_faults_test.cpp',
-  'regression_test.cpp',
-  'report_formats_test.cpp',
-  'reports_test.cpp',
-  'support/on_device.cpp',
-  'support/workspace.cpp',
-  'sweeps_test.cpp',
-  'tuning_test.cpp',
-  'users_kernels_test.cpp',
   '../backends/opencl/describe_device.cpp',
   '../backends/opencl/feature_probes.cpp',
   '../backends/opencl/opencl_api.cpp',
   '../cli/progress_bar.cpp',
+  'backends/drivers_test.cpp',
+  'backends/in_kernel_test.cpp',
+  'cli/command_line_test.cpp',
+  'cli/first_run_test.cpp',
+  'cli/manual_test.cpp',
+  'formats/formats_test.cpp',
+  'helpers/on_device.cpp',
+  'helpers/workspace.cpp',
+  'primitives/bucket_sort_test.cpp',
+  'primitives/bwt_test.cpp',
+  'primitives/contracts_test.cpp',
+  'primitives/plans_test.cpp',
+  'reports/regression_test.cpp',
+  'reports/report_formats_test.cpp',
+  'reports/reports_test.cpp',
+  'runner/executor_test.cpp',
+  'runner/isolation_test.cpp',
+  'runner/planted_faults.cpp',
+  'runner/planted_faults_test.cpp',
+  'runner/tuning_test.cpp',
+  'runner/users_kernels_test.cpp',
+  'suites/checks_test.cpp',
+  'suites/sweeps_test.cpp',
   cpp_args: ['-DLOCKSTEP_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
              '-DEXAMPLE_PLUGIN="\'@0@\'"'.format(example_plugin.full_path()),
              '-DUNRULY_PLUGIN="\'@0@\'"'.format(unruly_plugin.full_path()),
@@ -77,7 +77,7 @@ if 'nvidia' in built
   compilers += {'nvrtc': [[nvidia_headers, nvrtc], ['sm_90', 'sm_990'], ':'.join(nvidia_folders)]}
 endif
 foreach name, compiler : compilers
-  tool = executable('compile-with-' + name, 'compile_hip_kernels.cpp', runtime_compiler_source,
+  tool = executable('compile-with-' + name, 'backends/compile_hip_kernels.cpp', runtime_compiler_source,
     dependencies: [harness, compiler[0]], build_rpath: compiler[2], build_by_default: false,
     override_options: 'optimization=0')
   test_programs += tool

@@ -5,8 +5,8 @@
 #include <link.h>
 #include <sys/stat.h>
 
-#include "core/arithmetic.hpp"
 #include "core/element_type.hpp"
+#include "support/arithmetic.hpp"
 
 namespace lockstep {
 namespace {

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "core/files.hpp"
+#include "support/files.hpp"
 
 namespace lockstep {
 

@@ -1,7 +1,7 @@
 #include "backends/common/host_device.hpp"
 
 #include "core/host_array.hpp"
-#include "core/stopwatch.hpp"
+#include "support/stopwatch.hpp"
 
 namespace lockstep {
 

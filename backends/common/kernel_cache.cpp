@@ -5,8 +5,8 @@
 #include <random>
 
 #include "backends/common/build_identity.hpp"
-#include "core/hash.hpp"
-#include "core/text.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
 
 // An entry is a checksum line, a line "identity path" for each late library, an empty line, and
 // the binary.

@@ -5,8 +5,8 @@
 #include "backends/common/host_device.hpp"
 #include "core/backend.hpp"
 #include "core/host_array.hpp"
-#include "core/parallel.hpp"
-#include "core/text.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
 
 #ifdef __x86_64__
 #include <emmintrin.h>

@@ -5,7 +5,7 @@
 #include "backends/hip/gpu_device.hpp"
 #include "backends/hip/gpu_vendor.hpp"
 #include "core/backend.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace lockstep::hip {
 namespace {

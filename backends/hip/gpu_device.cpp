@@ -6,7 +6,7 @@
 #include "backends/hip/kernel_symbol.hpp"
 #include "backends/hip/runtime_compiler.hpp"
 #include "backends/hip/stream_hold.hpp"
-#include "core/stopwatch.hpp"
+#include "support/stopwatch.hpp"
 
 namespace lockstep::hip {
 namespace {

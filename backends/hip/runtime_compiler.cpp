@@ -5,7 +5,7 @@
 
 #include "backends/common/release.hpp"
 #include "backends/hip/hip_api.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace lockstep::hip {
 namespace {

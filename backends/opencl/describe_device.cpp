@@ -1,6 +1,6 @@
 #include "backends/opencl/describe_device.hpp"
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace lockstep::opencl {
 namespace {

@@ -7,7 +7,7 @@
 #include "backends/opencl/describe_device.hpp"
 #include "backends/opencl/feature_probes.hpp"
 #include "backends/opencl/opencl_device.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace lockstep::opencl {
 namespace {

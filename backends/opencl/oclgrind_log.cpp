@@ -6,7 +6,7 @@
 #include <fstream>
 
 #include "core/errors.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace lockstep::opencl {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "core/files.hpp"
+#include "support/files.hpp"
 
 namespace lockstep::opencl {
 

@@ -8,7 +8,7 @@
 #include "backends/opencl/driver_checks.hpp"
 #include "backends/opencl/opencl_device.hpp"
 #include "core/backend.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace lockstep::opencl {
 namespace {

@@ -5,7 +5,7 @@
 #include "backends/opencl/oclgrind_log.hpp"
 #include "backends/opencl/opencl_program.hpp"
 #include "backends/opencl/pinned_page.hpp"
-#include "core/stopwatch.hpp"
+#include "support/stopwatch.hpp"
 
 namespace lockstep::opencl {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "backends/opencl/describe_device.hpp"
 #include "backends/opencl/driver_checks.hpp"
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace lockstep::opencl {
 namespace {

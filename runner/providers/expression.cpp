@@ -5,7 +5,7 @@
 #include <bit>
 #include <cctype>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {

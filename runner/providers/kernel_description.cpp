@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "core/json_view.hpp"
-#include "core/text.hpp"
-#include "core/text_file.hpp"
 #include "runner/providers/expression.hpp"
+#include "support/json_view.hpp"
+#include "support/text.hpp"
+#include "support/text_file.hpp"
 
 namespace lockstep {
 namespace {

@@ -1,5 +1,5 @@
-#include "core/text.hpp"
 #include "runner/providers/provider.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "core/text.hpp"
 #include "runner/providers/expression.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 

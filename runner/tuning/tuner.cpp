@@ -2,11 +2,11 @@
 
 #include <numeric>
 
-#include "core/parallel.hpp"
-#include "core/text.hpp"
-#include "runner/admission.hpp"
-#include "runner/given_axes.hpp"
+#include "runner/plan/admission.hpp"
+#include "runner/plan/given_axes.hpp"
 #include "runner/providers/provider.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {

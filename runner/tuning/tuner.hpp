@@ -1,9 +1,9 @@
 #pragma once
 
-#include "primitives/tuning_table.hpp"
-#include "runner/device_list.hpp"
+#include "primitives/tuning/tuning_table.hpp"
 #include "runner/tuning/search.hpp"
-#include "runner/worker_pool.hpp"
+#include "runner/workers/device_list.hpp"
+#include "runner/workers/worker_pool.hpp"
 
 namespace lockstep {
 

@@ -1,6 +1,6 @@
 #include "backends/hip/sim/race_detector.hpp"
 
-#include "core/arithmetic.hpp"
+#include "support/arithmetic.hpp"
 
 namespace lockstep::sim {
 

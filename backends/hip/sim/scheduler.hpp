@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "backends/hip/sim/work_group.hpp"
-#include "core/random.hpp"
+#include "support/random.hpp"
 
 namespace lockstep::sim {
 

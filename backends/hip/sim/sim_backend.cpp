@@ -8,8 +8,8 @@
 #include "backends/hip/sim/scheduler.hpp"
 #include "core/backend.hpp"
 #include "core/host_array.hpp"
-#include "core/process.hpp"
-#include "core/text.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
 
 namespace lockstep::sim {
 namespace {

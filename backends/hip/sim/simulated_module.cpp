@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "backends/hip/kernel_symbol.hpp"
-#include "core/process.hpp"
-#include "core/text.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
 
 namespace lockstep::sim {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "backends/hip/sim/simulator_calls.hpp"
 #include "core/element_type.hpp"
-#include "core/files.hpp"
+#include "support/files.hpp"
 
 namespace lockstep::sim {
 

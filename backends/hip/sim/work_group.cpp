@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "core/text.hpp"
+#include "support/text.hpp"
 
 namespace lockstep::sim {
 namespace {

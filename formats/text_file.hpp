@@ -1,4 +1,0 @@
-// Keeps programs that include it from here working.
-#pragma once
-
-#include "core/text_file.hpp"

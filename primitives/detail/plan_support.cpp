@@ -1,0 +1,56 @@
+#include "primitives/detail/plan_support.hpp"
+
+#include <fmt/format.h>
+
+namespace lockstep {
+
+void require_buffer(const char* name, const Buffer& buffer, ElementType type, u64 count) {
+  if (buffer.type != type || buffer.count < count) {
+    throw UsageError(fmt::format("'{}' holds {} of {}, but {} of {} are needed", name, buffer.count,
+                                 name_of(buffer.type), count, name_of(type)));
+  }
+}
+
+Buffer scratch_as(const Buffer& scratch, ElementType type, u64 count) {
+  const Buffer typed = scratch.as(type);
+  require_buffer("scratch", typed, type, count);
+  return typed.slice(0, count);
+}
+
+bool overlap(const Buffer& a, const Buffer& b) {
+  return a.handle == b.handle && a.byte_offset() < b.byte_offset() + b.byte_count() &&
+         b.byte_offset() < a.byte_offset() + a.byte_count();
+}
+
+void launch_groups(Device& device, Kernel& kernel, u64 groups, const Extent& group_size,
+                   std::initializer_list<Buffer> buffers, std::initializer_list<KernelArg> values,
+                   bool overlaps_previous) {
+  constexpr size_t most_arguments = 24;
+  std::array<KernelArg, most_arguments> arguments;
+  size_t used = 0;
+  for (const Buffer& buffer : buffers) {
+    arguments.at(used++) = KernelArg::base_of(buffer);
+    arguments.at(used++) = buffer.offset;
+  }
+  for (const KernelArg& value : values) arguments.at(used++) = value;
+  for_each_launch(device, groups, group_size.total(), [&](u64 first, u64 count) {
+    arguments.at(used) = first;
+    device.launch(kernel, {{count}, group_size, overlaps_previous && first == 0},
+                  std::span(arguments).first(used + 1));
+  });
+}
+
+void require_prepared_size(const char* plan, u64 n, u64 most_items) {
+  if (n <= most_items) return;
+  throw UsageError(
+      fmt::format("this {} was prepared for at most {} items, not {}", plan, most_items, n));
+}
+
+void require_one_dimension(const char* primitive, const ShapeRequest& request) {
+  if (request.wg && request.wg->total() != request.wg->x) {
+    throw UsageError(
+        fmt::format("{} needs one-dimensional groups, not {}", primitive, request.wg->text()));
+  }
+}
+
+}  // namespace lockstep

@@ -1,0 +1,174 @@
+#include "reports/compare/regression.hpp"
+
+#include <fmt/format.h>
+
+#include <unordered_map>
+
+#include "core/errors.hpp"
+#include "support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+using Kind = Change::Kind;
+using Cases = std::vector<const CaseResult*>;
+
+/// Either may be null.
+struct DevicePair {
+  const DeviceRecord* before;
+  const DeviceRecord* after;
+};
+
+/// By backend and name. What is left of one backend is paired in order, with a warning.
+std::vector<DevicePair> pair_devices(const ReportHead& base, const ReportHead& next,
+                                     std::vector<std::string>& warnings) {
+  std::vector<DevicePair> pairs;
+  pairs.reserve(next.devices.size());
+  for (const DeviceRecord& device : next.devices) pairs.push_back({nullptr, &device});
+  std::vector<const DeviceRecord*> unpaired;
+  unpaired.reserve(base.devices.size());
+  for (const DeviceRecord& device : base.devices) unpaired.push_back(&device);
+  for (const bool needs_name : {true, false}) {
+    std::erase_if(unpaired, [&](const DeviceRecord* old) {
+      const auto pair = std::ranges::find_if(pairs, [&](const DevicePair& one) {
+        return one.before == nullptr && one.after->backend() == old->backend() &&
+               (!needs_name || one.after->name == old->name);
+      });
+      if (pair != pairs.end()) pair->before = old;
+      return pair != pairs.end();
+    });
+  }
+  for (const auto& [before, after] : pairs) {
+    if (before == nullptr) continue;
+    if (before->name != after->name)
+      warnings.push_back(fmt::format("the device differs: {} was {}, and is now {}", after->id,
+                                     before->name, after->name));
+    if (before->driver != after->driver)
+      warnings.push_back(fmt::format("the driver differs: {} had {}, and now has {}", after->id,
+                                     before->driver, after->driver));
+  }
+  for (const DeviceRecord* gone : unpaired) {
+    warnings.push_back(
+        fmt::format("the device differs: {} ({}) is not in the new report", gone->id, gone->name));
+    pairs.push_back({gone, nullptr});
+  }
+  return pairs;
+}
+
+struct CasePair {
+  const CaseResult* before;
+  const CaseResult* after;
+
+  [[nodiscard]] bool is_timed() const {
+    return before != nullptr && after != nullptr && before->time && after->time;
+  }
+  [[nodiscard]] TimePair times() const { return {&before->time.value(), &after->time.value()}; }
+};
+
+std::vector<CasePair> pair_cases(const Report& base, const Report& next,
+                                 const DevicePair& devices) {
+  std::vector<CasePair> pairs;
+  std::unordered_map<std::string_view, size_t> places;
+  const auto add = [&](const Report& report, const DeviceRecord* device,
+                       const CaseResult* CasePair::*side) {
+    for (const CaseResult& result : report.cases) {
+      if (device == nullptr || result.device != device->id) continue;
+      const size_t place = places.try_emplace(result.id, pairs.size()).first->second;
+      pairs.resize(places.size());
+      if (std::exchange(pairs[place].*side, &result) != nullptr) {
+        throw UsageError(fmt::format("a report holds {} on {} twice", result.id, result.device));
+      }
+    }
+  };
+  add(next, devices.after, &CasePair::after);
+  add(base, devices.before, &CasePair::before);
+  return pairs;
+}
+
+Change change_of_status(const CasePair& pair) {
+  const auto [before, after] = pair;
+  const auto change = [&](Kind kind, const std::string& detail = "") {
+    return Change{
+        .kind = kind, .result = pair.after != nullptr ? pair.after : pair.before, .detail = detail};
+  };
+  if (after == nullptr) return change(Kind::missing, "it is not in the new report");
+  const bool failed_before = before != nullptr && is_failure(before->status);
+  if (is_failure(after->status))
+    return change(failed_before ? Kind::same : Kind::newly_failing, after->reason);
+  if (before == nullptr) return change(Kind::added);
+  if (after->status == Status::skip)
+    return change(before->status == Status::skip ? Kind::same : Kind::newly_skipped, after->reason);
+  if (before->status != Status::pass) return change(Kind::fixed);
+  return before->time && !after->time ? change(Kind::missing, "it passed, but its time is missing")
+                                      : change(Kind::same);
+}
+
+/// A change counts if its estimate is beyond the threshold and its interval leaves out 1. A time is
+/// the same if its estimate is within the threshold, and twice that is ruled out.
+Change change_of_time(const CasePair& pair, RatioEstimator& estimator, double threshold) {
+  const Timing& after = *pair.times().after;
+  const TimeRatio ratio = estimator.estimate(pair.times());
+  Change change{Kind::too_noisy, pair.after, ratio, join(after.flags, ", ")};
+  const double most = 1 + threshold;
+  if (ratio.value > most && ratio.low > 1) change.kind = Kind::slower;
+  if (contains(after.flags, timing_flag::impossible)) return change;
+  if (ratio.value < 1 / most && ratio.high < 1) change.kind = Kind::faster;
+  const double distance = std::max(ratio.value, 1 / ratio.value);
+  if (distance <= most && distance * ratio.plain_factor <= most * most) change.kind = Kind::same;
+  return change;
+}
+
+}  // namespace
+
+std::string name_of(Change::Kind kind) {
+  constexpr std::array names = {
+      "newly failing", "newly skipped", "missing", "slower", "too noisy to tell",
+      "faster",        "fixed",         "added",   "same"};
+  return names.at(static_cast<size_t>(kind));
+}
+
+bool Comparison::fails_the_gate() const {
+  return std::ranges::any_of(changes, &Change::fails_the_gate);
+}
+
+Comparison compare_reports(const Report& base, const Report& next, double threshold,
+                           const Excuse& is_excused) {
+  Comparison comparison{next.head, {}, {}, threshold};
+  auto& warnings = comparison.warnings;
+  if (!base.head.run.is_complete) warnings.emplace_back("the base report is partial");
+  if (!next.head.run.is_complete) warnings.emplace_back("the new report is partial");
+  if (base.head.run.seed != next.head.run.seed)
+    warnings.emplace_back("the seeds differ, and so does the data");
+  const auto devices = pair_devices(base.head, next.head, warnings);
+  std::vector<std::vector<CasePair>> cases;
+  size_t timed = 0;
+  for (const DevicePair& pair : devices) {
+    timed += static_cast<size_t>(std::ranges::count_if(
+        cases.emplace_back(pair_cases(base, next, pair)), &CasePair::is_timed));
+  }
+
+  for (size_t index = 0; index < devices.size(); ++index) {
+    const DeviceRecord& device =
+        *(devices[index].after != nullptr ? devices[index].after : devices[index].before);
+    std::vector<TimePair> times;
+    for (const CasePair& pair : cases[index]) {
+      if (pair.is_timed()) times.push_back(pair.times());
+    }
+    RatioEstimator estimator(device, times, timed);
+    for (const CasePair& pair : cases[index]) {
+      Change change =
+          pair.is_timed() ? change_of_time(pair, estimator, threshold) : change_of_status(pair);
+      const bool is_known =
+          (change.kind == Kind::newly_failing && !change.result->fails_the_run()) ||
+          (change.kind <= Kind::slower && is_excused && is_excused(change, device));
+      change.fails_the_gate = change.kind <= Kind::slower && !is_known;
+      comparison.changes.push_back(std::move(change));
+    }
+  }
+  std::ranges::stable_sort(comparison.changes, {}, [](const Change& change) {
+    return std::tuple(!change.fails_the_gate, change.kind, change.ratio ? -change.ratio->value : 0);
+  });
+  return comparison;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,51 @@
+// What changed between two reports.
+#pragma once
+
+#include <functional>
+
+#include "reports/compare/time_ratio.hpp"
+
+namespace lockstep {
+
+struct Change {
+  /// The worst first.
+  enum class Kind : std::uint8_t {
+    newly_failing,
+    newly_skipped,
+    missing,
+    slower,
+    too_noisy,
+    faster,
+    fixed,
+    added,
+    same
+  };
+
+  Kind kind = Kind::same;
+  const CaseResult* result = nullptr;  ///< the new case; the old one if that is missing
+  std::optional<TimeRatio> ratio = {};
+  std::string detail = {};
+  bool fails_the_gate = false;
+};
+
+std::string name_of(Change::Kind kind);
+
+/// Points into the two reports, which must outlive it.
+struct Comparison {
+  ReportHead head;  ///< the new report's
+  std::vector<Change> changes;
+  std::vector<std::string> warnings;
+  double threshold = 0;
+
+  [[nodiscard]] bool fails_the_gate() const;
+};
+
+/// Whether a change that would fail the gate is a known one.
+using Excuse = std::function<bool(const Change&, const DeviceRecord&)>;
+
+/// `threshold` is the share by which a time may grow, such as 0.05. Throws a UsageError if a report
+/// holds one case twice.
+Comparison compare_reports(const Report& base, const Report& next, double threshold,
+                           const Excuse& is_excused = {});
+
+}  // namespace lockstep

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "reports/report.hpp"
+#include "support/files.hpp"
+
+namespace lockstep {
+
+/// One row for each case and one column for each axis. The file appears whole on `commit`.
+class CsvReportWriter {
+ public:
+  CsvReportWriter(const fs::path& path, std::vector<std::string> axes, bool is_complete);
+  void add(const CaseResult& result);
+  void commit() { file_.commit(); }
+
+ private:
+  void write_row(const std::vector<std::string>& cells);
+
+  AtomicFile file_;
+  std::vector<std::string> axes_;
+  bool is_complete_;
+};
+
+}  // namespace lockstep

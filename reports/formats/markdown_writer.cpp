@@ -1,0 +1,124 @@
+// Short enough for a pull request's comment, whatever the number of cases.
+
+#include <fmt/format.h>
+
+#include "reports/compare/regression_text.hpp"
+#include "reports/formats/escape.hpp"
+#include "reports/formats/writers.hpp"
+#include "reports/terminal/text_table.hpp"
+#include "support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr size_t most_rows = 50;
+constexpr size_t most_failures = 10;
+constexpr size_t longest_text = 1000;
+
+using Cells = std::vector<std::string>;
+
+/// Never inside a character.
+std::string shortened(const std::string& text, size_t length = longest_text) {
+  if (text.size() <= length) return text;
+  while (length > 0 && (static_cast<unsigned char>(text[length]) & 0xc0U) == 0x80) --length;
+  return text.substr(0, length) + "...";
+}
+
+std::string more(size_t shown, size_t all) {
+  return all > shown ? fmt::format("And {} more.\n\n", all - shown) : "";
+}
+
+/// Headings are as TextTable's.
+std::string table(const Cells& headings, const std::vector<Cells>& rows) {
+  if (rows.empty()) return "";
+  std::string text = "|";
+  std::string rule = "|";
+  for (const auto& heading : headings) {
+    const bool is_right = heading.starts_with('>');
+    text += " " + heading.substr(is_right ? 1 : 0) + " |";
+    rule += is_right ? "--:|" : "---|";
+  }
+  text += "\n" + rule + "\n";
+  for (size_t index = 0; index < std::min(rows.size(), most_rows); ++index) {
+    for (const auto& cell : rows[index])
+      text += "| " + markdown_text(shortened(cell, longest_text / 4)) + " ";
+    text += "|\n";
+  }
+  return text + "\n" + more(most_rows, rows.size());
+}
+
+std::string notes_text(const std::vector<std::string>& notes) {
+  std::string text;
+  for (size_t index = 0; index < std::min(notes.size(), most_failures); ++index) {
+    text += "> Note: " + markdown_text(shortened(notes[index])) + "\n\n";
+  }
+  return text + more(most_failures, notes.size());
+}
+
+std::string failures_text(const std::vector<const CaseResult*>& failures) {
+  std::string text;
+  for (size_t index = 0; index < std::min(failures.size(), most_failures); ++index) {
+    const CaseResult& failure = *failures[index];
+    const std::string reason = failure.status == Status::pass
+                                   ? "passed, but is listed as a known failure"
+                                   : failure.reason;
+    text += markdown_block(fmt::format("{} on {}\n{}\n{}", shortened(failure.id),
+                                       shortened(failure.device), shortened(reason),
+                                       shortened(failure.replay))) +
+            "\n";
+  }
+  return text.empty() ? "" : "### Failures\n\n" + text + more(most_failures, failures.size());
+}
+
+}  // namespace
+
+void write_markdown(const Report& report, const fs::path& path) {
+  enum Column : std::uint8_t { passed, failed, known, skipped };
+  std::map<std::pair<std::string, std::string>, std::array<size_t, 4>> counts;
+  std::vector<const CaseResult*> failures;
+  std::vector<const CaseResult*> timed;
+  for (const CaseResult& result : report.cases) {
+    Column column = result.status == Status::skip ? skipped : passed;
+    if (is_failure(result.status)) column = known;
+    if (result.fails_the_run()) column = failed;
+    ++counts[{result.suite, result.device}].at(column);
+    if (column == failed) failures.push_back(&result);
+    if (result.time) timed.push_back(&result);
+  }
+  std::vector<Cells> devices;
+  devices.reserve(report.head.devices.size());
+  for (const DeviceRecord& device : report.head.devices)
+    devices.push_back({device.id, device.name, device.driver});
+  std::vector<Cells> matrix;
+  for (const auto& [where, row] : counts) {
+    matrix.push_back({where.first, where.second});
+    for (const size_t count : row) matrix.back().push_back(std::to_string(count));
+  }
+  std::stable_partition(matrix.begin(), matrix.end(),
+                        [](const Cells& row) { return row[2 + failed] != "0"; });
+  std::vector<Cells> times;
+  const auto labels = short_labels(timed, {});
+  for (const CaseResult* result : timed) {
+    const Timing& time = result->time.value();
+    times.push_back({result->suite, result->device, labels[times.size()],
+                     format_duration(time.median_ns),
+                     fmt::format("{:.1f}", time.bytes_per_second / 1e9),
+                     fmt::format("{:.0f}%", 100 * time.copy_fraction), join(time.flags, ", ")});
+  }
+  write_file(
+      path, fmt::format("## Lockstep: {} of {} failed{}\n\n", failures.size(),
+                        count_of(report.cases.size(), "case"),
+                        report.head.run.is_complete ? "" : ", and the run is partial") +
+                notes_text(report.head.notes) + table({"Device", "Name", "Driver"}, devices) +
+                table({"Suite", "Device", ">Passed", ">Failed", ">Known", ">Skipped"}, matrix) +
+                failures_text(failures) +
+                table({"Suite", "Device", "Case", ">Median", ">GB/s", ">Of copy", "Flags"}, times));
+}
+
+void write_markdown(const Comparison& comparison, const fs::path& path) {
+  write_file(path, "## Lockstep: " + tally_text(comparison) + "\n\n" +
+                       notes_text(comparison.warnings) +
+                       table(change_headings(), change_rows(comparison)));
+}
+
+}  // namespace lockstep

@@ -1,0 +1,69 @@
+#include "runner/failures/explain.hpp"
+
+#include "runner/failures/shrink.hpp"
+#include "runner/workers/worker_pool.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr double seconds_in_all = 60;
+constexpr double seconds_each = 15;
+
+/// Whether a smaller case, which is run untimed, could show the same thing.
+bool can_shrink(const CaseResult& failure, double timeout) {
+  if (failure.status == Status::timeout) return timeout <= seconds_each / 3;
+  const std::array<std::string_view, 4> not_about_size = {"build", "required", "timing", "tuning"};
+  return !contains(not_about_size, failure.detector());
+}
+
+void explain(const PreparedRun& run, const Target& target, FailureGroup& group, double seconds) {
+  WorkerPool pool(target.device.worker_setup(run.request.worker), run.request.timeout);
+  const Attempt attempt = [&](const Case& asked) -> std::optional<CaseResult> {
+    const Suite& suite = find_suite(asked.suite);
+    const Scope& scope =
+        find_provider(run.providers, asked, target.device.info)->suites.at(asked.suite);
+    const Case candidate = scope.laid_out(asked);
+    if (scope.pinned(suite, candidate).axes != candidate.axes ||
+        !suite.conflict(candidate).empty() ||
+        run.admit(candidate, target).kind != Admission::Kind::runs) {
+      return std::nullopt;
+    }
+    CaseResult result = pool.run_one({Job::Mode::check, {}}, candidate.id());
+    result.replay = run.replay(result, false);
+    return result;
+  };
+  CaseResult& smallest = group.smallest;
+  // A candidate that hangs must not take much longer than the whole budget.
+  if (smallest.status != Status::timeout)
+    pool.set_timeout(std::min(run.request.timeout, seconds_each));
+  if (can_shrink(smallest, run.request.timeout)) smallest = shrink(smallest, attempt, seconds);
+  if (smallest.detector() == "required") return;
+
+  const fs::path folder =
+      fs::path(run.request.output) / "failures" /
+      (smallest.suite + "-" + hash_text(smallest.device + smallest.id).substr(0, 8));
+  // The files are written before each step, so a hang need not be waited out.
+  if (smallest.status == Status::timeout) pool.set_timeout(std::min(run.request.timeout, 5.0));
+  make_directories(folder);
+  write_file(folder / "failure.txt", smallest.reason + "\n\n" + smallest.replay + "\n");
+  pool.run_one({Job::Mode::check, {}, {}, folder}, smallest.id);
+  group.saved = folder;
+}
+
+}  // namespace
+
+void explain_failures(const PreparedRun& run, std::vector<FailureGroup>& groups) {
+  const Stopwatch clock;
+  for (FailureGroup& group : groups) {
+    const double seconds_left = seconds_in_all - clock.seconds();
+    if (seconds_left <= 0) return;
+    for (const Target& target : run.targets) {
+      if (target.device.id != group.smallest.device) continue;
+      explain(run, target, group, std::min(seconds_each, seconds_left));
+    }
+  }
+}
+
+}  // namespace lockstep

@@ -1,0 +1,79 @@
+#include "runner/plan/admission.hpp"
+
+#include <fmt/format.h>
+
+#include "support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+/// Beyond this a profile would take hours, and show nothing new.
+u64 largest_profile_size(const DeviceEntry& device, const ProviderInfo& provider) {
+  if (device.info.kind == DeviceKind::gpu) return ~u64{0};
+  // A peer on the host is there to be set against a GPU, at its sizes.
+  if (device.backend == "cpu" && provider.flag == "--plugin") return u64{1} << 28U;
+  if (device.info.kind == DeviceKind::cpu) return u64{1} << 25U;
+  if (!device.is_oclgrind()) return u64{1} << 17U;
+  // Lockstep's own kernels emulate shuffles with barriers, which are slow there.
+  return provider.flag.empty() ? 520 : 2100;
+}
+
+std::string shortfall(const char* need, u64 bytes, const char* limit, u64 most) {
+  if (bytes <= most) return "";
+  const char* at_least = bytes == ~u64{0} ? "over " : "";
+  return fmt::format("{} {}{}, and {} {}", need, at_least, format_bytes(static_cast<double>(bytes)),
+                     limit, format_bytes(static_cast<double>(most)));
+}
+
+std::string memory_shortfall(const std::vector<BufferSpec>& buffers, const DeviceInfo& device,
+                             u64& total) {
+  u64 largest = 0;
+  u64 on_device = 0;
+  for (const BufferSpec& buffer : buffers) {
+    largest = std::max(largest, buffer.bytes());
+    total = saturating_add(total, buffer.bytes());
+    if (buffer.overwrites.empty()) on_device = saturating_add(on_device, buffer.bytes());
+  }
+  // Two trials' inputs and expected outputs, and one buffer read back.
+  u64 on_host = saturating_add(saturating_multiply(total, 2), largest);
+  if (device.kind != DeviceKind::gpu) on_host = saturating_add(on_host, on_device);
+  for (const auto& problem :
+       {shortfall("a buffer needs", largest, "the device's largest is", device.max_buffer_bytes),
+        shortfall("the buffers need", on_device, "the device has", device.memory_bytes),
+        shortfall("checking needs", on_host, "the host has", host_memory_bytes())}) {
+    if (!problem.empty()) return problem;
+  }
+  return "";
+}
+
+}  // namespace
+
+Admission admit(const Case& subject, const Target& target,
+                const std::vector<ProviderInfo>& providers, bool is_users_size) {
+  const DeviceEntry& device = target.device;
+  const ProviderInfo* provider = find_provider(providers, subject, device.info);
+  if (provider == nullptr) return {Admission::Kind::is_left_out};
+  const u64 largest = largest_profile_size(device, *provider);
+  const bool is_large = find_suite(subject.suite).weight(subject) > largest;
+  if (target.is_race_check && (provider->flag != "--kernel" || is_large))
+    return {Admission::Kind::is_left_out};
+  if (auto outside = provider->suites.at(subject.suite).excludes(subject); !outside.empty()) {
+    return {Admission::Kind::is_answered, Status::out_of_scope, outside};
+  }
+
+  const bool insists =
+      is_users_size && (device.info.kind != DeviceKind::checker || device.is_named);
+  if (is_large && !insists) {
+    return {Admission::Kind::is_answered, Status::skip,
+            fmt::format("size_limit: above {} items, name both the size and this device", largest)};
+  }
+  Admission admission;
+  const std::string problem =
+      memory_shortfall(find_suite(subject.suite).buffers(subject), device.info, admission.bytes);
+  if (problem.empty()) return admission;
+  if (!is_users_size) return {Admission::Kind::is_answered, Status::skip, "memory: " + problem};
+  throw UsageError(
+      fmt::format("{} does not fit in memory on {}: {}", subject.id(), device.id, problem));
+}
+
+}  // namespace lockstep

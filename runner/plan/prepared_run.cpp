@@ -1,0 +1,198 @@
+#include "runner/plan/prepared_run.hpp"
+
+#include <fmt/format.h>
+
+#include "backends/common/build_identity.hpp"
+#include "core/backend.hpp"
+#include "core/kernel_source.hpp"
+#include "primitives/tuning/tuning_table.hpp"
+#include "runner/plan/input_file.hpp"
+#include "runner/plan/shard.hpp"
+#include "runner/providers/kernel_description.hpp"
+#include "runner/workers/worker_process.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+Profile gather_sweeps(const RunRequest& request) {
+  Profile stock = stock_profile(request.profile);
+  if (request.suites.empty()) return stock;
+  Profile chosen{{}, stock.sampling};
+  bool has_file = false;
+  for (const auto& name : request.suites) {
+    if (lower_case(name).ends_with(".json")) {
+      const Profile file = parse_profile(JsonView::read(name));
+      if (file.sweeps.empty()) throw UsageError(name + ": sweeps: expected at least one");
+      chosen.sweeps.insert(chosen.sweeps.end(), file.sweeps.begin(), file.sweeps.end());
+      chosen.sampling = {std::max(chosen.sampling.least_samples, file.sampling.least_samples),
+                         std::max(chosen.sampling.seconds, file.sampling.seconds),
+                         has_file
+                             ? std::min(chosen.sampling.target_error, file.sampling.target_error)
+                             : file.sampling.target_error,
+                         std::max(chosen.sampling.host_passes, file.sampling.host_passes)};
+      has_file = true;
+      continue;
+    }
+    const Suite* suite = &find_suite(name);
+    std::copy_if(stock.sweeps.begin(), stock.sweeps.end(), std::back_inserter(chosen.sweeps),
+                 [&](const Sweep& sweep) { return sweep.suite == suite; });
+  }
+  return chosen;
+}
+
+std::vector<ProviderInfo> describe_providers(const WorkerSetup& setup) {
+  auto providers = WorkerProcess(setup).await_greeting().providers;
+  for (auto a = providers.begin(); a != providers.end(); ++a) {
+    for (auto b = providers.begin(); b != a; ++b) {
+      const bool share_devices = a->language == b->language || a->language == Language::none ||
+                                 b->language == Language::none;
+      if (a->name != b->name || !share_devices) continue;
+      throw UsageError(fmt::format("{}: the impl name '{}' is taken; rename it", a->path, a->name));
+    }
+  }
+  return providers;
+}
+
+/// Naming a stock peer is enough to load it, but does not make it the default `impl`.
+std::vector<ProviderInfo> load_providers(WorkerSetup& setup, PlanRequest& request) {
+  auto providers = describe_providers(setup);
+  if (providers.size() > 1) request.default_impls.clear();
+  for (const ProviderInfo& provider : providers) {
+    if (!provider.flag.empty()) request.default_impls.push_back(provider.name);
+  }
+  auto names = request.values_asked("impl");
+  for (const Sweep& sweep : request.sweeps) {
+    for (const AxisList& list : sweep.lists) {
+      if (list.axis == "impl") names.insert(names.end(), list.values.begin(), list.values.end());
+    }
+  }
+  for (const auto& name : names) {
+    const fs::path peer = module_directory() / ("lockstep-peer-" + name + ".so");
+    const auto has_name = [&](const ProviderInfo& provider) { return provider.name == name; };
+    if (std::any_of(providers.begin(), providers.end(), has_name)) continue;
+    if (const std::string reason = why_left_out("peer-" + name); !reason.empty()) {
+      throw UsageError(fmt::format("the peer '{}' is not in this build: {}", name, reason));
+    }
+    if (!fs::exists(peer)) continue;
+    setup.plugins.push_back(peer);
+    providers = describe_providers(setup);
+  }
+  return providers;
+}
+
+void add_oclgrind(PreparedRun& run) {
+  const auto any_target = [&](const auto& test) {
+    return std::any_of(run.targets.begin(), run.targets.end(),
+                       [&](const Target& target) { return test(target.device); });
+  };
+  if (any_target([](const DeviceEntry& device) { return device.is_oclgrind(); })) return;
+  if (run.request.sanitize) {
+    run.targets.push_back({select_devices({"opencl:oclgrind"}).at(0)});
+    run.targets.back().device.is_named = false;
+    return;
+  }
+  const bool has_users_opencl =
+      std::any_of(run.providers.begin(), run.providers.end(),
+                  [](const auto& provider) { return provider.language == Language::opencl; });
+  const auto is_opencl = [](const DeviceEntry& device) { return device.backend == "opencl"; };
+  if (has_users_opencl && any_target(is_opencl) && find_program("oclgrind")) {
+    run.targets.push_back({select_devices({"opencl:oclgrind"}).at(0), true});
+  }
+}
+
+/// The kernel's description and sources, with their headers.
+std::string kernel_identity(const ProviderInfo& provider) {
+  const KernelDescription description = describe_kernel(provider.path);
+  DeviceInfo device;
+  device.language = provider.language;
+  return read_file(provider.path) +
+         expand_source({"", description.sources, description.include_paths}, device);
+}
+
+}  // namespace
+
+PreparedRun prepare_run(RunRequest request, std::optional<Profile> profile) {
+  constexpr std::array<std::string_view, 5> features = {
+      feature::fp16, feature::fp64, feature::subgroups, feature::builtin, feature::atomics64};
+  for (const auto& name : request.required) index_of_name("feature", name, features);
+  if (request.worker.input.empty() && !request.worker.column.empty()) {
+    throw UsageError("--column needs --input");
+  }
+  // A damaged tuning file is bad input, and not every case's failure.
+  known_tuning();
+  if (!profile) profile = gather_sweeps(request);
+  PlanRequest planning{profile->sweeps, {}, {}};
+  for (const auto& text : request.axes) planning.axes.push_back(AxisRequest::parse(text));
+
+  PreparedRun run;
+  if (!request.expect.empty()) run.expectations = Expectations(request.expect);
+  if (!request.worker.input.empty()) run.warnings = plan_for_input(request.worker, planning);
+  run.providers = planning.providers = load_providers(request.worker, planning);
+  run.plan = make_plan(planning);
+  if (!request.shard.empty()) run.shard = take_shard(request.shard, request.worker.seed, run.plan);
+  run.sampling = profile->sampling;
+  run.request = std::move(request);
+  for (auto& device : select_devices(run.request.devices)) run.targets.push_back({device});
+  add_oclgrind(run);
+  return run;
+}
+
+Admission PreparedRun::admit(const Case& subject, const Target& target) const {
+  // A size that is given for every suite does not insist on one where it counts far more work.
+  const bool is_meant =
+      !request.suites.empty() || find_suite(subject.suite).weight(subject) == subject.count("n");
+  return lockstep::admit(subject, target, providers, plan.has_users_sizes && is_meant);
+}
+
+std::string PreparedRun::replay(const CaseResult& result, bool is_timed) const {
+  std::string command = shell_word(request.program) + " run " + result.suite;
+  const auto add = [&](const char* flag, const std::string& value) {
+    if (!value.empty()) command.append(" ").append(flag).append(" ").append(shell_word(value));
+  };
+  add("-d", result.device);
+  for (const ProviderInfo& provider : providers) {
+    if (provider.name == result.axis("impl")) add(provider.flag.c_str(), provider.path);
+  }
+  for (const auto& [axis, value] : result.axes) {
+    if (axis != "data" || value != "file") add("-a", fmt::format("{}={}", axis, value));
+  }
+  const WorkerSetup& worker = request.worker;
+  if (result.axis("data") == "file") {
+    add("--input", worker.input);
+    add("--column", worker.column);
+  }
+  if (!worker.build_options.empty())
+    command += " --build-options=" + shell_word(worker.build_options);
+  add("--require", join(request.required, ","));
+  add("--seed", std::to_string(worker.seed));
+  if (result.status == Status::timeout) add("--timeout", fmt::format("{}", request.timeout));
+  if (!is_timed) command += " --no-time";
+  // Its own folder, so that it does not replace the report that it came from.
+  const fs::path folder = request.output;
+  add("-o", folder.filename() == "replay" ? folder : folder / "replay");
+  return command;
+}
+
+std::string PreparedRun::fingerprint() const {
+  std::string facts = encode(request.worker) + join(request.required, ",") +
+                      file_identity("/proc/self/exe") + file_identity(library_file()) +
+                      known_tuning().text();
+  if (!request.worker.input.empty()) facts += hash_text(read_file(request.worker.input));
+  for (const ProviderInfo& provider : providers) {
+    if (provider.flag == "--kernel") facts += kernel_identity(provider);
+    if (provider.flag == "--plugin") facts += file_identity(provider.path);
+  }
+  for (const Target& target : targets) {
+    facts += target.device.id + target.device.info.name + target.device.info.driver +
+             join(target.device.info.remarks(), "");
+  }
+  u64 cases = 0;
+  for (const PlannedCase& planned : plan.cases) {
+    cases = cases * 31 + hash_number(planned.id) + (planned.is_timed && !request.no_time ? 1 : 0);
+  }
+  return hash_text(facts + std::to_string(cases));
+}
+
+}  // namespace lockstep

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runner/workers/protocol.hpp"
+
+namespace lockstep {
+
+/// `lockstep run`'s arguments.
+struct RunRequest {
+  std::vector<std::string> suites;  ///< names, or suite files
+  std::vector<std::string> devices;
+  std::vector<std::string> axes;
+  std::string output = "results";
+  std::string profile = "quick";
+  bool no_time = false;
+  WorkerSetup worker;
+  bool sanitize = false;
+  std::string expect;
+  std::string write_expect;
+  std::vector<std::string> required;
+  double timeout = 60;
+  bool resume = false;
+  std::string shard;
+
+  std::string program = "lockstep";  ///< as the user started it
+  std::string command;
+};
+
+}  // namespace lockstep

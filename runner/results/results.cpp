@@ -1,0 +1,177 @@
+#include "runner/results/results.hpp"
+
+#include <fmt/chrono.h>
+
+#include <set>
+
+#include "reports/failure_groups.hpp"
+#include "reports/formats/csv_writer.hpp"
+#include "reports/formats/json_writer.hpp"
+#include "reports/timing_flags.hpp"
+#include "runner/version.hpp"
+#include "support/text.hpp"
+
+namespace lockstep {
+namespace {
+
+fs::path made(const fs::path& folder) {
+  make_directories(folder);
+  return folder;
+}
+
+/// A killed run leaves the files that it was still writing.
+void remove_drafts(const fs::path& folder) {
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with("report.") && name.ends_with(".draft")) fs::remove(entry.path());
+  }
+}
+
+/// By a second link, so that the report itself is there until a new one replaces it.
+void keep_previous(const fs::path& folder, const std::string& extension) {
+  const fs::path report = folder / ("report" + extension);
+  const fs::path previous = folder / ("report.previous" + extension);
+  if (!fs::is_regular_file(report)) return;
+  fs::remove(previous);
+  std::error_code cannot_link;
+  if (!fs::is_symlink(report)) fs::create_hard_link(report, previous, cannot_link);
+  if (!fs::exists(previous)) fs::copy_file(report, previous);
+}
+
+}  // namespace
+
+Results::Results(const PreparedRun& run)
+    : run_(run),
+      folder_(made(run.request.output)),
+      journal_(folder_ / "journal", run.fingerprint(), slot_of(run.targets.size(), 0),
+               run.request.resume),
+      date_(fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))) {
+  remove_drafts(folder_);
+  if (journal_.has_resumed()) return;
+  keep_previous(folder_, ".json");
+  keep_previous(folder_, ".csv");
+}
+
+void Results::record(size_t target, size_t position, CaseResult result) {
+  if (result.status == Status::skip && contains(run_.request.required, result.detector())) {
+    result.status = Status::fail;
+    result.reason = "required: " + result.reason;
+  }
+  journal_.record(slot_of(target, position), result);
+}
+
+double Results::ceiling(size_t target) const {
+  if (!has(target, ceiling_position())) return 0;
+  return journal_.read(slot_of(target, ceiling_position())).metrics["bytes_per_second"];
+}
+
+void Results::for_each_case(bool (*wanted)(Status),
+                            const std::function<void(CaseResult&)>& visit) const {
+  for (size_t target = 0; target < run_.targets.size(); ++target) {
+    const double copy = ceiling(target);
+    const DeviceInfo& device = run_.targets[target].device.info;
+    for (size_t position = 0; position < run_.plan.cases.size(); ++position) {
+      const size_t slot = slot_of(target, position);
+      if (!journal_.has(slot) || !wanted(journal_.status(slot))) continue;
+      CaseResult result = journal_.read(slot);
+      if (result.time && copy > 0)
+        set_against_ceiling(*result.time, copy, device.kind == DeviceKind::gpu);
+      result.replay =
+          run_.replay(result, run_.plan.cases[position].is_timed && !run_.request.no_time);
+      run_.expectations.apply(result, device.name);
+      visit(result);
+    }
+  }
+}
+
+std::vector<FailureGroup> Results::failures() const {
+  FailureGroups groups;
+  for_each_case(is_failure, [&](const CaseResult& result) {
+    if (result.fails_the_run()) groups.add(result);
+  });
+  return groups.list();
+}
+
+void Results::draft_expectations(const fs::path& file) const {
+  Expectations draft;
+  for_each_case([](Status status) { return status == Status::pass || is_failure(status); },
+                [&](const CaseResult& result) {
+                  const bool is_flaky = result.expectation && result.expectation->is_met;
+                  if (is_failure(result.status) || is_flaky) draft.add(result);
+                });
+  draft.write(file);
+}
+
+std::vector<std::string> Results::notes() const {
+  std::vector<std::string> notes = run_.warnings;
+  std::set<std::string> on_hardware;
+  std::set<std::string> on_checker;
+  for (size_t target = 0; target < run_.targets.size(); ++target) {
+    const DeviceEntry& device = run_.targets[target].device;
+    for (const auto& remark : device.info.remarks()) notes.push_back(device.id + ": " + remark);
+    if (has(target, ceiling_position()) && ceiling(target) == 0) {
+      notes.push_back(fmt::format("{} has no copy ceiling: {}", device.id,
+                                  journal_.read(slot_of(target, ceiling_position())).reason));
+    }
+    for (size_t position = 0; position < run_.plan.cases.size(); ++position) {
+      const size_t slot = slot_of(target, position);
+      if (!journal_.has(slot) || journal_.status(slot) >= Status::skip) continue;
+      const std::string& id = run_.plan.cases[position].id;
+      (device.info.kind == DeviceKind::checker ? on_checker : on_hardware)
+          .insert(
+              fmt::format("{:d}{}", device.backend == "opencl", id.substr(id.rfind("/impl=") + 6)));
+    }
+  }
+  for (const ProviderInfo& provider : run_.providers) {
+    const bool is_opencl = provider.language == Language::opencl;
+    const std::string key = fmt::format("{:d}{}", is_opencl, provider.name);
+    if (provider.flag != "--kernel" || !on_hardware.contains(key) || on_checker.contains(key))
+      continue;
+    notes.push_back(fmt::format("races were not checked in {}: {}", provider.path,
+                                is_opencl ? "that needs oclgrind, and a case of at most 2100 items"
+                                          : "add -d hip:sim32 -d hip:sim64, and a small size"));
+  }
+  return notes;
+}
+
+ReportHead Results::make_head() const {
+  ReportHead head;
+  head.run = {version, commit, date_, run_.request.command, run_.request.worker.seed};
+  head.run.shard = run_.shard;
+  for (size_t target = 0; target < run_.targets.size(); ++target) {
+    const DeviceEntry& device = run_.targets[target].device;
+    head.devices.push_back({device.id, device.info.name, device.info.platform, device.info.pci,
+                            device.info.driver, ceiling(target), name_of(device.info.kind)});
+  }
+  std::map<std::vector<std::string>, OutOfScope> outside;
+  for_each_case(
+      [](Status status) { return status == Status::out_of_scope; },
+      [&](const CaseResult& result) {
+        const OutOfScope first{result.device, result.suite, result.axis("impl"), 0, result.reason};
+        ++outside.try_emplace({first.suite, first.device, first.impl}, first).first->second.count;
+      });
+  for (const auto& entry : outside) head.out_of_scope.push_back(entry.second);
+  head.notes = notes();
+  return head;
+}
+
+std::pair<Summary, ReportHead> Results::write(std::vector<FailureGroup> failures,
+                                              bool is_complete) {
+  ReportHead head = make_head();
+  head.failures = std::move(failures);
+  head.run.is_complete = is_complete;
+  JsonReportWriter json(folder_ / "report.json", head);
+  CsvReportWriter csv(folder_ / "report.csv", run_.plan.axis_names, is_complete);
+  Summary summary;
+  for_each_case([](Status status) { return status != Status::out_of_scope; },
+                [&](const CaseResult& result) {
+                  json.add(result);
+                  csv.add(result);
+                  summary.add(result);
+                });
+  csv.commit();
+  json.commit();
+  return {summary, head};
+}
+
+}  // namespace lockstep

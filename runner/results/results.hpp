@@ -1,0 +1,44 @@
+#pragma once
+
+#include "reports/terminal/summary.hpp"
+#include "runner/plan/prepared_run.hpp"
+#include "runner/results/journal.hpp"
+
+namespace lockstep {
+
+/// A run's output folder: the journal that results go to as they come, and the reports made of it.
+class Results {
+ public:
+  /// A report already there is kept as report.previous.json and .csv, unless the run resumes.
+  explicit Results(const PreparedRun& run);
+
+  /// The position of a device's copy ceiling, which is kept like a case.
+  [[nodiscard]] size_t ceiling_position() const { return run_.plan.cases.size(); }
+  [[nodiscard]] bool has(size_t target, size_t position) const {
+    return journal_.has(slot_of(target, position));
+  }
+  void record(size_t target, size_t position, CaseResult result);
+
+  /// Unexpected failures, grouped by cause.
+  [[nodiscard]] std::vector<FailureGroup> failures() const;
+  /// Writes both reports, and returns the terminal's summary with them.
+  std::pair<Summary, ReportHead> write(std::vector<FailureGroup> failures, bool is_complete);
+  void draft_expectations(const fs::path& file) const;
+
+ private:
+  [[nodiscard]] size_t slot_of(size_t target, size_t position) const {
+    return target * (ceiling_position() + 1) + position;
+  }
+  /// The cases whose status passes `wanted`, in the plan's order.
+  void for_each_case(bool (*wanted)(Status), const std::function<void(CaseResult&)>& visit) const;
+  [[nodiscard]] double ceiling(size_t target) const;
+  [[nodiscard]] ReportHead make_head() const;
+  [[nodiscard]] std::vector<std::string> notes() const;
+
+  const PreparedRun& run_;
+  fs::path folder_;
+  Journal journal_;
+  std::string date_;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,122 @@
+#include "support/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <cstdlib>
+
+#include "core/errors.hpp"
+
+namespace lockstep {
+namespace {
+
+[[noreturn]] void fail_to_write(const std::string& what) {
+  throw Error(fmt::format("cannot write {}: {}", what, system_message()));
+}
+
+}  // namespace
+
+std::string system_message() { return std::generic_category().message(errno); }
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+void Descriptor::write_all(std::string_view bytes, const std::string& what) const {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(number_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail_to_write(what);
+    if (written > 0) bytes.remove_prefix(static_cast<size_t>(written));
+  }
+}
+
+std::string read_file(const fs::path& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string contents;
+  std::error_code unknown_size;
+  if (const auto size = fs::file_size(path, unknown_size); !unknown_size) contents.reserve(size);
+  std::array<char, 1 << 16> block{};
+  while (file.get() >= 0) {
+    const ssize_t got = read(file.get(), block.data(), block.size());
+    if (got == 0) return contents;
+    if (got < 0 && errno != EINTR) break;
+    if (got > 0) contents.append(block.data(), static_cast<size_t>(got));
+  }
+  throw UsageError(fmt::format("cannot read {}: {}", path.string(), system_message()));
+}
+
+void make_directories(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) throw UsageError(fmt::format("cannot create {}: {}", path.string(), error.message()));
+}
+
+AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)) {
+  static std::atomic<unsigned> drafts = 0;
+  std::error_code ignored;
+  if (fs::is_other(path_, ignored)) {
+    file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+  } else {
+    if (fs::is_symlink(path_, ignored)) path_ = fs::weakly_canonical(path_);
+    draft_ = fmt::format("{}.{}-{}.draft", path_.string(), getpid(), drafts++);
+    file_ = Descriptor(open(draft_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  }
+  if (file_.get() < 0) fail_to_write(path_);
+}
+
+AtomicFile::~AtomicFile() {
+  if (!draft_.empty()) unlink(draft_.c_str());
+}
+
+void AtomicFile::write(std::string_view bytes) {
+  constexpr size_t block = 1 << 20;
+  if (pending_.size() + bytes.size() > block) flush();
+  if (bytes.size() > block) {
+    file_.write_all(bytes, path_);
+  } else {
+    pending_ += bytes;
+  }
+}
+
+void AtomicFile::flush() {
+  file_.write_all(pending_, path_);
+  pending_.clear();
+}
+
+void AtomicFile::commit() {
+  flush();
+  if (draft_.empty()) return;
+  // Some file systems only report a full disk here.
+  if (fdatasync(file_.get()) != 0 || rename(draft_.c_str(), path_.c_str()) != 0) {
+    fail_to_write(path_);
+  }
+  draft_.clear();
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+  AtomicFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+TemporaryDirectory::TemporaryDirectory() {
+  std::string pattern = fs::temp_directory_path() / "lockstep-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) fail_to_write(pattern);
+  path_ = pattern;
+}
+
+TemporaryDirectory::~TemporaryDirectory() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace lockstep

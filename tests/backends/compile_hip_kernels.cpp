@@ -1,0 +1,129 @@
+// Compiles every HIP kernel, in each algorithm and path, for GPUs that need not be present.
+// Usage: compile-hip-kernels ARCHITECTURE...
+
+#include <fmt/format.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "backends/common/host_device.hpp"
+#include "backends/hip/runtime_compiler.hpp"
+#include "primitives/detail/memory_traffic.hpp"
+#include "suites/kit/covering.hpp"
+#include "support/text.hpp"
+#include "tests/helpers/made_up_gpu.hpp"
+
+namespace lockstep {
+namespace {
+
+class CodeObject : public Program {
+ public:
+  explicit CodeObject(std::string binary) : binary_(std::move(binary)) {}
+
+  [[nodiscard]] std::unique_ptr<Kernel> kernel(const std::string& name) const override {
+    if (!has_text(binary_, name)) throw BuildError("the code object has no kernel named " + name);
+    return std::make_unique<Kernel>(name);
+  }
+
+ private:
+  std::string binary_;
+};
+
+DeviceInfo describe(const std::string& architecture) {
+  DeviceInfo info = made_up_gpu();
+  info.architecture = architecture;
+  info.vendor = architecture.starts_with("sm_") ? "nvidia" : "amd";
+  info.language = Language::hip;
+  info.wave_width = architecture.starts_with("gfx9") ? 64 : 32;
+  info.max_group_extent = {1024, 1024, 1024};
+  info.memory_bytes = info.max_buffer_bytes = u64{16} << 30U;
+  info.features = {feature::fp16, feature::fp64, feature::subgroups, feature::atomics64};
+  return info;
+}
+
+class CompilingDevice : public HostDevice {
+ public:
+  explicit CompilingDevice(const std::string& architecture)
+      : HostDevice(describe(architecture), {}) {}
+  [[nodiscard]] size_t builds() const { return builds_; }
+
+ private:
+  std::shared_ptr<const Program> compile(const std::string& source,
+                                         const std::string& options) override {
+    std::string binary =
+        hip::compile_for_gpu(source, hip::compiler_options(info().architecture, options));
+    const bool is_ptx = has_text(hip::compiler_options(info().architecture, ""), "compute_");
+    if (!has_text(binary, is_ptx ? ".entry " : "\177ELF"))
+      throw BuildError("the compiler gave no code");
+    ++builds_;
+    return std::make_shared<CodeObject>(std::move(binary));
+  }
+
+  void enqueue(Kernel& /*kernel*/, const Launch& /*shape*/,
+               std::span<const KernelArg> /*arguments*/) override {
+    throw Error("this device only compiles");
+  }
+
+  size_t builds_ = 0;
+};
+
+/// Every value of the axes that change a kernel's code, on each path.
+void compile_suite(Device& device, const Suite& suite) {
+  std::vector<AxisList> lists;
+  for (const Axis& axis : suite.axes()) {
+    if (axis.words.size() < 2 || axis.name == "data" || axis.name == "path") continue;
+    AxisList& list = lists.emplace_back(AxisList{axis.name, axis.words});
+    std::erase_if(list.values,
+                  [](const auto& word) { return word == "auto" || word == "builtin"; });
+    // Without an operator, keys are only words of two widths.
+    if (axis.name == "type" && suite.find_axis("op") == nullptr) list.values = {"f32", "u64"};
+  }
+  const auto compile_rows = [&](const Case& base) {
+    for (const Case& row : cover(suite, base, lists, Cover::values)) {
+      static_cast<void>(suite.prepare(device, row));
+    }
+  };
+  if (suite.find_axis("path") == nullptr) return compile_rows(suite.open_case());
+  compile_rows(suite.open_case().with("path", "native"));
+  std::erase_if(lists, [](const AxisList& list) { return list.axis != "algo"; });
+  compile_rows(suite.open_case().with("path", "portable").with("wg", "96"));
+}
+
+/// hipRTC crashes on a target that it does not know, so another process tries it first.
+bool compiler_knows(const std::string& architecture) {
+  const pid_t child = fork();
+  if (child < 0) throw Error("cannot fork: " + system_message());
+  if (child == 0) {
+    try {
+      hip::compile_for_gpu("extern \"C\" __global__ void nothing() {}",
+                           hip::compiler_options(architecture, ""));
+    } catch (const Error& refusal) {
+      std::fprintf(stderr, "%s\n", refusal.what());
+      _exit(1);
+    }
+    _exit(0);
+  }
+  int status = 0;
+  return waitpid(child, &status, 0) == child && status == 0;
+}
+
+}  // namespace
+}  // namespace lockstep
+
+int main(int count, char** words) try {
+  using namespace lockstep;
+  for (const char* architecture : std::span(words, static_cast<size_t>(count)).subspan(1)) {
+    if (!compiler_knows(architecture)) {
+      constexpr int mesons_skip = 77;
+      fmt::print("{}: this compiler cannot build even an empty kernel for it\n", architecture);
+      return environment("LOCKSTEP_TEST_EVERYTHING") == "1" ? 1 : mesons_skip;
+    }
+    CompilingDevice device(architecture);
+    const MemoryTraffic traffic(device);
+    for (const Suite* suite : all_suites()) compile_suite(device, *suite);
+    fmt::print("{}: {} programs compiled\n", architecture, device.builds());
+  }
+  return count > 1 ? 0 : 2;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

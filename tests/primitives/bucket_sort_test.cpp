@@ -1,0 +1,63 @@
+#include "primitives/bucket_sort.hpp"
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "suites/kit/data.hpp"
+#include "suites/kit/sort_check.hpp"
+#include "support/random.hpp"
+#include "tests/helpers/idle_device.hpp"
+#include "tests/helpers/made_up_gpu.hpp"
+#include "tests/helpers/on_device.hpp"
+
+namespace lockstep {
+namespace {
+
+using BucketSortPlan = OnDevice;
+
+/// Each cluster shares a cell of its leaf. The sizes straddle what a leaf's windows can order.
+TEST_P(BucketSortPlan, KeysInClustersOfAnySizeAreSorted) {
+  constexpr u64 n = 2503;
+  for (const ElementType type : {ElementType::u32, ElementType::u64}) {
+    for (const u64 cluster : {3U, 6U, 10U, 40U}) {
+      for (const u64 width : {1U, 16U}) {
+        const HostArray keys = tabulate(type, n, [&]<class T>(T, u64 index) {
+          return convert<T>(random_at(1, index % (n / cluster)) << 4U |
+                            random_at(2, index) % width);
+        });
+        const HostArray sorted = run("bucket_sort/type=" + name_of(type), keys);
+        EXPECT_TRUE(std::ranges::equal(sorted.bytes(), sorted_copy(keys).bytes()))
+            << name_of(type) << " in clusters of " << cluster << ", " << width << " wide";
+      }
+    }
+  }
+}
+
+TEST_P(BucketSortPlan, LeavesAreNoLargerThanAsked) {
+  const u64 usual = BucketSort(*device, {}).leaf_size();
+  EXPECT_EQ(BucketSort(*device, {.largest_leaf = usual - 1}).leaf_size(), usual / 2);
+}
+
+INSTANTIATE_TEST_SUITE_P(Every, BucketSortPlan, testing::ValuesIn(present_devices(false)),
+                         device_test_name);
+
+/// One huge segment among very many small ones asks for the longest shares.
+TEST(StagedScatter, SharesStayWithinTheKernelsCounter) {
+  DeviceInfo info = made_up_gpu();
+  info.features = {feature::atomics64};
+  IdleDevice device(info, {});
+  constexpr u64 n = u64{1} << 34U;
+  BucketStages stages(device, {ElementType::u32, true, 4, n, {.algo = "staged"}});
+  const Buffer keys{&info, ElementType::u32, 0, n};
+  const Buffer table{&info, ElementType::u64, 0, n};
+  Trace trace;
+  device.set_trace(&trace);
+  stages.scatter({.list = table, .count = 1 << 22, .buckets = 4, .largest = n / 2}, keys, keys,
+                 table, keys, table);
+  // Its shares, then their length.
+  const u64 length = (u64{1} << 31U) - stages.shape().tile();
+  EXPECT_THAT(trace.launches.back(), testing::HasSubstr(fmt::format("u32 5, u64 {},", length)));
+}
+
+}  // namespace
+}  // namespace lockstep
