@@ -14,6 +14,7 @@ add_project_arguments('-Wconversion', '-ffp-contract=off', language: 'cpp')
 root = include_directories('.')
 fmt = dependency('fmt', include_type: 'system')
 json = dependency('nlohmann_json', include_type: 'system')
+rapidjson = dependency('RapidJSON', include_type: 'system')
 xxhash = dependency('libxxhash')
 threads = dependency('threads')
 dl = cpp.find_library('dl', required: false)
@@ -37,13 +38,18 @@ if has_charts
   page_files += files(get_option('chart_js') / 'chart.min.js')
 endif
 
-embedded = custom_target('embedded', input: kernel_files + suite_files + page_files + files('primitives/tuning/shipped_tuning.json'),
-  output: 'embedded.cpp',
-  command: [find_program('scripts/embed'), '@OUTPUT@', '@INPUT@'])
+embed = find_program('scripts/embed')
+embedded = custom_target('embedded', output: 'embedded.cpp',
+  input: kernel_files + files('primitives/tuning/shipped_tuning.json'),
+  command: [embed, '@OUTPUT@', 'support/embedded.hpp', 'embedded_file', '@INPUT@'])
+harness_files = custom_target('harness-files', output: 'harness_files.cpp', input: suite_files + page_files,
+  command: [embed, '@OUTPUT@', 'support/harness_files.hpp', 'harness_file', '@INPUT@'])
 
+# Raise soversion whenever a program linked before would have to be built again.
 library = shared_library('lockstep',
   support_sources, core_sources, reference_sources, primitive_sources, common_backend_sources, embedded,
-  include_directories: root, dependencies: [fmt, json, xxhash, threads, dl], install: true)
+  include_directories: root, dependencies: [fmt, json, rapidjson, xxhash, threads, dl],
+  soversion: 1, install: true)
 lockstep = declare_dependency(link_with: library, include_directories: root, dependencies: fmt)
 
 module_folder = get_option('libdir') / 'lockstep'
@@ -97,6 +103,7 @@ harness_dependencies = [lockstep, json, threads, dl, dependency('benchmark', inc
                         dependency('boost', include_type: 'system')]
 harness = declare_dependency(dependencies: harness_dependencies,
   link_with: static_library('harness', format_sources, suite_sources, report_sources, runner_sources,
+                            harness_files,
                             dependencies: harness_dependencies, link_with: version))
 program = executable('lockstep', cli_sources,
   dependencies: [harness, dependency('CLI11', include_type: 'system')],

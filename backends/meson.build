@@ -1,21 +1,10 @@
-# These are installed, for users' own kernels to include.
-in_kernel_headers = []
-foreach stem : ['standalone', 'prelude', 'vendor', 'group', 'wg_reduce', 'rearrange', 'word_sort',
-                'block_sort', 'block_sort_bitonic', 'block_sort_merge', 'block_sort_neighbours',
-                'block_sort_network']
-  in_kernel_headers += files('hip/kernels' / stem + '.hip', 'opencl/kernels' / stem + '.cl')
+subdir('kernels')
+foreach stem : ['standalone', 'prelude', 'dialect', 'vendor', 'wg_reduce']
+  each_language = files('hip/kernels' / stem + '.hip', 'opencl/kernels' / stem + '.cl')
+  in_kernel_headers += each_language
+  kernel_files += each_language
 endforeach
-
-kernel_files = in_kernel_headers + files('hip/kernels/simulator.hip', 'hip/sim/simulator_calls.hpp',
-                                         'opencl/kernels/probes.cl')
-foreach stem : ['tile', 'memory', 'wg_reduce_array', 'reduce', 'tile_scan', 'look_back',
-                'scan_three_phase', 'scan_single_pass', 'runs', 'reduce_runs', 'scan_runs',
-                'select_runs', 'sort_tile', 'block_sort_array', 'segments', 'bucket_search',
-                'bucket_stages', 'pivots', 'cell_sort', 'bucket_sort', 'select_tile',
-                'select_three_phase', 'select_single_pass', 'bwt_batch', 'bwt_ties', 'bwt', 'queue',
-                'pipeline']
-  kernel_files += files('hip/kernels' / stem + '.hip', 'opencl/kernels' / stem + '.cl')
-endforeach
+kernel_files += files('hip/kernels/simulator.hip', 'hip/sim/simulator_calls.hpp', 'opencl/kernels/probes.cl')
 
 common_backend_sources = files(
   'common/build_identity.cpp',

@@ -1,21 +1,11 @@
 #pragma once
 
-#include <stdexcept>
 #include <string>
 #include <utility>
 
+#include "support/errors.hpp"
+
 namespace lockstep {
-
-class Error : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
-/// The request or its input is wrong, whatever the device.
-class UsageError : public Error {
- public:
-  using Error::Error;
-};
 
 /// A device that was asked for does not exist.
 class MissingDevice : public Error {

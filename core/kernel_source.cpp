@@ -5,6 +5,7 @@
 #include "support/embedded.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
+#include "support/text_file.hpp"
 
 namespace lockstep {
 namespace {
@@ -52,17 +53,31 @@ bool ends_in_comment(std::string_view line, bool in_comment) {
 
 class Expander {
  public:
-  explicit Expander(const std::vector<fs::path>& include_paths) : include_paths_(include_paths) {}
+  Expander(const std::vector<fs::path>& include_paths, Language language)
+      : include_paths_(include_paths), extension_(language == Language::hip ? ".hip" : ".cl") {}
 
   std::string text;
 
   void add_file(const std::string& name) {
     if (contains(open_files_, name)) return;  // A cycle, which the header's guard would end.
     open_files_.push_back(name);
-    std::string contents = load(name);
-    if (contents.starts_with("\xef\xbb\xbf")) contents.erase(0, 3);
-    add_lines(name, split(contents, '\n'));
+    add_lines(name, split(load(name), '\n'));
     open_files_.pop_back();
+  }
+
+  /// "lockstep/NAME", with or without the language's extension, is the backend's own file if it
+  /// has one. Otherwise it is the shared file, after the dialect that that is written in.
+  bool add_builtin(std::string name) {
+    if (name.ends_with(extension_)) name.resize(name.size() - extension_.size());
+    for (const std::string& own : {name, name + extension_}) {
+      if (!builtin(own)) continue;
+      add_file(own);
+      return true;
+    }
+    if (!builtin(name + ".inc")) return false;
+    add_file(std::string(builtin_folder) + "vendor" + extension_);
+    add_file(name + ".inc");
+    return true;
   }
 
  private:
@@ -73,7 +88,7 @@ class Expander {
 
   static std::string load(const std::string& name) {
     const auto contents = builtin(name);
-    return contents ? std::string(*contents) : read_file(name);
+    return contents ? std::string(*contents) : read_text_file(name, largest_kernel_source);
   }
 
   void mark(size_t line, const std::string& name) {
@@ -114,10 +129,7 @@ class Expander {
   /// False leaves the line to the compiler, which complains only if its branch is live.
   bool add_header(const std::string& header, const fs::path& includer) {
     if (contains(replaced_headers, header)) return true;
-    if (builtin(header)) {
-      add_file(header);
-      return true;
-    }
+    if (add_builtin(header)) return true;
     std::vector<fs::path> folders = {includer.parent_path()};
     folders.insert(folders.end(), include_paths_.begin(), include_paths_.end());
     const auto holds_header = [&](const fs::path& folder) {
@@ -131,6 +143,7 @@ class Expander {
   }
 
   const std::vector<fs::path>& include_paths_;
+  std::string extension_;
   std::vector<std::string> open_files_;
 };
 
@@ -146,10 +159,6 @@ std::string target_macros(const DeviceInfo& device, u64 group_size) {
 }  // namespace
 
 std::string expand_source(const ProgramSource& source, const DeviceInfo& device) {
-  const auto builtin_name = [&](std::string_view stem) {
-    return fmt::format("{}{}.{}", builtin_folder, stem,
-                       device.language == Language::hip ? "hip" : "cl");
-  };
   // Headers reached through -I have to be in the text too, or the cache would miss their changes.
   std::vector<fs::path> include_paths = source.include_paths;
   const auto options = split_words(source.options);
@@ -161,12 +170,20 @@ std::string expand_source(const ProgramSource& source, const DeviceInfo& device)
     }
   }
 
-  Expander expander(include_paths);
+  Expander expander(include_paths, device.language);
+  const auto add_builtin = [&](const std::string& stem) {
+    if (!expander.add_builtin(std::string(builtin_folder) + stem))
+      throw UsageError("no built-in kernel file is named " + stem);
+  };
   expander.text = target_macros(device, source.group_size);
-  expander.add_file(builtin_name("prelude"));
+  add_builtin("prelude");
   expander.text += "#line 1 \"parameters\"\n" + source.parameters;
   for (const auto& file : source.files) {
-    expander.add_file(has_text(file, ".") || has_text(file, "/") ? file : builtin_name(file));
+    if (!has_text(file, ".") && !has_text(file, "/")) {
+      add_builtin(file);
+    } else if (!expander.add_builtin(file)) {
+      expander.add_file(file);
+    }
   }
   return expander.text;
 }

@@ -9,6 +9,8 @@
 
 namespace lockstep {
 
+inline constexpr u64 largest_kernel_source = 256 << 20;
+
 /// What to compile. `#include "lockstep/NAME"` reaches the built-in kernel files.
 struct ProgramSource {
   std::string parameters;  ///< typedefs and macros, placed after the prelude

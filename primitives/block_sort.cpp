@@ -5,10 +5,32 @@
 #include "primitives/detail/kernel_parameters.hpp"
 #include "primitives/detail/key_order.hpp"
 #include "primitives/detail/plan_support.hpp"
+#include "primitives/tuning/default_shapes.hpp"
 #include "primitives/tuning/tuning.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
+namespace {
+
+const DefaultShapes block_sort_defaults("block_sort",
+                                        {
+                                            {Family::hopper, any_size, "merge", 64, 128},
+                                            {Family::gpu, any_size, "merge", 128, 64},
+                                            {Family::cpu, any_size, "merge", 32, 32},
+                                            {Family::checker, any_size, "merge", 16, 32},
+                                        });
+
+// Keys alone, in the network.
+const DefaultShapes sort_words_defaults("sort_words",
+                                        {
+                                            {Family::hopper, any_size, "network", 32, 256, 1, 0, 4},
+                                            {Family::hopper, any_size, "network", 64, 256},
+                                            {Family::gpu, any_size, "network", 128, 64},
+                                            {Family::cpu, any_size, "network", 16, 128},
+                                            {Family::checker, any_size, "network", 8, 32},
+                                        });
+
+}  // namespace
 
 u64 group_sort_bytes(const Shape& shape, u64 key_bytes, u64 value_bytes) {
   const u64 slots = shape.tile() + shape.tile() / 32 + 2;

@@ -2,10 +2,17 @@
 
 #include <fmt/format.h>
 
+#include "primitives/tuning/default_shapes.hpp"
 #include "primitives/tuning/tuning.hpp"
 
 namespace lockstep {
 namespace {
+
+const DefaultShapes bwt_defaults("bwt", {
+                                            {Family::gpu, any_size, "doubling", 256, 32},
+                                            {Family::cpu, any_size, "doubling", 8, 128},
+                                            {Family::checker, any_size, "doubling", 8, 32},
+                                        });
 
 constexpr ElementType sort_word = ElementType::u64;
 constexpr ElementType position = ElementType::u32;

@@ -14,6 +14,7 @@ primitive_sources = files(
   'reduce.cpp',
   'scan.cpp',
   'select.cpp',
+  'tuning/default_shapes.cpp',
   'tuning/tuning.cpp',
   'tuning/tuning_table.cpp',
   'wg_reduce.cpp',

@@ -4,10 +4,17 @@
 
 #include "primitives/detail/kernel_parameters.hpp"
 #include "primitives/detail/scratch_layout.hpp"
+#include "primitives/tuning/default_shapes.hpp"
 #include "primitives/tuning/tuning.hpp"
 
 namespace lockstep {
 namespace {
+
+const DefaultShapes queue_defaults("queue", {
+                                                {Family::gpu, any_size, "reserve", 256, 0},
+                                                {Family::cpu, any_size, "reserve", 16, 0},
+                                                {Family::checker, any_size, "reserve", 16, 0},
+                                            });
 
 constexpr ElementType record_word = ElementType::u32;
 

@@ -3,9 +3,22 @@
 #include "primitives/detail/kernel_parameters.hpp"
 #include "primitives/detail/plan_support.hpp"
 #include "primitives/detail/runs.hpp"
+#include "primitives/tuning/default_shapes.hpp"
 #include "primitives/tuning/tuning.hpp"
 
 namespace lockstep {
+namespace {
+
+const DefaultShapes reduce_defaults("reduce",
+                                    {
+                                        {Family::hopper, 64 << 20, "two_phase", 256, 64, 4},
+                                        {Family::hopper, any_size, "two_phase", 1024, 64, 32},
+                                        {Family::gpu, any_size, "two_phase", 256, 64, 8},
+                                        {Family::cpu, any_size, "runs", 1, 128, 8},
+                                        {Family::checker, any_size, "two_phase", 64, 32, 2},
+                                    });
+
+}  // namespace
 
 Reduce::Reduce(Device& device, const Options& options)
     : device_(device),

@@ -5,10 +5,23 @@
 #include "primitives/detail/look_back.hpp"
 #include "primitives/detail/plan_support.hpp"
 #include "primitives/detail/runs.hpp"
+#include "primitives/tuning/default_shapes.hpp"
 #include "primitives/tuning/tuning.hpp"
 
 namespace lockstep {
 namespace {
+
+const DefaultShapes scan_defaults(
+    "scan", {
+                {Family::hopper_opencl, 4 << 20, "single_pass", 256, 64},
+                {Family::hopper, 4 << 20, "three_phase", 128, 64, 1, 0, 8, true},
+                {Family::hopper_opencl, any_size, "single_pass", 512, 256, 1, 6 << 20, 4},
+                {Family::hopper, few_tiles_bytes, "single_pass", 256, 256, 1, 0, 8, true},
+                {Family::hopper, any_size, "single_pass", 256, 256, 1, 6 << 20},
+                {Family::gpu, any_size, "three_phase", 256, 64},
+                {Family::cpu, any_size, "runs", 1, 32},
+                {Family::checker, any_size, "three_phase", 64, 32},
+            });
 
 constexpr u64 totals_per_item = 4;
 

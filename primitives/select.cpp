@@ -1,14 +1,30 @@
 #include "primitives/select.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "primitives/detail/key_order.hpp"
 #include "primitives/detail/look_back.hpp"
 #include "primitives/detail/runs.hpp"
 #include "primitives/detail/scratch_layout.hpp"
+#include "primitives/tuning/default_shapes.hpp"
 #include "primitives/tuning/tuning.hpp"
 
 namespace lockstep {
+namespace {
+
+const DefaultShapes select_defaults("select",
+                                    {
+                                        {Family::hopper, 4 << 20, "single_pass", 256, 64},
+                                        {Family::hopper, any_size, "single_pass", 256, 256, 1,
+                                         6 << 20},
+                                        {Family::gpu, any_size, "three_phase", 256, 64},
+                                        {Family::cpu, any_size, "runs", 1, 32},
+                                        {Family::checker, any_size, "three_phase", 64, 32},
+                                    });
+
+}  // namespace
 
 Select::Select(Device& device, const Options& options)
     : device_(device),

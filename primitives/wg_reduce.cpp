@@ -4,10 +4,20 @@
 
 #include "primitives/detail/kernel_parameters.hpp"
 #include "primitives/detail/plan_support.hpp"
+#include "primitives/tuning/default_shapes.hpp"
 #include "primitives/tuning/tuning.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
+namespace {
+
+const DefaultShapes wg_reduce_defaults("wg_reduce", {
+                                                        {Family::gpu, any_size, "wave", 256, 0},
+                                                        {Family::cpu, any_size, "tree", 64, 0},
+                                                        {Family::checker, any_size, "wave", 128, 0},
+                                                    });
+
+}  // namespace
 
 WgReduce::WgReduce(Device& device, const Options& options) : device_(device), options_(options) {
   const DeviceInfo& info = device.info();

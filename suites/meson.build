@@ -1,10 +1,18 @@
+# Each suite is a folder with NAME_suite.cpp, NAME_profiles.json and the sources that its line names.
+suites = {
+  'wg_reduce': [],
+  'reduce': [],
+  'scan': [],
+  'block_sort': [],
+  'bucket_partition': ['bucket_trials.cpp'],
+  'bucket_sort': [],
+  'bwt': ['bwt_trials.cpp'],
+  'select': [],
+  'queue': ['queue_trials.cpp'],
+  'pipeline': [],
+}
+
 suite_sources = files(
-  'block_sort/block_sort_suite.cpp',
-  'bucket_partition/bucket_partition_suite.cpp',
-  'bucket_partition/bucket_trials.cpp',
-  'bucket_sort/bucket_sort_suite.cpp',
-  'bwt/bwt_suite.cpp',
-  'bwt/bwt_trials.cpp',
   'case.cpp',
   'kit/axis.cpp',
   'kit/byte_data.cpp',
@@ -17,25 +25,23 @@ suite_sources = files(
   'kit/sort_check.cpp',
   'kit/suite_support.cpp',
   'kit/sum_check.cpp',
-  'pipeline/pipeline_suite.cpp',
   'profile.cpp',
-  'queue/queue_suite.cpp',
-  'queue/queue_trials.cpp',
-  'reduce/reduce_suite.cpp',
   'registry.cpp',
-  'scan/scan_suite.cpp',
-  'select/select_suite.cpp',
   'suite.cpp',
-  'wg_reduce/wg_reduce_suite.cpp',
 )
-
 suite_files = files(
   '../examples/my_block_sort.cl',
   '../examples/my_block_sort.hip',
   '../examples/my_wg_reduce.cl',
   '../examples/my_wg_reduce.hip',
-  'profiles/bench.json',
-  'profiles/full.json',
-  'profiles/quick.json',
-  'profiles/smoke.json',
 )
+
+listed = ''
+foreach name, others : suites
+  foreach source : [name + '_suite.cpp'] + others
+    suite_sources += files(name / source)
+  endforeach
+  suite_files += files(name / name + '_profiles.json')
+  listed += ' EACH(@0@)'.format(name)
+endforeach
+configure_file(output: 'suite_list.hpp', configuration: {'LOCKSTEP_SUITES(EACH)': listed})

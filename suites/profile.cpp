@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "support/embedded.hpp"
+#include "support/harness_files.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -132,9 +132,22 @@ Profile parse_profile(const JsonView& document) {
   return profile;
 }
 
+// smoke: a first look, in tuned shapes and a few awkward ones, with a few timings.
+// quick: every value of every axis, at the edges of its shape, in few kernel builds. Values that
+// many devices skip have sweeps of their own, so that they take no other value with them. full:
+// every valid pair of values, at the edges of its shape, and the large sizes. bench: tuned shapes
+// at large sizes, on uniform data, with more samples.
 Profile stock_profile(const std::string& name) {
   index_of_name("profile", name, stock_profiles);
-  return parse_profile(JsonView::parse(embedded_file(name + ".json").value(), name + ".json"));
+  Profile profile;
+  if (name == "bench") profile.sampling = {.least_samples = 21, .seconds = 0.5, .host_passes = 3};
+  for (const Suite* suite : all_suites()) {
+    const std::string file = suite->name() + "_profiles.json";
+    for (const JsonView& entry : JsonView::parse(harness_file(file).value(), file)[name].items()) {
+      std::ranges::move(parse_sweeps(entry), std::back_inserter(profile.sweeps));
+    }
+  }
+  return profile;
 }
 
 std::vector<std::string> edge_sizes(const Case& shape) {

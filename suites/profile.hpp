@@ -1,4 +1,4 @@
-// Suite files: which cases a run sweeps. The stock profiles are such files.
+// Suite files: which cases a run sweeps. A stock profile is gathered from every suite's folder.
 #pragma once
 
 #include <array>

@@ -1,27 +1,19 @@
-// The list of suites. A new one is declared and added here.
+// The suites that meson.build lists. Each defines NAME_suite().
 
 #include "suites/suite.hpp"
+#include "suites/suite_list.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
 
-const Suite& wg_reduce_suite();
-const Suite& reduce_suite();
-const Suite& scan_suite();
-const Suite& block_sort_suite();
-const Suite& bucket_partition_suite();
-const Suite& bucket_sort_suite();
-const Suite& bwt_suite();
-const Suite& select_suite();
-const Suite& queue_suite();
-const Suite& pipeline_suite();
+#define DECLARATION(name) const Suite& name##_suite();
+LOCKSTEP_SUITES(DECLARATION)
+#undef DECLARATION
 
 const std::vector<const Suite*>& all_suites() {
-  static const std::vector<const Suite*> suites = {
-      &wg_reduce_suite(),  &reduce_suite(),           &scan_suite(),
-      &block_sort_suite(), &bucket_partition_suite(), &bucket_sort_suite(),
-      &bwt_suite(),        &select_suite(),           &queue_suite(),
-      &pipeline_suite()};
+#define ADDRESS(name) &name##_suite(),
+  static const std::vector<const Suite*> suites = {LOCKSTEP_SUITES(ADDRESS)};
+#undef ADDRESS
   return suites;
 }
 

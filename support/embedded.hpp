@@ -5,7 +5,7 @@
 
 namespace lockstep {
 
-/// A kernel, profile or template that the build copied into the library, by its file name.
+/// A kernel file or the shipped tuning, which the build copied into the library, by its file name.
 std::optional<std::string_view> embedded_file(std::string_view name);
 
 }  // namespace lockstep

@@ -9,7 +9,8 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include "core/errors.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {
@@ -39,17 +40,28 @@ void Descriptor::write_all(std::string_view bytes, const std::string& what) cons
   }
 }
 
-std::string read_file(const fs::path& path) {
+std::string read_file(const fs::path& path) { return read_file(path, ~std::uintmax_t{0}); }
+
+std::string read_file(const fs::path& path, std::uintmax_t largest) {
+  const auto require_size = [&](std::uintmax_t size) {
+    if (size <= largest) return;
+    throw UsageError(fmt::format("{}: such a file is limited to {}", path.string(),
+                                 format_bytes(static_cast<double>(largest))));
+  };
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string contents;
   std::error_code unknown_size;
-  if (const auto size = fs::file_size(path, unknown_size); !unknown_size) contents.reserve(size);
+  if (const auto size = fs::file_size(path, unknown_size); !unknown_size) {
+    require_size(size);
+    contents.reserve(size);
+  }
   std::array<char, 1 << 16> block{};
   while (file.get() >= 0) {
     const ssize_t got = read(file.get(), block.data(), block.size());
     if (got == 0) return contents;
     if (got < 0 && errno != EINTR) break;
     if (got > 0) contents.append(block.data(), static_cast<size_t>(got));
+    require_size(contents.size());
   }
   throw UsageError(fmt::format("cannot read {}: {}", path.string(), system_message()));
 }

@@ -32,6 +32,8 @@ class Descriptor {
 
 /// Throws a UsageError that names the file and the cause.
 std::string read_file(const fs::path& path);
+/// Also if it is larger than `largest`, and then a regular file is not read at all.
+std::string read_file(const fs::path& path, std::uintmax_t largest);
 void make_directories(const fs::path& path);
 
 /// Builds a file beside its destination and renames it on `commit`, so that a crash or a full

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "core/errors.hpp"
+#include "support/errors.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "core/errors.hpp"
+#include "support/errors.hpp"
 #include "support/files.hpp"
 
 namespace lockstep {

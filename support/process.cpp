@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <csignal>
 
-#include "core/errors.hpp"
+#include "support/errors.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {

@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "core/errors.hpp"
+#include "support/errors.hpp"
 
 namespace lockstep {
 namespace {

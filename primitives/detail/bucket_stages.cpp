@@ -5,10 +5,31 @@
 #include "primitives/block_sort.hpp"
 #include "primitives/detail/key_order.hpp"
 #include "primitives/detail/plan_support.hpp"
+#include "primitives/tuning/default_shapes.hpp"
 #include "primitives/tuning/tuning.hpp"
 
 namespace lockstep {
 namespace {
+
+const DefaultShapes buckets_defaults("buckets", {
+                                                    {Family::hopper, any_size, "staged", 512, 40},
+                                                    {Family::gpu, any_size, "staged", 256, 32},
+                                                    {Family::cpu, any_size, "direct", 16, 32},
+                                                    {Family::checker, any_size, "staged", 16, 32},
+                                                });
+
+// A bucket sort's leaves. With fewer than 16 items, their cells often overflow.
+const DefaultShapes leaves_defaults("leaves",
+                                    {
+                                        {Family::hopper, 256 << 20, "network", 256, 64, 1, 0, 4},
+                                        {Family::hopper, any_size, "network", 512, 64, 1, 0, 4},
+                                        {Family::hopper, any_size, "network", 256, 128},
+                                        {Family::gpu, any_size, "network", 256, 64, 1, 0, 4},
+                                        {Family::gpu, any_size, "network", 128, 128},
+                                        {Family::cpu, any_size, "network", 64, 64, 1, 0, 4},
+                                        {Family::cpu, any_size, "network", 16, 128},
+                                        {Family::checker, any_size, "network", 8, 32},
+                                    });
 
 constexpr ElementType local_counter = ElementType::u32;
 /// The kernel counts what is left of one in an i32.

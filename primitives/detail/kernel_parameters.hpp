@@ -34,7 +34,7 @@ std::string operator_parameters(const Algebra& algebra);
 std::string algebra_parameters(const Algebra& algebra);
 /// WG, WG_X, WG_Y, WG_Z, ITEMS and NATIVE.
 std::string shape_parameters(const Shape& shape);
-/// VECTOR, IN_WORDS and OUT_WORDS, for tile.cl and tile.hip.
+/// VECTOR, IN_WORDS and OUT_WORDS, for tile.inc.
 std::string vector_parameters(const Algebra& algebra, u64 vector_items);
 /// On NVIDIA, caps HIP kernels' registers at twice what a work-item's own items take. Left alone,
 /// the compiler goes a few over, and a whole group fewer fits each compute unit.

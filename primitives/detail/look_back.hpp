@@ -1,7 +1,5 @@
-// The host's side of look_back.hip and look_back.cl.
+// The host's side of look_back.inc.
 #pragma once
-
-#include <fmt/format.h>
 
 #include "primitives/shape.hpp"
 
@@ -12,8 +10,9 @@ inline std::string look_back_parameters(const Shape& shape, const DeviceInfo& de
   // Polls before a look-back gives up on a tile. A GPU's resident groups answer within a few, and
   // on a host the awaited group has often not started.
   const u64 patience = device.kind == DeviceKind::gpu ? 1024 : 3;
-  return fmt::format("#define PATIENCE {}\n#define STREAMING {:d}\n#define POLLS_BY_LOADS {:d}\n",
-                     patience, shape.algo == "single_pass", shape.polls_by_loads);
+  return "#define PATIENCE " + std::to_string(patience) + "\n#define STREAMING " +
+         (shape.algo == "single_pass" ? "1" : "0") + "\n#define POLLS_BY_LOADS " +
+         (shape.polls_by_loads ? "1\n" : "0\n");
 }
 
 inline void enqueue_clear_status(Device& device, Kernel& clear_status, const Shape& shape,

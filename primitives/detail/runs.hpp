@@ -1,4 +1,4 @@
-// The host's side of runs.hip and runs.cl.
+// The host's side of runs.inc.
 #pragma once
 
 #include "primitives/shape.hpp"

@@ -7,7 +7,7 @@
 
 #include "reports/compare/regression_text.hpp"
 #include "reports/formats/writers.hpp"
-#include "support/embedded.hpp"
+#include "support/harness_files.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -71,12 +71,12 @@ class Page {
                              ",\"texts\":" + script_text(texts_) + ",\"rows\":[" + rows_ + "]}";
     AtomicFile file(path);
     // Between "@@" marks stands the name of what goes there.
-    std::string_view rest = embedded_file("report.html").value();
+    std::string_view rest = harness_file("report.html").value();
     for (bool is_name = false; !rest.empty(); is_name = !is_name) {
       const std::string_view piece = rest.substr(0, rest.find("@@"));
       rest.remove_prefix(std::min(rest.size(), piece.size() + 2));
       if (!is_name) file.write(piece);
-      if (is_name) file.write(piece == "data" ? data : embedded_file(piece).value_or(""));
+      if (is_name) file.write(piece == "data" ? data : harness_file(piece).value_or(""));
     }
     file.commit();
   }

@@ -6,7 +6,7 @@
 #include "suites/kit/data.hpp"
 #include "suites/kit/sort_check.hpp"
 #include "suites/kit/suite_support.hpp"
-#include "support/embedded.hpp"
+#include "support/harness_files.hpp"
 #include "support/random.hpp"
 
 namespace lockstep {
@@ -143,7 +143,7 @@ class BlockSortSuite : public Suite {
 
   [[nodiscard]] std::string starter(Language language) const override {
     const char* file = language == Language::hip ? "my_block_sort.hip" : "my_block_sort.cl";
-    return std::string(embedded_file(file).value());
+    return std::string(harness_file(file).value());
   }
 
   [[nodiscard]] AxisValues starter_domain() const override {

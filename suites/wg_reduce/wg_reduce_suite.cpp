@@ -4,7 +4,7 @@
 #include "suites/kit/parallel_reference.hpp"
 #include "suites/kit/suite_support.hpp"
 #include "suites/kit/sum_check.hpp"
-#include "support/embedded.hpp"
+#include "support/harness_files.hpp"
 
 namespace lockstep {
 namespace {
@@ -89,7 +89,7 @@ class WgReduceSuite : public Suite {
 
   [[nodiscard]] std::string starter(Language language) const override {
     const char* file = language == Language::hip ? "my_wg_reduce.hip" : "my_wg_reduce.cl";
-    return std::string(embedded_file(file).value());
+    return std::string(harness_file(file).value());
   }
 };
 

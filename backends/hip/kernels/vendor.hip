@@ -4,13 +4,8 @@
 // Barriers: an emulated shuffle's first orders the writes to `lanes` before the reads, and its
 // second orders the reads before the next shuffle's writes. So the whole group shuffles together.
 #pragma once
+#include "lockstep/dialect.hip"
 
-// Defaults, for a user's kernel that includes one of these files.
-#ifndef WG_X
-#define WG_X WG
-#define WG_Y 1
-#define WG_Z 1
-#endif
 #ifndef NATIVE
 #define NATIVE 0
 #endif
@@ -24,17 +19,6 @@
 #else
 #define GROUP_KERNEL extern "C" __global__ __launch_bounds__(WG)
 #endif
-
-// A macro, so that the simulator reports the caller's line.
-#define group_barrier() __syncthreads()
-LOCKSTEP_FUNCTION u32 group_index() { return blockIdx.x; }
-LOCKSTEP_FUNCTION u32 group_count() { return gridDim.x; }
-
-LOCKSTEP_FUNCTION u32 item_index() {
-  const u32 y = WG_Y > 1 ? threadIdx.y : 0;
-  const u32 z = WG_Z > 1 ? threadIdx.z : 0;
-  return threadIdx.x + WG_X * (y + WG_Y * z);
-}
 
 // Waves.
 
@@ -80,7 +64,7 @@ LOCKSTEP_FUNCTION u32 shuffle_word_down(u32 word, u32 delta, u32* lanes) {
 LOCKSTEP_FUNCTION u32 shuffle_word_xor(u32 word, u32 mask) { return __shfl_xor(word, (int)mask); }
 #endif
 
-// A wave's reduction in one instruction. Its twin is the shuffle loop of group.hip.
+// A wave's reduction in one instruction. Its twin is the shuffle loop of group.inc.
 #if USES_PTX && LOCKSTEP_SM >= 80 && defined(OP_REDUX)
 #define HAS_WAVE_REDUCE 1
 LOCKSTEP_FUNCTION ACC native_wave_reduce(ACC value) {
@@ -90,8 +74,6 @@ LOCKSTEP_FUNCTION ACC native_wave_reduce(ACC value) {
 #else
 #define HAS_WAVE_REDUCE 0
 #endif
-
-LOCKSTEP_FUNCTION u32 leading_zeros(u32 word) { return __clz(word); }
 
 // Whichever of `a` and `b` is not `known`.
 #if USES_PTX
@@ -107,15 +89,6 @@ LOCKSTEP_FUNCTION u32 other_word(u32 a, u32 b, u32 known) {
 #else
 LOCKSTEP_FUNCTION u32 other_word(u32 a, u32 b, u32 known) { return a + b - known; }
 #endif
-
-// Atomic counters. Each gives the value before.
-
-LOCKSTEP_FUNCTION u32 local_increment(u32* counter) { return atomicAdd(counter, 1u); }
-LOCKSTEP_FUNCTION u32 local_add(u32* counter, u32 amount) { return atomicAdd(counter, amount); }
-LOCKSTEP_FUNCTION u32 local_max(u32* counter, u32 value) { return atomicMax(counter, value); }
-LOCKSTEP_FUNCTION u32 global_add(u32* counter, u32 amount) { return atomicAdd(counter, amount); }
-LOCKSTEP_FUNCTION u64 global_add64(u64* counter, u64 amount) { return atomicAdd(counter, amount); }
-LOCKSTEP_FUNCTION u32 global_max(u32* counter, u32 value) { return atomicMax(counter, value); }
 
 // Lanes that raise one counter queue for it. Where `wave_agrees` on a word, it is faster for the
 // whole wave to call `increment_together`, in which one lane acts for all that share its counter.
@@ -201,3 +174,6 @@ LOCKSTEP_FUNCTION void await_previous_launch() {
 LOCKSTEP_FUNCTION void allow_next_launch() {}
 LOCKSTEP_FUNCTION void await_previous_launch() {}
 #endif
+
+// Ends a kernel that has an early return. Only OpenCL needs it.
+LOCKSTEP_FUNCTION void end_with_early_return() {}

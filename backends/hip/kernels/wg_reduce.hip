@@ -1,43 +1,12 @@
-// wg_reduce(value, scratch): every work-item gives a value and gets the total of its group.
-// Calls may follow each other on the same scratch. One of three algorithms is chosen by a macro.
+// wg_reduce by atomics. wg_reduce.inc has the contract and the other algorithms.
 //
-// Barriers: each algorithm's last one orders its reads of the scratch before the next call's
-// writes. The others are described where they stand.
+// Barriers: the last one orders the reads of the total before the next call's reset.
 #pragma once
-#include "lockstep/group.hip"
+#include "lockstep/vendor.hip"
+// The shared files are written in the words that this defines.
+#include "lockstep/wg_reduce.inc"
 
-#if defined(ALGO_TREE)
-
-struct WgReduceScratch {
-  ACC values[WG];
-};
-
-// Folds the upper part of the live values onto the lower, until one is left.
-LOCKSTEP_FUNCTION ACC wg_reduce(ACC value, WgReduceScratch* scratch) {
-  const u32 item = item_index();
-  scratch->values[item] = value;
-  group_barrier();  // A level's writes come before the next level's reads.
-  for (u32 live = WG; live > 1; live = (live + 1) / 2) {
-    const u32 partner = item + (live + 1) / 2;
-    if (partner < live) scratch->values[item] = OP(scratch->values[item], scratch->values[partner]);
-    group_barrier();
-  }
-  const ACC total = scratch->values[0];
-  group_barrier();
-  return total;
-}
-
-#elif defined(ALGO_WAVE)
-
-using WgReduceScratch = GroupScratch;
-
-LOCKSTEP_FUNCTION ACC wg_reduce(ACC value, WgReduceScratch* scratch) {
-  const ACC total = group_reduce(value, scratch);
-  group_barrier();
-  return total;
-}
-
-#elif defined(ALGO_ATOMIC)
+#if defined(ALGO_ATOMIC)
 
 struct WgReduceScratch {
   GroupScratch group;

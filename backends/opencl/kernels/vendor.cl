@@ -4,13 +4,8 @@
 // Barriers: an emulated shuffle's first orders the writes to `lanes` before the reads, and its
 // second orders the reads before the next shuffle's writes. So the whole group shuffles together.
 #pragma once
+#include "lockstep/dialect.cl"
 
-// Defaults, for a user's kernel that includes one of these files.
-#ifndef WG_X
-#define WG_X WG
-#define WG_Y 1
-#define WG_Z 1
-#endif
 #ifndef NATIVE
 #define NATIVE 0
 #endif
@@ -24,16 +19,6 @@
 #define WAVE_ATTRIBUTE
 #endif
 #define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(WG_X, WG_Y, WG_Z))) WAVE_ATTRIBUTE
-
-LOCKSTEP_FUNCTION void group_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }
-LOCKSTEP_FUNCTION u32 group_index(void) { return (u32)get_group_id(0); }
-LOCKSTEP_FUNCTION u32 group_count(void) { return (u32)get_num_groups(0); }
-
-LOCKSTEP_FUNCTION u32 item_index(void) {
-  const u32 y = WG_Y > 1 ? (u32)get_local_id(1) : 0;
-  const u32 z = WG_Z > 1 ? (u32)get_local_id(2) : 0;
-  return (u32)get_local_id(0) + WG_X * (y + WG_Y * z);
-}
 
 // Waves.
 
@@ -125,7 +110,7 @@ LOCKSTEP_FUNCTION u32 shuffle_word_xor(u32 word, u32 mask) {
 #define HAS_XOR_SHUFFLE 0
 #endif
 
-// A wave's reduction in one instruction. Its twin is the shuffle loop of group.cl.
+// A wave's reduction in one instruction. Its twin is the shuffle loop of group.inc.
 #if USES_PTX && LOCKSTEP_SM >= 80 && defined(OP_REDUX)
 #define HAS_WAVE_REDUCE 1
 LOCKSTEP_FUNCTION ACC native_wave_reduce(ACC value) {
@@ -135,8 +120,6 @@ LOCKSTEP_FUNCTION ACC native_wave_reduce(ACC value) {
 #else
 #define HAS_WAVE_REDUCE 0
 #endif
-
-LOCKSTEP_FUNCTION u32 leading_zeros(u32 word) { return clz(word); }
 
 // Whichever of `a` and `b` is not `known`.
 #if USES_PTX
@@ -152,27 +135,6 @@ LOCKSTEP_FUNCTION u32 other_word(u32 a, u32 b, u32 known) {
 #else
 LOCKSTEP_FUNCTION u32 other_word(u32 a, u32 b, u32 known) { return a + b - known; }
 #endif
-
-// Atomic counters. Each gives the value before.
-
-LOCKSTEP_FUNCTION u32 local_increment(local u32* counter) { return atomic_add(counter, 1u); }
-LOCKSTEP_FUNCTION u32 local_add(local u32* counter, u32 amount) {
-  return atomic_add(counter, amount);
-}
-LOCKSTEP_FUNCTION u32 local_max(local u32* counter, u32 value) {
-  return atomic_max(counter, value);
-}
-LOCKSTEP_FUNCTION u32 global_add(global u32* counter, u32 amount) {
-  return atomic_add(counter, amount);
-}
-#if LOCKSTEP_ATOMICS64
-LOCKSTEP_FUNCTION u64 global_add64(global u64* counter, u64 amount) {
-  return atom_add(counter, amount);
-}
-#endif
-LOCKSTEP_FUNCTION u32 global_max(global u32* counter, u32 value) {
-  return atomic_max(counter, value);
-}
 
 // Lanes that raise one counter queue for it. Where `wave_agrees` on a word, it is faster for the
 // whole wave to call `increment_together`, in which one lane acts for all that share its counter.
@@ -249,3 +211,9 @@ LOCKSTEP_FUNCTION void group_prefetch(global const u8* from, u32 bytes) {
 // An in-order OpenCL queue never overlaps launches.
 LOCKSTEP_FUNCTION void allow_next_launch(void) {}
 LOCKSTEP_FUNCTION void await_previous_launch(void) {}
+
+// Ends a kernel that has an early return. Without it, PoCL 3.1 takes the kernel's last branch for
+// that return's, and has every work-item follow the first.
+LOCKSTEP_FUNCTION void end_with_early_return(void) {
+  if (!USES_PTX) group_barrier();
+}

@@ -1,0 +1,150 @@
+// Finds the total of all tiles before a group's own, from what their groups have published
+// (Merrill and Garland, 2016). Work-items watch one earlier tile each, so a whole window
+// costs one trip to memory. A tile that stays silent is added up from the input instead (after
+// Smith, Levien and Owens, 2025), so no group depends on another's progress.
+//
+// Only a tile's own group writes its status: first its total, then its prefix. Every 32 bits of a
+// value share a word with the state, and a value counts only when all its words agree.
+//
+// Barriers: the first in join_window orders the writes of the waves' spans before their reads;
+// the second, and the one after group_reduce, free the scratch.
+#pragma once
+#include "lockstep/group.inc"
+#include "lockstep/tile.inc"
+
+// What an item adds to a total that is taken from the input, and what else that depends on.
+#ifndef REREAD
+#define REREAD(item) TRANSFORM(item)
+#define REREAD_PARAMETER
+#define REREAD_ARGUMENT
+#endif
+
+#define STATUS_WORDS (ACC_BYTES / 4)
+#define STATE_EMPTY 0
+#define STATE_TOTAL 1
+#define STATE_PREFIX 2
+
+#define WINDOW (WG < 64 ? WG : 64)
+
+// A span's `stop` is NO_STOP if all its tiles gave totals, AT_PREFIX if it starts from a prefix,
+// and otherwise says how many tiles back the nearest silent one is.
+#define NO_STOP 0
+#define AT_PREFIX 0xffffffffu
+
+// Consecutive tiles of a window, from the last one that gave no total.
+typedef struct Span {
+  ACC value;
+  u32 stop;
+} Span;
+
+typedef struct WindowScratch {
+  VECTOR_ALIGNED ACC values[MAX_WAVES];
+  VECTOR_ALIGNED u32 stops[MAX_WAVES];
+} WindowScratch;
+
+GROUP_KERNEL void clear_status(IN_GLOBAL u64* status, u64 status_offset, u64 words) {
+  allow_next_launch();
+  for (u64 word = (u64)group_index() * WG + item_index(); word < words;
+       word += (u64)group_count() * WG) {
+    status[status_offset + word] = STATE_EMPTY;
+  }
+}
+
+// Keeps memory busy while the group looks back, by asking for the tile `distance` further on.
+LOCKSTEP_FUNCTION void prefetch_tile(IN_GLOBAL const T* in, u64 tile, u32 distance, u64 n) {
+  const u64 ahead = tile + distance;
+  if (distance > 0 && ahead * TILE < n) {
+    group_prefetch((IN_GLOBAL const u8*)(in + ahead * TILE), items_in_tile(ahead, n) * T_BYTES);
+  }
+}
+
+LOCKSTEP_FUNCTION void publish(IN_GLOBAL u64* status, u64 tile, u32 state, ACC value) {
+  for (u32 word = 0; word < STATUS_WORDS; ++word) {
+    const u32 piece = (u32)(ACC_TO_BITS(value) >> (32 * word));
+    store_word(status + tile * STATUS_WORDS + word, (u64)state << 32 | piece);
+  }
+}
+
+// The span of the one tile that is `back` tiles before `end`. Before tile 0 stands `init`.
+LOCKSTEP_FUNCTION Span watch_tile(IN_GLOBAL u64* status, u64 end, u32 back, ACC init,
+                                  u32 patience) {
+  Span span;
+  span.value = back > end ? init : IDENTITY;
+  span.stop = back > end ? AT_PREFIX : back;
+  for (u32 polls = 0; polls < patience && span.stop == back; ++polls) {
+    IN_GLOBAL u64* words = status + (end - back) * STATUS_WORDS;
+    const u64 low = load_word(words);
+    const u64 high = STATUS_WORDS == 2 ? load_word(words + 1) : low;
+    const u32 state = (u32)(low >> 32);
+    if (state != STATE_EMPTY && state == (u32)(high >> 32)) {
+      span.value = ACC_FROM_BITS(high << 32 | (u32)low);
+      span.stop = state == STATE_PREFIX ? AT_PREFIX : NO_STOP;
+    }
+  }
+  return span;
+}
+
+LOCKSTEP_FUNCTION Span join_spans(Span earlier, ACC later_value, u32 later_stop) {
+  Span joined;
+  joined.value = later_stop == NO_STOP ? OP(earlier.value, later_value) : later_value;
+  joined.stop = later_stop == NO_STOP ? earlier.stop : later_stop;
+  return joined;
+}
+
+// Joins the work-items' spans, in their order, and gives the result to all.
+LOCKSTEP_FUNCTION Span join_window(Span span, IN_LOCAL WindowScratch* window,
+                                   IN_LOCAL GroupScratch* scratch) {
+  UNROLL_IF_CHEAP
+  for (u32 delta = 1; delta < WAVE_SPAN; delta *= 2) {
+    const ACC later_value = shuffle_down(span.value, delta, scratch);
+    const u32 later_stop = shuffle_word_down(span.stop, delta, scratch->lanes);
+    if (takes_lane_above(delta)) span = join_spans(span, later_value, later_stop);
+  }
+  if (lane_index() == 0) {
+    window->values[wave_index()] = span.value;
+    window->stops[wave_index()] = span.stop;
+  }
+  group_barrier();
+  span.value = window->values[0];
+  span.stop = window->stops[0];
+  for (u32 wave = 1; wave < wave_count(); ++wave) {
+    span = join_spans(span, window->values[wave], window->stops[wave]);
+  }
+  group_barrier();
+  return span;
+}
+
+// The total of `count` items for each work-item. It is rare, so it saves registers, not time.
+LOCKSTEP_FUNCTION ACC total_from_input(IN_GLOBAL const T* in, REREAD_PARAMETER u32 count,
+                                       IN_LOCAL GroupScratch* scratch) {
+  ACC total = IDENTITY;
+#pragma unroll 1
+  for (u32 i = 0; i < count; ++i) total = OP(total, REREAD(in[item_index() * count + i]));
+  total = group_reduce(total, scratch);
+  group_barrier();
+  return total;
+}
+
+LOCKSTEP_FUNCTION ACC look_back(IN_GLOBAL const T* in, REREAD_PARAMETER IN_GLOBAL u64* status,
+                                u64 tile, ACC init, IN_LOCAL WindowScratch* window,
+                                IN_LOCAL GroupScratch* scratch) {
+  ACC carry = IDENTITY;  // the total of the tiles from `end` up to ours
+  u64 end = tile;
+  u32 patience = PATIENCE;
+  for (;;) {
+    Span own;
+    own.value = IDENTITY;
+    own.stop = NO_STOP;
+    if (item_index() < WINDOW) own = watch_tile(status, end, WINDOW - item_index(), init, patience);
+    const Span span = join_window(own, window, scratch);
+    carry = OP(span.value, carry);
+    if (span.stop == AT_PREFIX) return carry;
+
+    // With no silent tile this adds nothing, which keeps its barriers out of a branch.
+    const bool is_silent = span.stop != NO_STOP;
+    end -= is_silent ? span.stop : WINDOW;
+    carry = OP(total_from_input(in + end * TILE, REREAD_ARGUMENT is_silent ? ITEMS : 0, scratch),
+               carry);
+    if (is_silent) patience = 1;
+  }
+}

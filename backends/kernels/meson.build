@@ -1,0 +1,28 @@
+# Each algorithm, once, for both languages.
+shared_kernels = {
+  'common': ['group', 'tile', 'tile_scan', 'look_back', 'runs', 'rearrange', 'memory'],
+  'wg_reduce': ['wg_reduce', 'wg_reduce_array'],
+  'reduce': ['reduce', 'reduce_runs'],
+  'scan': ['scan_runs', 'scan_single_pass', 'scan_three_phase'],
+  'block_sort': ['block_sort', 'block_sort_array', 'block_sort_bitonic', 'block_sort_merge',
+                 'block_sort_neighbours', 'block_sort_network', 'sort_tile', 'word_sort'],
+  'buckets': ['bucket_search', 'bucket_sort', 'bucket_stages', 'cell_sort', 'pivots', 'segments'],
+  'bwt': ['bwt', 'bwt_batch', 'bwt_ties'],
+  'select': ['select_runs', 'select_single_pass', 'select_three_phase', 'select_tile'],
+  'queue': ['queue'],
+  'pipeline': ['pipeline'],
+}
+# Users' own kernels may include these, so they are installed.
+public_kernels = ['group', 'rearrange', 'word_sort', 'wg_reduce', 'block_sort', 'block_sort_bitonic',
+                  'block_sort_merge', 'block_sort_neighbours', 'block_sort_network']
+
+kernel_files = []
+in_kernel_headers = []
+foreach folder, stems : shared_kernels
+  foreach stem : stems
+    kernel_files += files(folder / stem + '.inc')
+    if stem in public_kernels
+      in_kernel_headers += kernel_files[-1]
+    endif
+  endforeach
+endforeach

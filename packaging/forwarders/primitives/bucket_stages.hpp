@@ -1,0 +1,1 @@
+#include "../primitives/detail/bucket_stages.hpp"

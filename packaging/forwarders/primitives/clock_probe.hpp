@@ -1,0 +1,1 @@
+#include "../primitives/detail/clock_probe.hpp"

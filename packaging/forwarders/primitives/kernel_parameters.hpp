@@ -1,0 +1,1 @@
+#include "../primitives/detail/kernel_parameters.hpp"

@@ -1,0 +1,1 @@
+#include "../primitives/detail/look_back.hpp"

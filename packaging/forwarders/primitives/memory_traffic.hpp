@@ -1,0 +1,1 @@
+#include "../primitives/detail/memory_traffic.hpp"

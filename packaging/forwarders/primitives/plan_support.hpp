@@ -1,0 +1,1 @@
+#include "../primitives/detail/plan_support.hpp"

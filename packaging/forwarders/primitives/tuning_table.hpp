@@ -1,0 +1,1 @@
+#include "../primitives/tuning/tuning_table.hpp"

@@ -1,0 +1,38 @@
+// The shapes that a plan takes where no tuning file has an entry.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "primitives/shape.hpp"
+
+namespace lockstep {
+
+inline constexpr u64 any_size = ~u64{0};
+
+/// Which devices a row is for. The hopper rows were measured on an H100, and the cpu rows on PoCL.
+/// The gpu rows are cautious, and never wait between groups.
+enum class Family : u8 { hopper_opencl, hopper, gpu, cpu, checker };
+
+struct ShapeRow {
+  Family family;
+  u64 largest_bytes;  ///< of the whole array
+  const char* algo;
+  u64 wg;
+  u64 bytes_per_work_item;
+  u64 groups_per_unit = 1;
+  u64 prefetch_bytes = 0;
+  u64 largest_element = 8;  ///< bytes
+  bool polls_by_loads = false;
+};
+
+/// A constant of this type, beside a plan, gives the rows for a TuningKey's `primitive`. A device
+/// takes the first row that covers it.
+class DefaultShapes {
+ public:
+  DefaultShapes(std::string_view primitive, std::vector<ShapeRow> rows);
+
+  static Shape find(const DeviceInfo& device, std::string_view primitive, u64 element_bytes, u64 n);
+};
+
+}  // namespace lockstep
