@@ -79,6 +79,15 @@ class Device {
   /// The `cl_command_queue` or HIP stream; null on the host.
   [[nodiscard]] virtual void* native_queue() const { return nullptr; }
 
+  /// Makes this the calling thread's GPU, for code that uses the native queue by itself. No other
+  /// call changes which GPU is current.
+  virtual void make_current() {}
+  /// The buffer's bytes, under a name that every handle to that memory shares. Where handles are
+  /// addresses, the handle is null and the offset is the address.
+  [[nodiscard]] virtual Buffer locate(const Buffer& buffer) const {
+    return buffer.as(ElementType::u8);
+  }
+
   /// The contents start undefined. Throws Unsupported beyond the largest buffer.
   Allocation allocate(u64 bytes);
   /// Transfers wait for earlier work and return when they are done.
@@ -120,6 +129,13 @@ class Device {
                                                  const std::string& options) = 0;
   virtual void enqueue(Kernel& kernel, const Launch& shape,
                        std::span<const KernelArg> arguments) = 0;
+
+  /// `locate`, for a backend whose handles are addresses.
+  static Buffer by_address(const Buffer& buffer) {
+    return {nullptr, ElementType::u8,
+            reinterpret_cast<std::uintptr_t>(buffer.handle) + buffer.byte_offset(),
+            buffer.byte_count()};
+  }
 
   /// A backend whose programs need its context calls this before it releases that.
   void forget_programs() { programs_.clear(); }

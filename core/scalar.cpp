@@ -22,6 +22,12 @@ std::optional<T> parse_whole_text(std::string_view text) {
 
 }  // namespace
 
+Scalar Scalar::of_number(ElementType type, long double value) {
+  const auto scalar = fit_scalar(type, value);
+  if (!scalar) throw UsageError(fmt::format("{} does not fit {}", value, name_of(type)));
+  return *scalar;
+}
+
 long double Scalar::number() const {
   return visit_type(type, [&]<class T>(T) { return convert<long double>(as<T>()); });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <optional>
@@ -17,10 +18,16 @@ struct Scalar {
   ElementType type = ElementType::u64;
   u64 bits = 0;
 
+  /// The number `value` as a `type`, or a UsageError if it does not fit. An unsigned integer that
+  /// is at least as wide as the type gives its bits instead, and so does anything that is no
+  /// number.
   template <class T>
   static Scalar of(ElementType type, T value) {
+    if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, Half>) {
+      if (!gives_bits(type, value)) return of_number(type, convert<long double>(value));
+    }
     Scalar scalar{type, 0};
-    std::memcpy(&scalar.bits, &value, sizeof value);
+    std::memcpy(&scalar.bits, &value, std::min(sizeof value, sizeof scalar.bits));
     return scalar;
   }
 
@@ -37,6 +44,19 @@ struct Scalar {
   [[nodiscard]] std::string text() const;
 
   bool operator==(const Scalar&) const = default;
+
+ private:
+  static Scalar of_number(ElementType type, long double value);
+
+  template <class T>
+  static bool gives_bits(ElementType type, T value) {
+    const u64 bytes = size_of(type);
+    if constexpr (std::is_unsigned_v<T>) {
+      return sizeof value == bytes || (sizeof value > bytes && u64{value} >> (8 * bytes) == 0);
+    } else {
+      return sizeof value == bytes && (is_float_v<T> ? is_float(type) : is_signed_integer(type));
+    }
+  }
 };
 
 /// Empty if `value` does not fit: out of range, or a fraction for an integer type.

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "primitives/detail/plan_support.hpp"
+#include "primitives/detail/scratch_layout.hpp"
 
 namespace lockstep {
 namespace {
@@ -27,7 +27,8 @@ BucketPartition::Options completed(BucketPartition::Options options) {
 }  // namespace
 
 BucketPartition::BucketPartition(Device& device, const Options& options)
-    : options_(completed(options)),
+    : device_(device),
+      options_(completed(options)),
       stages_(device, {options.type, false, options.buckets, options.most_items, options.shape}) {
   if (options.chooses_pivots) sampler_.emplace(device, options.type, false, options.shape.path);
 }
@@ -51,7 +52,10 @@ std::string BucketPartition::pivot_fault(const HostArray& pivots) {
 }
 
 u64 BucketPartition::scratch_bytes() const {
-  return 2 * table_size() * size_of(table_entry) + stages_.offsets_scratch_bytes(table_size());
+  ScratchLayout layout;
+  layout.take(table_entry, 2 * table_size());
+  layout.take(ElementType::u8, stages_.offsets_scratch_bytes(table_size()));
+  return layout.bytes_to_ask();
 }
 
 Segments BucketPartition::whole(const Buffer& in, const Buffer& pivots) const {
@@ -94,20 +98,28 @@ void BucketPartition::enqueue_offsets(const Buffer& counts, const Buffer& offset
 
 void BucketPartition::enqueue_scatter(const Buffer& in, const Buffer& pivots, const Buffer& offsets,
                                       const Buffer& out, const Buffer& scratch) {
+  scatter(in, pivots, offsets, out,
+          aligned_scratch(device_, scratch, with_room_to_align(options_.buckets * sizeof(u64))));
+}
+
+void BucketPartition::scatter(const Buffer& in, const Buffer& pivots, const Buffer& offsets,
+                              const Buffer& out, const Buffer& cursors) {
   require_buffer("offsets", offsets, table_entry, table_size());
   require_buffer("out", out, options_.type, in.count);
-  if (overlap(in, out)) throw UsageError("'in' and 'out' may not overlap");
-  stages_.scatter(whole(in, pivots), in, pivots, offsets, out, scratch);
+  require_apart(device_, in, out);
+  stages_.scatter(whole(in, pivots), in, pivots, offsets, out, cursors);
 }
 
 void BucketPartition::enqueue(const Buffer& in, const Buffer& pivots, const Buffer& out,
                               const Buffer& starts, const Buffer& scratch) {
-  const u64 size = table_size();
-  const Buffer tables = scratch_as(scratch, table_entry, scratch_bytes() / size_of(table_entry));
-  enqueue_count(in, pivots, tables.slice(0, size));
-  enqueue_offsets(tables.slice(0, size), tables.slice(size, size), starts,
-                  tables.slice(2 * size, tables.count - 2 * size));
-  enqueue_scatter(in, pivots, tables.slice(size, size), out, tables.slice(0, size));
+  require_apart(device_, in, out);
+  ScratchLayout layout(device_, scratch, scratch_bytes());
+  const Buffer counts = layout.take(table_entry, table_size());
+  const Buffer offsets = layout.take(table_entry, table_size());
+  enqueue_count(in, pivots, counts);
+  enqueue_offsets(counts, offsets, starts,
+                  layout.take(ElementType::u8, stages_.offsets_scratch_bytes(table_size())));
+  scatter(in, pivots, offsets, out, counts);
 }
 
 }  // namespace lockstep

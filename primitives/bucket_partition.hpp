@@ -30,7 +30,7 @@ class BucketPartition {
   /// Why the kernels must not be given these pivots, or an empty string. They do not check.
   static std::string pivot_fault(const HostArray& pivots);
 
-  /// It may hold anything, and must start at a multiple of 8 bytes.
+  /// It may hold anything, and start at any address.
   [[nodiscard]] u64 scratch_bytes() const;
 
   /// From a sample that skips NaN. `spare` is as large as `in`, and is overwritten.
@@ -50,6 +50,10 @@ class BucketPartition {
   [[nodiscard]] u64 table_size() const { return options_.buckets * options_.groups; }
   [[nodiscard]] Segments whole(const Buffer& in, const Buffer& pivots) const;
 
+  void scatter(const Buffer& in, const Buffer& pivots, const Buffer& offsets, const Buffer& out,
+               const Buffer& cursors);
+
+  Device& device_;
   Options options_;
   BucketStages stages_;
   std::optional<PivotSampler> sampler_;

@@ -76,7 +76,7 @@ u64 BucketSort::scratch_bytes(u64 n) const {
 u64 BucketSort::ranges_scratch_bytes(u64 n, u64 ranges) const {
   ScratchLayout scratch;
   static_cast<void>(lay_out(n, ranges, scratch));
-  return scratch.bytes();
+  return scratch.bytes_to_ask();
 }
 
 u64 BucketSort::buckets_for(u64 segment_size) const {
@@ -136,9 +136,9 @@ void BucketSort::enqueue(const Buffer& in, const Buffer& out, const Buffer& scra
   const u64 n = in.count;
   require_buffer("in", in, options_.type, n);
   require_buffer("out", out, options_.type, n);
-  if (overlap(in, out)) throw UsageError("'in' and 'out' may not overlap");
+  require_apart(device_, in, out);
   require_prepared_size("sort", n, options_.most_items);
-  ScratchLayout layout(scratch, scratch_bytes(n));
+  ScratchLayout layout(device_, scratch, scratch_bytes(n));
   const Buffer spare = layout.take(options_.type, n);
   const Tables tables = lay_out(n, 0, layout);
   if (n <= leaf_size()) {
@@ -157,7 +157,7 @@ void BucketSort::enqueue_ranges(const Buffer& keys, const Buffer& ranges, const 
   require_buffer("spare", spare, options_.type, keys.count);
   require_buffer("ranges", ranges, entry, 2 * count);
   require_prepared_size("sort", keys.count, options_.most_items);
-  ScratchLayout layout(scratch, ranges_scratch_bytes(keys.count, count));
+  ScratchLayout layout(device_, scratch, ranges_scratch_bytes(keys.count, count));
   const Tables tables = lay_out(keys.count, count, layout);
   const Extent& wg = sampler_.shape().wg;
   device_.fill(tables.counters, 0);

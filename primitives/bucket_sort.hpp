@@ -23,7 +23,7 @@ class BucketSort {
   BucketSort(Device& device, const Options& options);
 
   [[nodiscard]] u64 scratch_bytes(u64 n) const;
-  /// The scratch may hold anything, and must start at a multiple of 8 bytes.
+  /// The scratch may hold anything, and start at any address.
   void enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch);
 
   [[nodiscard]] u64 ranges_scratch_bytes(u64 n, u64 ranges) const;

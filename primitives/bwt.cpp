@@ -121,7 +121,7 @@ Bwt::Tables Bwt::lay_out(ScratchLayout& scratch) const {
 u64 Bwt::scratch_bytes() const {
   ScratchLayout scratch;
   static_cast<void>(lay_out(scratch));
-  return scratch.bytes();
+  return scratch.bytes_to_ask();
 }
 
 void Bwt::enqueue(const Batch& batch, const Buffer& scratch) {
@@ -133,13 +133,13 @@ void Bwt::enqueue(const Batch& batch, const Buffer& scratch) {
   const u64 last_out = saturating_multiply(buffers - 1, batch.out_stride);
   require_buffer("in", batch.in, ElementType::u8, last_in);
   require_buffer("out", batch.out, ElementType::u8, saturating_add(last_out, 1));
-  if (overlap(batch.in, batch.out)) throw UsageError("'in' and 'out' may not overlap");
+  require_apart(device_, batch.in, batch.out);
   if (buffers > 1 && batch.out_stride == 0) throw UsageError("out_stride must be at least 1");
   u64 most =
       std::min({options_.largest_buffer, batch.in.count - last_in, batch.out.count - last_out - 1});
   if (buffers > 1) most = std::min(most, batch.out_stride - 1);
 
-  ScratchLayout layout(scratch, scratch_bytes());
+  ScratchLayout layout(device_, scratch, scratch_bytes());
   const Tables tables = lay_out(layout);
   for (u64 done = 0; done < buffers;) {
     const auto rest = [&](const Buffer& buffer, u64 stride) {

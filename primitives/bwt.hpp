@@ -38,7 +38,7 @@ class Bwt {
   Bwt(Device& device, const Options& options);
 
   [[nodiscard]] u64 scratch_bytes() const;
-  /// The scratch may hold anything, and must start at a multiple of 8 bytes.
+  /// The scratch may hold anything, and start at any address.
   void enqueue(const Batch& batch, const Buffer& scratch);
 
   [[nodiscard]] const Shape& shape() const { return shape_; }

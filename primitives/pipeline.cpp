@@ -88,7 +88,7 @@ Pipeline::Tables Pipeline::lay_out(ScratchLayout& scratch) const {
 u64 Pipeline::scratch_bytes() const {
   ScratchLayout scratch;
   static_cast<void>(lay_out(scratch));
-  return scratch.bytes();
+  return scratch.bytes_to_ask();
 }
 
 void Pipeline::advance(u32 count, const Tables& tables, const StepRunner& step) {
@@ -132,7 +132,7 @@ void Pipeline::enqueue(const Call& call, const Buffer& scratch) {
   require_buffer("ids", call.ids, counter, n);
   require_buffer("sizes", call.sizes, counter, n);
   require_buffer("digests", call.digests, word, n * digest_words);
-  ScratchLayout layout(scratch, scratch_bytes());
+  ScratchLayout layout(device_, scratch, scratch_bytes());
   const Tables tables = lay_out(layout);
   const Buffer candidates = tables.candidates.slice(0, n);
   run_as(call.step, "select", [&] {

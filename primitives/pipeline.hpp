@@ -31,7 +31,7 @@ class Pipeline {
   Pipeline(Device& device, const Options& options);
 
   [[nodiscard]] u64 scratch_bytes() const;
-  /// The scratch may hold anything, and must start at a multiple of 8 bytes.
+  /// The scratch may hold anything, and start at any address.
   void enqueue(const Call& call, const Buffer& scratch);
 
   [[nodiscard]] const Shape& shape() const { return queue_.shape(); }

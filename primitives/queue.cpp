@@ -27,7 +27,7 @@ struct Storage {
 
 Storage lay_out(ScratchLayout layout, u64 capacity) {
   return {layout.take(record_word, 2), layout.take(record_word, capacity),
-          layout.take(record_word, capacity * Queue::digest_words), layout.bytes()};
+          layout.take(record_word, capacity * Queue::digest_words), layout.bytes_to_ask()};
 }
 
 }  // namespace
@@ -60,7 +60,7 @@ Queue::Queue(Device& device, const Options& options) : device_(device), options_
 u64 Queue::storage_bytes() const { return lay_out({}, options_.capacity).bytes; }
 
 void Queue::enqueue_clear(const Buffer& storage) {
-  device_.fill(lay_out({storage, storage_bytes()}, options_.capacity).counters, 0);
+  device_.fill(lay_out({device_, storage, storage_bytes()}, options_.capacity).counters, 0);
 }
 
 void Queue::enqueue_append(const Buffer& storage, const Buffer& ids, const Buffer& digests,
@@ -69,7 +69,7 @@ void Queue::enqueue_append(const Buffer& storage, const Buffer& ids, const Buffe
   require_prepared_size("queue", n, most_records);
   require_buffer("ids", ids, record_word, n);
   require_buffer("digests", digests, record_word, n * digest_words);
-  const Storage held = lay_out({storage, storage_bytes()}, options_.capacity);
+  const Storage held = lay_out({device_, storage, storage_bytes()}, options_.capacity);
   const auto capacity = static_cast<u32>(options_.capacity);
   launch_groups(device_, *append_records_, ceil_div(n, shape_.wg.x), shape_.wg,
                 {ids, digests, held.counters, held.ids, held.digests},
@@ -83,7 +83,7 @@ void Queue::enqueue_pop(const Buffer& storage, u64 k, const Popped& popped) {
   require_buffer("digests", popped.digests, record_word, written * digest_words);
   require_buffer("sizes", popped.sizes, record_word, written);
   require_buffer("status", popped.status, record_word, 3);
-  const Storage held = lay_out({storage, storage_bytes()}, options_.capacity);
+  const Storage held = lay_out({device_, storage, storage_bytes()}, options_.capacity);
   launch_groups(device_, *copy_popped_, ceil_div(written, shape_.wg.x), shape_.wg,
                 {held.counters, held.ids, held.digests, popped.ids, popped.digests, popped.sizes},
                 {k, options_.base, options_.mask});
@@ -92,7 +92,8 @@ void Queue::enqueue_pop(const Buffer& storage, u64 k, const Popped& popped) {
 
 u64 Queue::read_count(const Buffer& storage) {
   return read_value<u32>(
-      device_, lay_out({storage, storage_bytes()}, options_.capacity).counters.slice(0, 1));
+      device_,
+      lay_out({device_, storage, storage_bytes()}, options_.capacity).counters.slice(0, 1));
 }
 
 }  // namespace lockstep

@@ -8,7 +8,7 @@
 namespace lockstep {
 
 /// A bounded queue of records, each a u32 id and a digest of 32 bytes, that stays on the device.
-/// Its `storage` is the caller's, must start at a multiple of 8 bytes, and must be cleared first.
+/// Its `storage` is the caller's, may start at any address, and must be cleared first.
 ///
 ///     Queue queue(device, {.capacity = 4096});
 ///     const Allocation storage = device.allocate(queue.storage_bytes());

@@ -59,16 +59,18 @@ u64 Reduce::groups_for(u64 n) const {
 }
 
 u64 Reduce::scratch_bytes(u64 n) const {
-  if (is_by_runs()) return Runs::most_totals(device_.info(), shape_, n) * size_of(acc_);
-  return std::max<u64>(1, std::min(ceil_div(n, shape_.tile()), most_groups())) * size_of(acc_);
+  const u64 totals = is_by_runs() ? Runs::most_totals(device_.info(), shape_, n)
+                                  : std::clamp<u64>(ceil_div(n, shape_.tile()), 1, most_groups());
+  return with_room_to_align(totals * size_of(acc_));
 }
 
 void Reduce::enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch) {
   require_buffer("in", in, options_.type, in.count);
   require_buffer("out", out, reduce_result_type(options_.op, options_.type), 1);
+  const Buffer aligned = aligned_scratch(device_, scratch, scratch_bytes(in.count));
   if (is_by_runs()) {
     const Runs runs(device_.info(), shape_, in.count);
-    const Buffer totals = scratch_as(scratch, acc_, runs.count + 1);
+    const Buffer totals = scratch_as(aligned, acc_, runs.count + 1);
     launch_groups(device_, *reduce_tiles_, runs.groups, shape_.wg, {in, totals},
                   {in.count, runs.length});
     launch_groups(device_, *reduce_totals_, 1, shape_.wg, {totals, out},
@@ -76,7 +78,7 @@ void Reduce::enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch)
     return;
   }
   const u64 groups = groups_for(in.count);
-  const Buffer totals = scratch_as(scratch, acc_, std::max<u64>(1, groups));
+  const Buffer totals = scratch_as(aligned, acc_, std::max<u64>(1, groups));
   if (groups > 0) {
     device_.launch(*reduce_tiles_, {{groups}, shape_.wg},
                    {KernelArg::base_of(in), in.offset, in.count, KernelArg::base_of(totals),

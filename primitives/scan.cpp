@@ -79,10 +79,10 @@ Scan::Scan(Device& device, const Options& options)
 }
 
 u64 Scan::scratch_bytes(u64 n) const {
-  if (shape_.algo == "runs")
-    return Runs::most_totals(device_.info(), shape_, n) * size_of(algebra_.acc);
   const u64 tiles = ceil_div(n, shape_.tile());
-  return scan_single_pass_ ? status_words(tiles) * sizeof(u64) : tiles * size_of(algebra_.acc);
+  if (scan_single_pass_) return with_room_to_align(status_words(tiles) * sizeof(u64));
+  const u64 totals = shape_.algo == "runs" ? Runs::most_totals(device_.info(), shape_, n) : tiles;
+  return with_room_to_align(totals * size_of(algebra_.acc));
 }
 
 void Scan::enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch, const Call& call) {
@@ -91,8 +91,10 @@ void Scan::enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch, c
   if (call.init && call.init->type != algebra_.acc) {
     throw UsageError("init must be of type " + name_of(algebra_.acc));
   }
-  const bool is_same = in.offset == out.offset && in.type == out.type;
-  if (overlap(in, out.slice(0, in.count)) && !(in_place_ && is_same)) {
+  const Buffer read = device_.locate(in);
+  const Buffer written = device_.locate(out.slice(0, in.count));
+  const bool is_same = read.offset == written.offset && in.type == out.type;
+  if (overlap(read, written) && !(in_place_ && is_same)) {
     throw UsageError("'in' and 'out' may overlap only exactly, in a scan prepared as in_place");
   }
   if (in.count == 0) return;
@@ -105,12 +107,13 @@ void Scan::enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch, c
                        call.init.value_or(algebra_.identity()),
                        call.mode == ScanMode::exclusive ? 1U : 0U,
                        call.init.value_or(over_nothing)};
+  const Buffer aligned = aligned_scratch(device_, scratch, scratch_bytes(in.count));
   if (scan_single_pass_) {
-    enqueue_single_pass(scan, scratch, call.stall_period);
+    enqueue_single_pass(scan, aligned, call.stall_period);
   } else if (shape_.algo == "runs") {
-    enqueue_runs(scan, scratch);
+    enqueue_runs(scan, aligned);
   } else {
-    enqueue_three_phase(scan, scratch);
+    enqueue_three_phase(scan, aligned);
   }
 }
 

@@ -34,7 +34,7 @@ class Scan {
   Scan(Device& device, const Options& options);
 
   [[nodiscard]] u64 scratch_bytes(u64 n) const;
-  /// The scratch may hold anything, and must start at a multiple of 8 bytes.
+  /// The scratch may hold anything, and start at any address.
   void enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch, const Call& call);
 
   [[nodiscard]] const Shape& shape() const { return shape_; }

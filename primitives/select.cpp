@@ -77,13 +77,15 @@ Select::Select(Device& device, const Options& options)
 }
 
 u64 Select::scratch_bytes(u64 n) const {
-  if (scan_run_totals_) return Runs::most_totals(device_.info(), shape_, n) * sizeof(u64);
+  if (scan_run_totals_) {
+    return with_room_to_align(Runs::most_totals(device_.info(), shape_, n) * sizeof(u64));
+  }
   const u64 tiles = ceil_div(n, shape_.tile());
-  if (!scan_) return 2 * tiles * size_of(counter_);
+  if (!scan_) return with_room_to_align(2 * tiles * size_of(counter_));
   ScratchLayout layout;
   layout.take(counter_, tiles);
   layout.take(ElementType::u8, scan_->scratch_bytes(tiles));
-  return layout.bytes();
+  return layout.bytes_to_ask();
 }
 
 void Select::enqueue(const Buffer& in, const Buffer& out, const Buffer& count,
@@ -92,7 +94,7 @@ void Select::enqueue(const Buffer& in, const Buffer& out, const Buffer& count,
   require_buffer("out", out, options_.type, out.count);
   require_buffer("count", count, ElementType::u64, 1);
   require_prepared_size("select", in.count, options_.most_items);
-  if (overlap(in, out)) throw UsageError("'in' and 'out' may not overlap");
+  require_apart(device_, in, out);
   if (call.threshold.type != options_.type || std::isnan(call.threshold.number())) {
     throw UsageError("the threshold must be a number of type " + name_of(options_.type));
   }
@@ -100,7 +102,7 @@ void Select::enqueue(const Buffer& in, const Buffer& out, const Buffer& count,
 
   const Scalar threshold{unsigned_type(size_of(options_.type)), call.threshold.bits};
   const u64 tiles = ceil_div(in.count, shape_.tile());
-  ScratchLayout layout(scratch, scratch_bytes(in.count));
+  ScratchLayout layout(device_, scratch, scratch_bytes(in.count));
   if (scan_run_totals_) {
     const Runs runs(device_.info(), shape_, in.count);
     const Buffer totals = layout.take(counter_, runs.count + 1);

@@ -26,7 +26,7 @@ class Select {
 
   [[nodiscard]] u64 scratch_bytes(u64 n) const;
   /// Only the first `out.count` matches are written, and `count`, one u64, counts them all. The
-  /// scratch may hold anything, and must start at a multiple of 8 bytes.
+  /// scratch may hold anything, and start at any address.
   void enqueue(const Buffer& in, const Buffer& out, const Buffer& count, const Buffer& scratch,
                const Call& call);
 

@@ -9,6 +9,7 @@ class HostDevice : public Device {
  public:
   using Device::Device;
 
+  [[nodiscard]] Buffer locate(const Buffer& buffer) const override { return by_address(buffer); }
   void finish() override {}
   Sample time(const std::function<void()>& enqueue, TimedWork work) override;
 

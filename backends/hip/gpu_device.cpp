@@ -2,6 +2,7 @@
 
 #include "backends/common/kernel_cache.hpp"
 #include "backends/common/release.hpp"
+#include "backends/hip/current_gpu.hpp"
 #include "backends/hip/gpu_vendor.hpp"
 #include "backends/hip/kernel_symbol.hpp"
 #include "backends/hip/runtime_compiler.hpp"
@@ -18,7 +19,7 @@ using Shared = std::shared_ptr<std::remove_pointer_t<Handle>>;
 template <class Handle>
 Shared<Handle> own(Handle handle, int ordinal, const char* name, hipError_t (*release)(Handle)) {
   return {handle, [=](Handle finished) {
-            note_release("hipSetDevice", hipSetDevice(ordinal));
+            const CurrentGpu current(ordinal, std::nothrow);
             note_release(name, release(finished));
           }};
 }
@@ -32,13 +33,14 @@ struct GpuKernel : Kernel {
 
 class GpuProgram : public Program {
  public:
-  GpuProgram(int ordinal, std::string binary) : binary_(std::move(binary)) {
+  GpuProgram(int ordinal, std::string binary) : ordinal_(ordinal), binary_(std::move(binary)) {
     hipModule_t module = nullptr;
     LOCKSTEP_HIP(hipModuleLoadData, &module, binary_.data());
     module_ = own(module, ordinal, "hipModuleUnload", hipModuleUnload);
   }
 
   [[nodiscard]] std::unique_ptr<Kernel> kernel(const std::string& name) const override {
+    const CurrentGpu current(ordinal_);
     auto kernel = std::make_unique<GpuKernel>(name);
     kernel->module = module_;
     const hipError_t status = hipModuleGetFunction(&kernel->function, module_.get(),
@@ -51,6 +53,7 @@ class GpuProgram : public Program {
   }
 
  private:
+  int ordinal_;
   std::string binary_;
   Shared<hipModule_t> module_;
 };
@@ -60,7 +63,7 @@ class GpuDevice : public Device {
   GpuDevice(int ordinal, const DeviceInfo& info, const DeviceOptions& options,
             std::optional<hipStream_t> stream)
       : Device(info, options), ordinal_(ordinal), cache_(info, options) {
-    select();
+    const CurrentGpu current(ordinal_);
     if (stream) {
       stream_ = *stream;
     } else {
@@ -71,12 +74,16 @@ class GpuDevice : public Device {
 
   [[nodiscard]] void* native_queue() const override { return stream_; }
 
+  void make_current() override { LOCKSTEP_HIP(hipSetDevice, ordinal_); }
+  [[nodiscard]] Buffer locate(const Buffer& buffer) const override { return by_address(buffer); }
+
   void finish() override {
-    select();
+    const CurrentGpu current(ordinal_);
     wait("hipStreamSynchronize", hipStreamSynchronize(stream_));
   }
 
   Sample time(const std::function<void()>& enqueue, TimedWork work) override {
+    const CurrentGpu current(ordinal_);
     finish();
     const auto start = make_event();
     const auto stop = make_event();
@@ -101,8 +108,6 @@ class GpuDevice : public Device {
   }
 
  private:
-  void select() const { LOCKSTEP_HIP(hipSetDevice, ordinal_); }
-
   static void wait(const char* call, hipError_t status) {
     if (status != hipSuccess) throw DeviceLost(describe_failure(call, status));
   }
@@ -118,14 +123,14 @@ class GpuDevice : public Device {
   }
 
   std::shared_ptr<void> allocate_bytes(u64 bytes) override {
-    select();
+    const CurrentGpu current(ordinal_);
     void* memory = nullptr;
     LOCKSTEP_HIP(hipMalloc, &memory, bytes);
     return own(memory, ordinal_, "hipFree", hipFree);
   }
 
   void write_bytes(const Buffer& to, const std::byte* from) override {
-    select();
+    const CurrentGpu current(ordinal_);
     // Older HIP declares the source without const.
     LOCKSTEP_HIP(hipMemcpyHtoDAsync, address_of(to), const_cast<std::byte*>(from), to.byte_count(),
                  stream_);
@@ -133,19 +138,20 @@ class GpuDevice : public Device {
   }
 
   void read_bytes(const Buffer& from, std::byte* to) override {
+    const CurrentGpu current(ordinal_);
     finish();
     LOCKSTEP_HIP(hipMemcpyDtoHAsync, to, address_of(from), from.byte_count(), stream_);
     finish();
   }
 
   void fill_bytes(const Buffer& buffer, u8 byte) override {
-    select();
+    const CurrentGpu current(ordinal_);
     LOCKSTEP_HIP(hipMemsetD8Async, address_of(buffer), byte, buffer.byte_count(), stream_);
   }
 
   std::shared_ptr<const Program> compile(const std::string& source,
                                          const std::string& extra_options) override {
-    select();
+    const CurrentGpu current(ordinal_);
     const std::string options = compiler_options(info().architecture, extra_options);
     return std::make_shared<GpuProgram>(
         ordinal_, cache_.load_or_build(cache_.key(source, options),
@@ -166,7 +172,7 @@ class GpuDevice : public Device {
       addresses[index] = &values[index];
     }
 
-    select();
+    const CurrentGpu current(ordinal_);
     const auto& target = static_cast<const GpuKernel&>(kernel);
     const bool fits = shape.group_size.total() <= static_cast<u64>(target.max_group_size);
     const hipError_t status =

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "backends/opencl/command_times.hpp"
 #include "backends/opencl/oclgrind_log.hpp"
 #include "backends/opencl/opencl_program.hpp"
 #include "backends/opencl/pinned_page.hpp"
@@ -33,12 +34,11 @@ constexpr const char* helper_source = R"(
   })";
 constexpr u32 most_delay_steps = 1 << 24;
 
-double span_ns(const Owned<cl_event>& first, const Owned<cl_event>& last) {
-  const auto stamp = [](const Owned<cl_event>& event, cl_profiling_info moment) {
+CommandTimes times_of(const Owned<cl_event>& event) {
+  const auto stamp = [&](cl_profiling_info moment) {
     return query<cl_ulong>(clGetEventProfilingInfo, event.get(), moment);
   };
-  return static_cast<double>(static_cast<i64>(stamp(last, CL_PROFILING_COMMAND_END) -
-                                              stamp(first, CL_PROFILING_COMMAND_START)));
+  return {stamp(CL_PROFILING_COMMAND_START), stamp(CL_PROFILING_COMMAND_END)};
 }
 
 /// Blocks a queue until destroyed, so that the host's time between launches is not measured.
@@ -89,6 +89,18 @@ class OpenClDevice : public Device {
 
   [[nodiscard]] void* native_queue() const override { return queue_.get(); }
 
+  [[nodiscard]] Buffer locate(const Buffer& buffer) const override {
+    Buffer bytes = buffer.as(ElementType::u8);
+    if (buffer.handle == nullptr) return bytes;
+    auto* parent = query<cl_mem>(clGetMemObjectInfo, memory_of(buffer),
+                                 cl_mem_info{CL_MEM_ASSOCIATED_MEMOBJECT});
+    if (parent == nullptr) return bytes;
+    bytes.handle = parent;
+    bytes.offset +=
+        query<size_t>(clGetMemObjectInfo, memory_of(buffer), cl_mem_info{CL_MEM_OFFSET});
+    return bytes;
+  }
+
   void finish() override {
     const cl_int status = clFinish(queue_.get());
     if (status != CL_SUCCESS) throw DeviceLost(describe_failure("clFinish", status));
@@ -112,7 +124,10 @@ class OpenClDevice : public Device {
       const std::shared_ptr<void> stop_recording(nullptr, [&](void*) { recording_ = nullptr; });
       if (delays) enqueue_delay(delay_steps_);
       // Markers give unreliable times on some drivers, so foreign work is bracketed by kernels.
-      if (work.is_foreign) enqueue_delay(0);
+      if (work.is_foreign) {
+        enqueue_delay(0);
+        enqueue_delay(0);
+      }
       enqueue();
       recording.is_sparing = false;
       if (work.is_foreign || recording.lacks_latest) enqueue_delay(0);
@@ -123,9 +138,14 @@ class OpenClDevice : public Device {
     finish();
     Sample sample{0, host.nanoseconds()};
     const size_t first = delays ? 1 : 0;
-    if (events.size() > first) sample.device_ns = span_ns(events[first], events.back());
+    if (work.is_foreign) {
+      sample.device_ns = bracketed_ns(times_of(events.at(first)), times_of(events.at(first + 1)),
+                                      times_of(events.back()));
+    } else if (events.size() > first) {
+      sample.device_ns = span_ns(times_of(events[first]), times_of(events.back()));
+    }
     if (delays) {
-      const double delay_ns = span_ns(events[0], events[0]);
+      const double delay_ns = span_ns(times_of(events[0]), times_of(events[0]));
       sample.host_ns -= delay_ns;
       sample.is_spoilt = delay_ns < queued_ns;
       if (sample.is_spoilt) delay_steps_ = std::min(2 * delay_steps_, most_delay_steps);

@@ -22,6 +22,23 @@ bool overlap(const Buffer& a, const Buffer& b) {
          b.byte_offset() < a.byte_offset() + a.byte_count();
 }
 
+void require_apart(const Device& device, const Buffer& in, const Buffer& out) {
+  if (overlap(device.locate(in), device.locate(out)))
+    throw UsageError("'in' and 'out' may not overlap");
+}
+
+Buffer aligned_scratch(const Device& device, const Buffer& scratch, u64 asked) {
+  Buffer bytes = scratch.as(ElementType::u8);
+  require_buffer("scratch", bytes, ElementType::u8, asked);
+  if (asked == 0) return {scratch.handle};
+  const u64 skipped = (0 - device.locate(bytes).offset) % scratch_alignment;
+  bytes = bytes.slice(skipped, asked - (scratch_alignment - 1));
+  // Offsets count whole elements, so what a misaligned pointer lacks of one goes into the pointer.
+  const u64 odd = bytes.offset % sizeof(u64);
+  return {static_cast<std::byte*>(bytes.handle) + odd, ElementType::u8, bytes.offset - odd,
+          bytes.count};
+}
+
 void launch_groups(Device& device, Kernel& kernel, u64 groups, const Extent& group_size,
                    std::initializer_list<Buffer> buffers, std::initializer_list<KernelArg> values,
                    bool overlaps_previous) {

@@ -13,8 +13,19 @@ void require_buffer(const char* name, const Buffer& buffer, ElementType type, u6
 Buffer scratch_as(const Buffer& scratch, ElementType type, u64 count);
 /// Throws a UsageError if `n` is beyond what the plan was prepared for.
 void require_prepared_size(const char* plan, u64 n, u64 most_items);
+/// Of two buffers as `Device::locate` gives them.
 bool overlap(const Buffer& a, const Buffer& b);
+/// Throws a UsageError if they share memory, through whichever handles.
+void require_apart(const Device& device, const Buffer& in, const Buffer& out);
 void require_one_dimension(const char* primitive, const ShapeRequest& request);
+
+/// A plan starts its scratch at a multiple of this, wherever the caller's begins.
+inline constexpr u64 scratch_alignment = 256;
+/// What a plan that uses `bytes` asks its caller for.
+inline u64 with_room_to_align(u64 bytes) { return bytes == 0 ? 0 : bytes + scratch_alignment - 1; }
+/// The aligned part of the caller's scratch. Throws a UsageError if that is smaller than `asked`,
+/// which `with_room_to_align` gave.
+Buffer aligned_scratch(const Device& device, const Buffer& scratch, u64 asked);
 
 /// Waits for the queue, and reads a buffer of exactly one `Value`.
 template <class Value>

@@ -1,5 +1,6 @@
 #include "runner/execution/executor.hpp"
 
+#include "runner/plan/admission.hpp"
 #include "runner/plan/input_file.hpp"
 #include "support/hash.hpp"
 #include "support/random.hpp"
@@ -21,6 +22,14 @@ bool is_tuning_fault(const Case& subject, const Unsupported& refusal) {
                               refusal.limit() == "local_memory" || refusal.limit() == "resources";
   return is_about_shape && subject["impl"] == "lockstep" && !subject.fixes("wg") &&
          !subject.fixes("items");
+}
+
+void require_room(const Case& subject, const Implementation& implementation,
+                  const DeviceInfo& device) {
+  auto buffers = find_suite(subject.suite).buffers(subject);
+  buffers.insert(buffers.end(), implementation.scratch.begin(), implementation.scratch.end());
+  const std::string problem = memory_shortfall(buffers, device);
+  if (!problem.empty()) throw Unsupported("memory", problem);
 }
 
 }  // namespace
@@ -105,6 +114,7 @@ bool Executor::check(const Job& job, Variant& variant, std::optional<GuardedBuff
     for (const auto& used : implementation.resolved) {
       if (subject.has(used.first)) variant.result.resolved.push_back(used);
     }
+    require_room(subject, implementation, device_.info());
     if (job.mode == Job::Mode::screen)
       variant.result.time = screener_.time(subject, implementation, source_for(subject));
     if (job.mode == Job::Mode::build || job.mode == Job::Mode::screen) return;

@@ -80,6 +80,7 @@ void serve() {
     if (setup.index >= 0) {
       device = load_backend(setup.backend)
                    .open(static_cast<size_t>(setup.index), {setup.build_options, setup.use_cache});
+      device->make_current();
     } else if (!setup.backend.empty()) {
       greeting.devices = load_backend(setup.backend).list();
     }

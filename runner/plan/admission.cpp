@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "backends/common/idle_device.hpp"
+#include "runner/providers/provider.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -25,28 +27,45 @@ std::string shortfall(const char* need, u64 bytes, const char* limit, u64 most) 
                      limit, format_bytes(static_cast<double>(most)));
 }
 
-std::string memory_shortfall(const std::vector<BufferSpec>& buffers, const DeviceInfo& device,
-                             u64& total) {
+/// What the implementation would ask for, found with no runtime. Only a worker can ask a plug-in.
+std::vector<BufferSpec> planned_scratch(const Case& subject, const ProviderInfo& provider,
+                                        const DeviceInfo& device) {
+  if (provider.flag == "--plugin") return {};
+  IdleDevice idle(device, {});
+  try {
+    return (provider.flag.empty() ? own_provider() : load_kernel(provider.path))
+        ->prepare(idle, subject)
+        .scratch;
+  } catch (const Error&) {
+    return {};  // The worker meets the same, and makes it the case's result.
+  }
+}
+
+}  // namespace
+
+std::string memory_shortfall(const std::vector<BufferSpec>& buffers, const DeviceInfo& device) {
   u64 largest = 0;
+  u64 largest_read = 0;
+  u64 checked = 0;
   u64 on_device = 0;
   for (const BufferSpec& buffer : buffers) {
     largest = std::max(largest, buffer.bytes());
-    total = saturating_add(total, buffer.bytes());
     if (buffer.overwrites.empty()) on_device = saturating_add(on_device, buffer.bytes());
+    if (buffer.role == BufferSpec::Role::scratch) continue;
+    largest_read = std::max(largest_read, buffer.bytes());
+    checked = saturating_add(checked, buffer.bytes());
   }
   // Two trials' inputs and expected outputs, and one buffer read back.
-  u64 on_host = saturating_add(saturating_multiply(total, 2), largest);
+  u64 on_host = saturating_add(saturating_multiply(checked, 2), largest_read);
   if (device.kind != DeviceKind::gpu) on_host = saturating_add(on_host, on_device);
   for (const auto& problem :
        {shortfall("a buffer needs", largest, "the device's largest is", device.max_buffer_bytes),
-        shortfall("the buffers need", on_device, "the device has", device.memory_bytes),
+        shortfall("the buffers and scratch need", on_device, "the device has", device.memory_bytes),
         shortfall("checking needs", on_host, "the host has", host_memory_bytes())}) {
     if (!problem.empty()) return problem;
   }
   return "";
 }
-
-}  // namespace
 
 Admission admit(const Case& subject, const Target& target,
                 const std::vector<ProviderInfo>& providers, bool is_users_size) {
@@ -68,8 +87,18 @@ Admission admit(const Case& subject, const Target& target,
             fmt::format("size_limit: above {} items, name both the size and this device", largest)};
   }
   Admission admission;
-  const std::string problem =
-      memory_shortfall(find_suite(subject.suite).buffers(subject), device.info, admission.bytes);
+  const Suite& suite = find_suite(subject.suite);
+  auto buffers = suite.buffers(subject);
+  for (const BufferSpec& buffer : buffers)
+    admission.bytes = saturating_add(admission.bytes, buffer.bytes());
+  std::string problem = memory_shortfall(buffers, device.info);
+  // Planning takes a millisecond, so small cases leave this to their worker.
+  constexpr u64 worth_planning = 1 << 20;
+  if (problem.empty() && suite.weight(subject) > worth_planning) {
+    std::ranges::move(planned_scratch(subject, *provider, device.info),
+                      std::back_inserter(buffers));
+    problem = memory_shortfall(buffers, device.info);
+  }
   if (problem.empty()) return admission;
   if (!is_users_size) return {Admission::Kind::is_answered, Status::skip, "memory: " + problem};
   throw UsageError(

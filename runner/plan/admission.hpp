@@ -22,6 +22,9 @@ struct Admission {
   u64 bytes = 0;  ///< of one that runs
 };
 
+/// Why these buffers, scratch among them, do not fit the device and the host, or an empty string.
+std::string memory_shortfall(const std::vector<BufferSpec>& buffers, const DeviceInfo& device);
+
 /// Throws a UsageError if a size that the user asked for does not fit in memory.
 Admission admit(const Case& subject, const Target& target,
                 const std::vector<ProviderInfo>& providers, bool is_users_size);

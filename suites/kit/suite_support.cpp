@@ -86,13 +86,17 @@ ShapeRequest shape_request(const Case& subject) {
 }
 
 Implementation describe_plan(const Shape& shape, u64 scratch_bytes) {
+  // The plan then uses all of its room to align, so a write past its own end is one past the
+  // buffer.
+  constexpr u64 misalignment = 1;
   return {.enqueue = {},
           .layout = {.wg = shape.wg.total(), .items = shape.items},
           .resolved = {{"wg", shape.wg.text()},
                        {"items", std::to_string(shape.items)},
                        {"algo", shape.algo},
                        {"path", name_of(shape.path)}},
-          .scratch = {{"scratch", BufferSpec::Role::scratch, ElementType::u8, scratch_bytes}}};
+          .scratch = {{"scratch", BufferSpec::Role::scratch, ElementType::u8, scratch_bytes,
+                       misalignment}}};
 }
 
 HostArray on_host(const Buffer& buffer) {

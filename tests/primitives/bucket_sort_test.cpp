@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "backends/common/idle_device.hpp"
 #include "suites/kit/data.hpp"
 #include "suites/kit/sort_check.hpp"
 #include "support/random.hpp"
-#include "tests/helpers/idle_device.hpp"
 #include "tests/helpers/made_up_gpu.hpp"
 #include "tests/helpers/on_device.hpp"
 

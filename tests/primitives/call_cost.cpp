@@ -8,10 +8,10 @@
 
 #include <cstdlib>
 
+#include "backends/common/idle_device.hpp"
 #include "lockstep.hpp"
 #include "runner/execution/guarded_buffers.hpp"
 #include "support/stopwatch.hpp"
-#include "tests/helpers/idle_device.hpp"
 
 namespace {
 

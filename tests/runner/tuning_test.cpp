@@ -2,11 +2,11 @@
 
 #include <cmath>
 
+#include "backends/common/idle_device.hpp"
 #include "primitives/tuning/tuning_table.hpp"
 #include "runner/execution/executor.hpp"
 #include "runner/tuning/tuner.hpp"
 #include "support/json_view.hpp"
-#include "tests/helpers/idle_device.hpp"
 #include "tests/helpers/made_up_gpu.hpp"
 #include "tests/helpers/workspace.hpp"
 

@@ -4,7 +4,7 @@
 
 namespace lockstep {
 
-/// Takes any program and any launch, and does nothing.
+/// Takes any program and any launch, and does nothing. A plan made on it shows what it would need.
 class IdleDevice : public HostDevice {
  public:
   using HostDevice::HostDevice;
