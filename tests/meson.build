@@ -21,24 +21,29 @@ tests = executable('lockstep-tests',
   'cli/command_line_test.cpp',
   'cli/first_run_test.cpp',
   'cli/manual_test.cpp',
+  'core/scalar_test.cpp',
   'formats/formats_test.cpp',
   'helpers/on_device.cpp',
   'helpers/workspace.cpp',
   'primitives/bucket_sort_test.cpp',
   'primitives/bwt_test.cpp',
+  'primitives/callers_memory_test.cpp',
   'primitives/contracts_test.cpp',
   'primitives/plans_test.cpp',
   'reports/regression_test.cpp',
   'reports/report_formats_test.cpp',
   'reports/reports_test.cpp',
+  'runner/admission_test.cpp',
   'runner/executor_test.cpp',
   'runner/isolation_test.cpp',
   'runner/planted_faults.cpp',
   'runner/planted_faults_test.cpp',
+  'runner/timer_test.cpp',
   'runner/tuning_test.cpp',
   'runner/users_kernels_test.cpp',
   'suites/checks_test.cpp',
   'suites/sweeps_test.cpp',
+  'support/text_file_test.cpp',
   cpp_args: ['-DLOCKSTEP_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
              '-DEXAMPLE_PLUGIN="\'@0@\'"'.format(example_plugin.full_path()),
              '-DUNRULY_PLUGIN="\'@0@\'"'.format(unruly_plugin.full_path()),
@@ -64,6 +69,11 @@ endforeach
 test_programs = [tests, two_threads, call_cost, unruly_plugin]
 compilers = {}
 if 'amd' in built
+  made_up_rocm = executable('made-up-rocm', 'backends/made_up_rocm_test.cpp', export_dynamic: true,
+    dependencies: [lockstep, amd_headers, gtest, gmock], override_options: 'optimization=0',
+    build_by_default: false)
+  test('made-up ROCm', made_up_rocm, env: untuned, depends: modules, timeout: 300)
+  test_programs += made_up_rocm
   compilers += {'hiprtc': [[amd_headers, hiprtc, amdhip], ['gfx90a', 'gfx1030'], '']}
   if get_option('extra_hiprtc') != ''
     folder = fs.parent(get_option('extra_hiprtc'))

@@ -89,6 +89,14 @@ TEST_F(CommandLine, NothingToRunExitsThree) {
   EXPECT_THAT(lockstep(builtin + " --require fp16,builtin", 1), HasSubstr("required: builtin"));
 }
 
+TEST_F(CommandLine, SanitizeAlsoRunsOurKernelsUnderOclgrind) {
+  if (!has_optional_program("oclgrind")) return;
+  const std::string run = "run reduce --profile smoke -d opencl:portable -a n=100 --no-time";
+  const auto checked = testing::ContainsRegex("reduce +opencl:oclgrind +lockstep +1 +0");
+  EXPECT_THAT(lockstep(run + " --sanitize"), checked);
+  EXPECT_THAT(lockstep(run), Not(HasSubstr("oclgrind")));
+}
+
 TEST_F(CommandLine, ASkipNamesItsLimit) {
   lockstep("run scan -d hip:sim32 -a n=1 -a wg=1024,1025 -a items=1,128 -a type=u64 -a op=add");
   std::set<std::string> limits;

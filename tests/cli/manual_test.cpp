@@ -38,7 +38,7 @@ TEST_P(Manual, ExamplesRun) {
 
 INSTANTIATE_TEST_SUITE_P(Page, Manual,
                          testing::Values("README.md", "docs/command-line.md", "docs/primitives.md",
-                                         "docs/reports.md", "docs/tuning.md",
+                                         "docs/reports.md", "docs/tuning.md", "docs/tutorial.md",
                                          "docs/your-kernel.md"));
 
 }  // namespace

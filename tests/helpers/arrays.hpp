@@ -17,14 +17,19 @@ inline HostArray array_of(std::string_view type, std::string_view values) {
   return items;
 }
 
-/// The reverse of `array_of`. Every NaN is "nan".
-inline std::string text_of(const HostArray& items) {
+/// The reverse of `array_of`.
+inline std::string exact_text_of(const HostArray& items) {
   std::vector<std::string> words;
-  for (u64 index = 0; index < items.size(); ++index) {
-    const std::string word = items.at(index).text();
-    words.push_back(word == "-nan" ? "nan" : word);
-  }
+  for (u64 index = 0; index < items.size(); ++index) words.push_back(items.at(index).text());
   return join(words, " ");
+}
+
+/// The same, but every NaN is "nan".
+inline std::string text_of(const HostArray& items) {
+  std::string text = exact_text_of(items);
+  for (size_t at = text.find("-nan"); at != std::string::npos; at = text.find("-nan", at))
+    text.erase(at, 1);
+  return text;
 }
 
 inline std::string repeated(const std::string& word, size_t count) {

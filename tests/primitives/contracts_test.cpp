@@ -18,7 +18,9 @@ std::string counting(size_t first, size_t end) {
 class Contract : public OnDevice {
  protected:
   std::string answer(const std::string& id, const std::string& in, const Values& values = {}) {
-    return text_of(run(id, array_of(Case::parse(id)["type"], in), values));
+    const HostArray out = run(id, array_of(Case::parse(id)["type"], in), values);
+    // Arithmetic may give any NaN, and a sort must keep each as it is.
+    return has_text(id, "sort") ? exact_text_of(out) : text_of(out);
   }
 };
 
@@ -84,13 +86,19 @@ TEST_P(Contract, AffineMapsApplyInOrder) {
             map(3, 1) + " " + map(15, 7));
 }
 
-TEST_P(Contract, ExclusiveScanInPlaceCrossesTiles) {
+/// Every item differs, so a tile that is read late, twice or in another's place shows.
+TEST_P(Contract, ExclusiveScanCrossesTilesInPlaceAndWhenGroupsStall) {
   constexpr size_t n = 2 * 32 * 4 + 1;
-  for (const std::string algo : {"three_phase", "single_pass"}) {
+  std::vector<std::string> sums;
+  for (size_t index = 0; index < n; ++index)
+    sums.push_back(std::to_string(index * (index + 1) / 2));
+  for (const std::string plan :
+       {"in_place=true/algo=three_phase", "in_place=true/algo=runs",
+        "in_place=true/algo=single_pass", "in_place=false/algo=single_pass"}) {
     EXPECT_EQ(
-        answer("scan/type=u32/mode=exclusive/in_place=true/wg=32/items=4/stall=1/algo=" + algo,
-               repeated("1", n)),
-        counting(0, n));
+        answer("scan/type=u32/mode=exclusive/wg=32/items=4/stall=1/" + plan, counting(1, n + 1)),
+        join(sums, " "))
+        << plan;
   }
 }
 
@@ -120,13 +128,14 @@ TEST_P(Contract, APivotsEqualGoesRightAndNanGoesLast) {
       run_all(*device, "bucket_partition/type=f32/buckets=3",
               {{"in", array_of("f32", "5 1 -nan 2 4")}, {"pivots", array_of("f32", "2 5")}});
   EXPECT_EQ(text_of(outputs.at("starts")), "0 1 3 5");
-  EXPECT_THAT(text_of(outputs.at("out")), testing::MatchesRegex("1 (2 4|4 2) (5 nan|nan 5)"));
+  EXPECT_THAT(exact_text_of(outputs.at("out")),
+              testing::MatchesRegex("1 (2 4|4 2) (5 -nan|-nan 5)"));
 }
 
 TEST_P(Contract, BucketSortUsesTotalOrder) {
   EXPECT_EQ(answer("bucket_sort/type=f32", "2.5 2.5 2.5"), "2.5 2.5 2.5");
   EXPECT_EQ(answer("bucket_sort/type=f32", "0 nan -inf 1e-45 -0 -nan -1"),
-            "nan -inf -1 -0 0 1e-45 nan");
+            "-nan -inf -1 -0 0 1e-45 nan");
 }
 
 TEST_P(Contract, BucketSortFindsAFewKeysAmongEqualOnes) {

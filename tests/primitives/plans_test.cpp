@@ -1,6 +1,7 @@
 // The launch plans as a library: stalls, launch limits, custom operators and callers' queues.
 
 #include <fmt/format.h>
+#include <gmock/gmock.h>
 
 #include <chrono>
 #include <thread>
@@ -116,8 +117,17 @@ TEST_P(Plans, EmptyAndOversizedLaunchesAreRefused) {
   const auto limited = open({.build_options = "", .max_launch_items = 100});
   const auto kernel = limited->build({shape_parameters({}) + "#define ROWS 1\n", {"memory"}})
                           ->kernel("touch_words");
-  EXPECT_THROW(limited->launch(*kernel, {{0}, {1}}, {}), Error);
-  EXPECT_THROW(limited->launch(*kernel, {{101}, {1}}, {}), Error);
+  // A driver would refuse these too, for their missing arguments, so the cause is what counts.
+  EXPECT_THAT(
+      [&] {
+        limited->launch(*kernel, {{0}, {1}}, {});
+      },
+      testing::ThrowsMessage<Error>("the launch of touch_words is empty"));
+  EXPECT_THAT(
+      [&] {
+        limited->launch(*kernel, {{101}, {1}}, {});
+      },
+      testing::ThrowsMessage<Error>(testing::EndsWith("exceed one launch's 100 work-items")));
 }
 
 /// Each operand is a range of indices, first and past the last. Two that do not meet give a flag,

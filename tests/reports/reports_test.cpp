@@ -10,6 +10,7 @@
 #include "reports/formats/json_reader.hpp"
 #include "reports/formats/json_writer.hpp"
 #include "reports/statistics.hpp"
+#include "suites/suite.hpp"
 #include "tests/helpers/workspace.hpp"
 
 namespace lockstep {
@@ -54,11 +55,17 @@ TEST_F(Reports, ARunWithEveryKindOfCaseFitsTheSchema) {
 
 TEST(SuiteSchema, HoldsTheProjectsOwnFiles) {
   for (const char* name :
-       {"suites/profiles/quick.json", "suites/profiles/full.json", "suites/profiles/bench.json",
-        "docs/performance.json", "examples/suite.json", "tests/fixtures/suite-1.json"}) {
+       {"docs/performance.json", "examples/suite.json", "tests/fixtures/suite-1.json"}) {
     const std::string text = read_file(source_path(name));
     EXPECT_TRUE(fits_schema(text, "suite")) << name;
     EXPECT_FALSE(fits_schema(replaced(text, "\"axes\"", "\"axis\""), "suite")) << name;
+  }
+  for (const Suite* suite : all_suites()) {
+    const fs::path file =
+        source_path("suites") / suite->name() / (suite->name() + "_profiles.json");
+    for (const auto& sweeps : nlohmann::json::parse(read_file(file), nullptr, true, true)) {
+      EXPECT_TRUE(fits_schema(nlohmann::json{{"sweeps", sweeps}}.dump(), "suite")) << file;
+    }
   }
 }
 
