@@ -15,6 +15,20 @@ namespace {
 /// To save memory, PoCL 7 computes a value again after a barrier. It does so for loads too, though
 /// the memory may have changed since. Only this variable turns that off.
 constexpr const char* pocl_recomputes = "POCL_PREGION_VALUE_REMAT";
+/// Up to this size of group, PoCL before 7 copies a kernel's code for each work-item.
+constexpr const char* pocl_copies = "POCL_FULL_REPLICATION_THRESHOLD";
+
+bool is_pocl(const DeviceInfo& device) { return device.platform == "Portable Computing Language"; }
+
+/// The fault is a crash, which would take the caller's process with it, so it goes by the version.
+void avoid_replication(DeviceInfo& info) {
+  if (!is_pocl(info) || !info.driver.starts_with("6.") || !environment(pocl_copies).empty()) return;
+  setenv(pocl_copies, "0", 1);
+  info.driver_faults.push_back(
+      fmt::format("worked around a fault of its compiler with {}=0: some builds of it make kernels "
+                  "that crash in groups of 1 or 2",
+                  pocl_copies));
+}
 
 /// Gives a probe's verdict from the cache, or else runs it on a queue of its own.
 class Prober {
@@ -49,8 +63,7 @@ class Prober {
 void check_barriers(const Prober& prober, DeviceInfo& info) {
   const std::string fault = prober.fault("barriers", fault_across_barriers);
   if (fault.empty()) return;
-  const bool may_help =
-      info.platform == "Portable Computing Language" && environment(pocl_recomputes).empty();
+  const bool may_help = is_pocl(info) && environment(pocl_recomputes).empty();
   if (may_help) setenv(pocl_recomputes, "0", 1);
   const bool is_cured = may_help && prober.fault("barriers", fault_across_barriers).empty();
   info.driver_faults.push_back(
@@ -62,7 +75,8 @@ void check_barriers(const Prober& prober, DeviceInfo& info) {
 }  // namespace
 
 std::string driver_settings() {
-  return " " + environment(pocl_recomputes) + " " + environment("POCL_WORK_GROUP_METHOD");
+  return " " + environment(pocl_recomputes) + " " + environment(pocl_copies) + " " +
+         environment("POCL_WORK_GROUP_METHOD");
 }
 
 DeviceInfo checked_description(cl_device_id device, bool use_cache) {
@@ -73,6 +87,7 @@ DeviceInfo checked_description(cl_device_id device, bool use_cache) {
   DeviceInfo info = describe_device(device);
   if (info.kind == DeviceKind::checker || environment("LOCKSTEP_TRUST_DRIVER") == "1") return info;
 
+  avoid_replication(info);
   const Prober prober(device, info, use_cache);
   check_barriers(prober, info);
   for (const std::string& name : info.features) {
