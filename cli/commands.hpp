@@ -24,7 +24,8 @@ struct TuneOptions {
 
 int devices_command(bool as_json);
 int list_command(const std::string& suite_name, const std::string& template_language);
-int sweep_command(const RunRequest& request, bool is_dry);
+/// `has_report` becomes true once the output folder's report is this run's.
+int sweep_command(const RunRequest& request, bool is_dry, bool& has_report);
 int apply_command(RunRequest request, const std::string& output);
 int tune_command(const RunRequest& request, const TuneOptions& options);
 int compare_command(const CompareRequest& request);

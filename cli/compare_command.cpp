@@ -45,8 +45,7 @@ int compare_runs(const CompareRequest& request) {
   const Report next = read_lean(request.next, true);
   const Report base = reading.get();
   const auto is_excused = [&](const Change& change, const DeviceRecord& device) {
-    const bool is_status =
-        change.kind == Change::Kind::newly_failing || change.kind == Change::Kind::newly_skipped;
+    const bool is_status = change.kind <= Change::Kind::newly_skipped;
     return known.lists(*change.result, device.name,
                        is_status ? name_of(change.result->status) : name_of(change.kind));
   };

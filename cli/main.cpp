@@ -6,6 +6,7 @@
 
 #include "cli/commands.hpp"
 #include "runner/execution/serve.hpp"
+#include "runner/results/results.hpp"
 #include "runner/version.hpp"
 #include "runner/workers/interruption.hpp"
 #include "support/text.hpp"
@@ -134,7 +135,11 @@ int dispatch(int count, char** words) {
   try {
     app.parse(count, words);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? all_passed : bad_usage;
+    if (app.exit(error) == 0) return all_passed;
+    const auto& outputs = run->get_option("--output")->results();
+    if (*run && run->count("--dry-run") == 0)
+      set_reports_aside(outputs.empty() ? RunRequest().output : outputs.back());
+    return bad_usage;
   }
 
   RunRequest& request = arguments.run;
@@ -143,11 +148,25 @@ int dispatch(int count, char** words) {
     request.command += (request.command.empty() ? "" : " ") + shell_word(word);
   }
   request.worker.use_cache = !arguments.no_cache;
-  request.worker.seed = parse_count(arguments.seed);
-  if (!(request.timeout > 0)) throw UsageError("--timeout takes a number of seconds above 0");
+  const auto read_numbers = [&] {
+    request.worker.seed = parse_count(arguments.seed);
+    if (!(request.timeout > 0)) throw UsageError("--timeout takes a number of seconds above 0");
+  };
+  if (*run) {
+    bool has_report = false;
+    try {
+      read_numbers();
+      return sweep_command(request, arguments.is_dry, has_report);
+    } catch (const Error& error) {
+      const bool is_refusal = dynamic_cast<const UsageError*>(&error) != nullptr ||
+                              dynamic_cast<const MissingDevice*>(&error) != nullptr;
+      if (is_refusal && !has_report && !arguments.is_dry) set_reports_aside(request.output);
+      throw;
+    }
+  }
+  read_numbers();
   if (*devices) return devices_command(arguments.as_json);
   if (*list) return list_command(arguments.suite, arguments.language);
-  if (*run) return sweep_command(request, arguments.is_dry);
   if (*compare) return compare_command(arguments.compare);
   if (*tune) return tune_command(request, arguments.tune);
   if (*report) return report_command(arguments.reports, arguments.format, arguments.output);

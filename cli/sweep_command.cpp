@@ -12,9 +12,7 @@ int list_cases(const PreparedRun& run) {
   u64 count = 0;
   for (const Target& target : run.targets) {
     for (const PlannedCase& planned : run.plan.cases) {
-      if (!planned.is_for(target.device.info)) continue;
-      const Admission admission = run.admit(Case::parse(planned.id), target);
-      if (admission.kind != Admission::Kind::runs) continue;
+      if (run.admit(planned, target).kind != Admission::Kind::runs) continue;
       fmt::print("{} {}\n", target.device.id, planned.id);
       ++count;
     }
@@ -42,11 +40,12 @@ That was a first look. Next, try:
 
 }  // namespace
 
-int sweep_command(const RunRequest& request, bool is_dry) {
+int sweep_command(const RunRequest& request, bool is_dry, bool& has_report) {
   const PreparedRun run = prepare_run(request);
   if (is_dry) return list_cases(run);
   defer_interruptions();
   const Outcome outcome = run_with_progress(run);
+  has_report = true;
   const fs::path folder = request.output;
   fmt::print("{}Reports: {} and {}\n", outcome.summary.text(outcome.head),
              (folder / "report.json").string(), (folder / "report.csv").string());

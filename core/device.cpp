@@ -64,6 +64,12 @@ std::shared_ptr<const Program> Device::build(ProgramSource source) {
   }
   source.options = trim(source.options + " " + options_.build_options);
   const std::string text = expand_source(source, info_);
+  if (!source.include_paths.empty() && reads_other_files(text, source.options)) {
+    for (const fs::path& folder : source.include_paths) {
+      // Drivers split their options at every blank.
+      if (split_words(folder.string()).size() == 1) source.options += " -I" + folder.string();
+    }
+  }
   if (trace_ != nullptr) {
     trace_->builds.push_back({text, source.options});
     trace_->on_change(*trace_);

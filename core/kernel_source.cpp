@@ -158,6 +158,27 @@ std::string target_macros(const DeviceInfo& device, u64 group_size) {
 
 }  // namespace
 
+bool reads_other_files(std::string_view expanded, std::string_view options) {
+  for (const auto& option : split_words(options)) {
+    const bool names_a_file =
+        has_text(option, "-include") || has_text(option, "-imacros") || option.starts_with('@');
+    if (names_a_file && !option.starts_with("-I")) return true;
+  }
+  bool in_comment = false;
+  bool is_continued = false;
+  for (const std::string& line : split(expanded, '\n')) {
+    const bool began_in_comment = std::exchange(in_comment, ends_in_comment(line, in_comment));
+    if (began_in_comment && !has_text(line, "*/")) continue;
+    const std::string_view code = std::string_view(line).substr(0, line.find("//"));
+    const bool is_directive = is_continued || has_text(code, "#") || has_text(code, "%:");
+    is_continued = is_directive && trim(line).ends_with('\\');
+    if (!is_directive || directive(line, "line")) continue;
+    if (has_text(code, "include") || has_text(code, "import") || has_text(code, "embed"))
+      return true;
+  }
+  return false;
+}
+
 std::string expand_source(const ProgramSource& source, const DeviceInfo& device) {
   // Headers reached through -I have to be in the text too, or the cache would miss their changes.
   std::vector<fs::path> include_paths = source.include_paths;

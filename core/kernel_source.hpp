@@ -27,4 +27,8 @@ struct ProgramSource {
 /// build, so it serves as the cache key and as the source saved with a failure.
 std::string expand_source(const ProgramSource& source, const DeviceInfo& device);
 
+/// Whether a compiler may read files that the expanded text does not hold, such as a header that a
+/// macro names. Nothing that was kept from such a build can be trusted later.
+bool reads_other_files(std::string_view expanded, std::string_view options);
+
 }  // namespace lockstep

@@ -33,10 +33,13 @@ HostArray converted(const HostArray& items, ElementType type) {
   return result;
 }
 
+bool is_written_whole(const TextColumn::Cell& cell) {
+  return cell.number.find_first_not_of("+-0123456789") == std::string::npos;
+}
+
 /// Digits alone are an integer however many there are, so that f64 never rounds one in silence.
 bool is_whole(const TextColumn::Cell& cell) {
-  return cell.number.find_first_not_of("+-0123456789") == std::string::npos ||
-         fit_scalar(ElementType::i64, parse_number(cell.number).value());
+  return is_written_whole(cell) || fit_scalar(ElementType::i64, parse_number(cell.number).value());
 }
 
 LoadedArray from_text(std::string_view text, const std::string& column,
@@ -47,7 +50,15 @@ LoadedArray from_text(std::string_view text, const std::string& column,
                         cells.size());
   for (size_t index = 0; index < cells.size(); ++index) {
     try {
-      items.set(index, parse_scalar(items.type(), cells[index].number));
+      const Scalar item = parse_scalar(items.type(), cells[index].number);
+      if (!type && is_written_whole(cells[index]) &&
+          item.number() != parse_number(cells[index].number)) {
+        throw UsageError(
+            fmt::format("f64, which this column's fractions need, would round {} to {:.0f}; give "
+                        "-a type=f64 to accept that",
+                        cells[index].number, item.number()));
+      }
+      items.set(index, item);
     } catch (const UsageError& error) {
       throw UsageError(fmt::format("line {}: {}", cells[index].line, error.what()));
     }

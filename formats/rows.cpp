@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "core/scalar.hpp"
+#include "core/errors.hpp"
+#include "formats/aligned_rows.hpp"
+#include "formats/written_number.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -24,21 +26,29 @@ std::string take_quoted(std::string_view text, size_t& at, size_t& line) {
 
 std::vector<Row> split_at(std::string_view text, char delimiter, size_t line) {
   std::vector<Row> rows;
+  std::vector<std::vector<size_t>> starts;
   const std::string cell_ends = {delimiter, '\n'};
   for (size_t at = 0; at < text.size(); ++at, ++line) {
     Row row{{}, line};
+    size_t counted = at;
+    size_t place = 0;
+    if (delimiter == ' ') starts.emplace_back();
     for (;; ++at) {
       at = std::min(text.find_first_not_of(' ', at), text.size());
+      place += characters_in(text.substr(counted, at - counted));
+      counted = at;
       std::string cell = text.substr(at).starts_with('"') ? take_quoted(text, at, line) : "";
       const size_t end = std::min(text.find_first_of(cell_ends, at), text.size());
       cell += text.substr(at, end - at);
       at = end;
+      if (!cell.empty() && delimiter == ' ') starts.back().push_back(place);
       if (!cell.empty() || delimiter != ' ' || row.cells.empty())
         row.cells.emplace_back(trim(cell));
       if (at == text.size() || text[at] == '\n') break;
     }
     rows.push_back(std::move(row));
   }
+  if (delimiter == ' ') align_rows(rows, starts);
   return rows;
 }
 
@@ -58,19 +68,45 @@ char guess_delimiter(std::string_view text) {
   const auto most_lines = [&](const auto& test) {
     return 2 * std::count_if(lines.begin(), lines.end(), test) > std::ssize(lines);
   };
+  // Under a header of one cell, or beside smaller numbers, the commas of 1,234.5 part no columns.
+  const auto is_one_number = [](const std::string& line) {
+    return plain_number(trim(line), '.').has_value();
+  };
+  const auto lacks_comma = [](const std::string& line) { return !contains(line, ','); };
+  if (std::ranges::all_of(lines, is_one_number) &&
+      (std::ranges::any_of(lines, lacks_comma) || lacks_comma(first_line(trim(text)))) &&
+      std::ranges::none_of(lines,
+                           [](const std::string& line) { return contains(trim(line), ' '); })) {
+    return no_delimiter;
+  }
+  // Columns that runs of spaces set apart may have commas in their numbers.
+  const auto is_aligned = [](const std::string& line) {
+    const auto words = split_words(line);
+    return has_text(trim(line), "  ") && std::ranges::all_of(words, [](const std::string& word) {
+             return !contains(word, ',') ||
+                    (word.back() != ',' && word.front() != ',' && is_number(word));
+           });
+  };
+  const bool may_be_commas = !std::ranges::all_of(lines, is_aligned);
   for (const char delimiter : {'\t', ';', '|', ','}) {
+    if (delimiter == ',' && !may_be_commas) break;
     if (most_lines([&](const std::string& line) { return contains(line, delimiter); })) {
       return delimiter;
     }
   }
   const auto has_spaced_numbers = [](const std::string& line) {
     const auto words = split_words(line);
-    return words.size() > 1 && parse_number(words[0]) && parse_number(words[1]);
+    return words.size() > 1 && std::ranges::any_of(words, is_number);
   };
   return most_lines(has_spaced_numbers) ? ' ' : no_delimiter;
 }
 
 }  // namespace
+
+size_t characters_in(std::string_view text) {
+  return static_cast<size_t>(
+      std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; }));
+}
 
 bool Row::is_blank() const {
   return std::all_of(cells.begin(), cells.end(), [](const auto& cell) { return cell.empty(); });

@@ -2,32 +2,18 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <map>
 
 #include "core/scalar.hpp"
 #include "formats/rows.hpp"
+#include "formats/written_number.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
 namespace {
 
 using Rows = std::vector<Row>;
-
-std::string with_point(std::string cell) {
-  const size_t comma = cell.find(',');
-  if (comma != std::string::npos) cell[comma] = '.';
-  return cell;
-}
-
-bool is_number(const std::string& cell) { return parse_number(with_point(cell)).has_value(); }
-
-/// "1,234" is a thousand and more in some countries, and one and a bit in others.
-bool may_group_thousands(std::string_view cell) {
-  if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
-  const size_t comma = cell.find(',');
-  return comma >= 1 && comma <= 3 && cell[0] != '0' && cell.size() == comma + 4 &&
-         is_digits(cell.substr(comma + 1));
-}
 
 size_t usual_width(const Rows& rows) {
   std::map<size_t, size_t> rows_by_width;
@@ -103,8 +89,9 @@ Selection select(const Rows& rows, const std::string& column, std::vector<std::s
 
 /// Spreadsheets often end in one, and it would be added in with the rest.
 void refuse_totals_row(const Rows& rows, size_t first_row) {
-  constexpr std::array<std::string_view, 6> labels = {"total", "totals",  "grand total",
-                                                      "sum",   "average", "mean"};
+  constexpr std::array<std::string_view, 11> labels = {
+      "total", "totals", "grand total", "subtotal", "sum",   "average",
+      "mean",  "summe",  "gesamt",      "somme",    "totale"};
   if (rows.size() < first_row + 2) return;
   for (std::string cell : rows.back().cells) {
     if (cell.ends_with(':')) cell.pop_back();
@@ -118,22 +105,90 @@ void refuse_totals_row(const Rows& rows, size_t first_row) {
   }
 }
 
-void settle_decimal_commas(std::vector<TextColumn::Cell>& cells) {
-  const TextColumn::Cell* first_comma = nullptr;
-  bool is_decimal = false;
-  bool has_points = false;
-  for (const auto& cell : cells) {
-    has_points = has_points || contains(cell.number, '.');
-    if (!contains(cell.number, ',')) continue;
-    if (first_comma == nullptr) first_comma = &cell;
-    is_decimal = is_decimal || !may_group_thousands(cell.number);
+/// The same row may have no label at all. Then it is set apart by a blank, and holds the others'
+/// sum.
+void refuse_unnamed_total(const Rows& rows, const Selection& selection,
+                          const std::vector<TextColumn::Cell>& cells) {
+  if (cells.size() < 3 || cells.back().line != rows.back().line) return;
+  const auto body =
+      std::span(rows).subspan(selection.first_row, rows.size() - selection.first_row - 1);
+  bool is_set_apart = body.back().is_blank() && std::ranges::count_if(body, &Row::is_blank) == 1;
+  for (size_t column = 0; column < selection.width; ++column) {
+    const auto is_filled = [&](const Row& row) {
+      return row.is_blank() || (column < row.cells.size() && !row.cells[column].empty());
+    };
+    is_set_apart =
+        is_set_apart || (!is_filled(rows.back()) && std::ranges::all_of(body, is_filled));
   }
-  if (first_comma != nullptr && (!is_decimal || has_points)) {
+  if (!is_set_apart) return;
+  long double sum = 0;
+  for (const auto& cell : std::span(cells).first(cells.size() - 1))
+    sum += parse_number(cell.number).value();
+  // Each number was rounded as it was written.
+  const std::string& last = cells.back().number;
+  const size_t decimals = contains(last, '.') ? last.size() - last.find('.') - 1 : 0;
+  const long double rounding =
+      decimals == 0 ? 0.5L : std::pow(0.1L, decimals) * static_cast<long double>(cells.size()) / 2;
+  if (std::fabs(sum - parse_number(last).value()) <= rounding + std::fabs(sum) * 1e-12L) {
     throw UsageError(
-        fmt::format("line {}: the comma in '{}' could be a decimal or a thousands mark",
-                    first_comma->line, first_comma->number));
+        fmt::format("line {}: {} has no label and is the sum of the rows above, so it looks like a "
+                    "row of totals; remove it, or label it if it is data",
+                    cells.back().line, last));
   }
-  for (auto& cell : cells) cell.number = with_point(std::move(cell.number));
+}
+
+bool has_decimal_commas(const Rows& rows) {
+  return std::ranges::any_of(rows, [](const Row& row) {
+    return std::ranges::any_of(row.cells, [](const std::string& cell) {
+      return contains(cell, ',') && plain_number(cell, ',') && !plain_number(cell, '.');
+    });
+  });
+}
+
+/// Where every point could part thousands, as in 1.200, whether anything suggests that they do. A
+/// program that pads fractions with zeros pads whole numbers too.
+bool points_may_part_thousands(const std::vector<TextColumn::Cell>& cells,
+                               bool has_decimal_commas) {
+  const auto is_whole = [](const auto& cell) { return !contains(cell.number, '.'); };
+  const auto is_padded = [&](const auto& cell) {
+    return !is_whole(cell) && cell.number.ends_with('0');
+  };
+  return has_decimal_commas ||
+         (std::ranges::any_of(cells, is_whole) && std::ranges::any_of(cells, is_padded));
+}
+
+/// One mark comes before the fractions of a whole column.
+void settle_marks(std::vector<TextColumn::Cell>& cells, bool has_decimal_commas) {
+  const auto refuted_by = [&](char mark) {
+    return std::ranges::find_if(cells,
+                                [&](const auto& cell) { return !plain_number(cell.number, mark); });
+  };
+  const bool may_be_point = refuted_by('.') == cells.end();
+  const bool may_be_comma = refuted_by(',') == cells.end();
+  const auto with = [&](char mark) {
+    return std::ranges::find_if(cells,
+                                [&](const auto& cell) { return contains(cell.number, mark); });
+  };
+  if (!may_be_point && !may_be_comma) {
+    throw UsageError(
+        fmt::format("line {}: the comma in '{}' is a decimal mark, but line {} has '{}'; use one "
+                    "mark throughout",
+                    refuted_by('.')->line, refuted_by('.')->number, refuted_by(',')->line,
+                    refuted_by(',')->number));
+  }
+  const bool has_commas = with(',') != cells.end();
+  if (may_be_point && may_be_comma &&
+      (has_commas ||
+       (with('.') != cells.end() && points_may_part_thousands(cells, has_decimal_commas)))) {
+    const auto& cell = *with(has_commas ? ',' : '.');
+    throw UsageError(fmt::format(
+        "line {}: the {} in '{}' could be a decimal or a thousands mark; write it as {} or as {}",
+        cell.line, has_commas ? "comma" : "point", cell.number,
+        plain_number(cell.number, has_commas ? '.' : ',').value(),
+        plain_number(cell.number, has_commas ? ',' : '.').value() + "0"));
+  }
+  for (auto& cell : cells)
+    cell.number = plain_number(cell.number, may_be_point ? '.' : ',').value();
 }
 
 }  // namespace
@@ -144,6 +199,7 @@ TextColumn read_column(std::string_view text, const std::string& column) {
   TextColumn result;
   const Selection selection = select(rows, column, result.warnings);
   refuse_totals_row(rows, selection.first_row);
+  const bool is_comma_country = has_decimal_commas(rows);
   size_t empty_cells = 0;
   for (size_t index = selection.first_row; index < rows.size(); ++index) {
     auto& [cells, line] = rows[index];
@@ -156,13 +212,14 @@ TextColumn read_column(std::string_view text, const std::string& column) {
     if (selection.column >= cells.size() || cells[selection.column].empty()) {
       ++empty_cells;
     } else if (is_number(cells[selection.column])) {
-      result.cells.push_back({std::move(cells[selection.column]), line});
+      result.cells.push_back({cells[selection.column], line});
     } else {
       throw UsageError(
           fmt::format("line {}: '{:.60}' is not a number", line, cells[selection.column]));
     }
   }
-  settle_decimal_commas(result.cells);
+  settle_marks(result.cells, is_comma_country);
+  refuse_unnamed_total(rows, selection, result.cells);
   if (empty_cells > 0)
     result.warnings.push_back(fmt::format("left out {} empty cells", empty_cells));
   return result;

@@ -1,7 +1,10 @@
 #include "reports/failure_groups.hpp"
 
+#include <fmt/format.h>
+
 #include <set>
 
+#include "reports/terminal/text_table.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -21,9 +24,15 @@ auto size_of_case(const CaseResult& result) {
   return std::pair(by_value(result.axis("n")), by_value(result.used("wg")));
 }
 
+std::vector<std::string> group_key(const CaseResult& failure) {
+  const std::string algo = failure.axis("impl") == "lockstep" ? failure.used("algo") : "";
+  return {failure.device, failure.suite, failure.axis("impl"), algo, cause_of(failure)};
+}
+
 }  // namespace
 
 std::string cause_of(const CaseResult& failure) {
+  if (failure.status == Status::pass) return "passed, but is listed as a known failure";
   std::set<std::string> places;
   for (const auto& word : split_words(first_line(failure.reason))) {
     if (const auto place = source_line_in(word); !place.empty()) places.insert(place);
@@ -32,14 +41,34 @@ std::string cause_of(const CaseResult& failure) {
   return failure.detector() + (sorted.empty() ? "" : " at " + join(sorted, " and "));
 }
 
+std::vector<FailureGroup> failures_in(const Report& report) {
+  FailureGroups groups;
+  for (const CaseResult& result : report.cases) {
+    if (result.fails_the_run()) groups.add(result);
+  }
+  for (const FailureGroup& shrunk : report.head.failures) groups.offer(shrunk.smallest);
+  return groups.list();
+}
+
 void FailureGroups::add(const CaseResult& failure) {
-  const std::string cause = cause_of(failure);
-  const std::string algo = failure.axis("impl") == "lockstep" ? failure.used("algo") : "";
-  FailureGroup& group = groups_[{failure.device, failure.suite, failure.axis("impl"), algo, cause}];
+  FailureGroup& group = groups_[group_key(failure)];
   if (group.count++ == 0 || size_of_case(failure) < size_of_case(group.smallest)) {
-    group.cause = cause;
+    group.cause = cause_of(failure);
     group.smallest = failure;
   }
+}
+
+void FailureGroups::offer(const CaseResult& failure) {
+  const auto group = groups_.find(group_key(failure));
+  if (group != groups_.end() && size_of_case(failure) <= size_of_case(group->second.smallest))
+    group->second.smallest = failure;
+}
+
+std::string heading_of(const FailureGroup& group) {
+  const CaseResult& smallest = group.smallest;
+  const std::string impl = smallest.axis("impl");
+  return fmt::format("{}{} on {}: {}, in {}", smallest.suite, impl.empty() ? "" : " (" + impl + ")",
+                     smallest.device, group.cause, count_of(group.count, "case"));
 }
 
 std::vector<FailureGroup> FailureGroups::list() const {

@@ -15,6 +15,9 @@ inline constexpr std::uint64_t report_schema = 1;
 /// Before a step's name, the metric that gives its share of the time.
 inline constexpr const char* step_share_prefix = "time_share_";
 
+/// The limit of a size that the ladder's time did not reach, which differs from run to run.
+inline constexpr const char* ladder_limit = "ladder";
+
 /// `out_of_scope` is a case that its implementation does not claim. Reports only count those.
 enum class Status : std::uint8_t { pass, fail, crash, timeout, skip, out_of_scope };
 
@@ -28,8 +31,9 @@ struct Mismatch {
   std::string expected;
   std::string actual;
   std::uint64_t count = 0;
-  std::uint64_t group = 0;
-  std::uint64_t work_item = 0;
+  /// Only where the contract says which writes the item.
+  std::optional<std::uint64_t> group = {};
+  std::optional<std::uint64_t> work_item = {};
 };
 
 /// Reasons to doubt a time.
@@ -49,6 +53,9 @@ struct Timing {
   double clock_probe_ns = 0;  ///< of a fixed computation, just after the samples; 0 if unknown
   std::vector<std::string> flags = {};
   std::vector<double> pass_medians_ns = {};  ///< if the samples were taken in several passes
+  /// Where another tool kept only a summary of its samples, how many there were. `samples_ns` then
+  /// holds their middle, and `noise` their spread.
+  std::uint64_t summarised_samples = 0;
 };
 
 /// A known failure that covers a case.
@@ -74,6 +81,7 @@ struct CaseResult {
   std::optional<Timing> time;
   std::map<std::string, double> metrics;
   std::optional<Expectation> expectation;
+  double seconds = 0;  ///< that its checks took, or else its build
 
   /// Empty if the suite has no such axis.
   [[nodiscard]] std::string axis(std::string_view name) const;
@@ -103,6 +111,9 @@ struct RunRecord {
   std::uint64_t seed = 0;
   bool is_complete = false;
   std::optional<Shard> shard = {};
+
+  /// Whether another tool wrote the report.
+  [[nodiscard]] bool is_foreign() const { return version.empty(); }
 };
 
 struct DeviceRecord {
@@ -132,7 +143,7 @@ struct OutOfScope {
   std::string suite;
   std::string impl;
   std::uint64_t count = 0;
-  std::string example;  ///< one case's reason
+  std::string example;  ///< the commonest reason
 };
 
 /// Everything but the cases, which may be too many to hold.

@@ -15,9 +15,13 @@ inline void flag_samples(Timing& time, double best_probe_ns, bool is_gpu) {
 
 /// On a cold cache nothing moves its bytes much faster than a copy does. Work that only reads gains
 /// a little on a GPU, and more on a host.
+inline bool is_beyond_copy(double copy_fraction, bool is_gpu) {
+  return copy_fraction > (is_gpu ? 1.5 : 4);
+}
+
 inline void set_against_ceiling(Timing& time, double copy_bytes_per_second, bool is_gpu) {
   time.copy_fraction = time.bytes_per_second / copy_bytes_per_second;
-  if (time.copy_fraction > (is_gpu ? 1.5 : 4)) time.flags.emplace_back(timing_flag::impossible);
+  if (is_beyond_copy(time.copy_fraction, is_gpu)) time.flags.emplace_back(timing_flag::impossible);
 }
 
 }  // namespace lockstep

@@ -13,6 +13,7 @@ runner_sources = files(
   'plan/admission.cpp',
   'plan/given_axes.cpp',
   'plan/input_file.cpp',
+  'plan/ladder.cpp',
   'plan/plan.cpp',
   'plan/prepared_run.cpp',
   'plan/schedule.cpp',

@@ -1,8 +1,13 @@
 #include "runner/sweep.hpp"
 
+#include <fmt/format.h>
+
 #include "reports/passes.hpp"
+#include "reports/terminal/text_table.hpp"
+#include "reports/timing_flags.hpp"
 #include "runner/execution/executor.hpp"
 #include "runner/failures/explain.hpp"
+#include "runner/plan/ladder.hpp"
 #include "runner/plan/schedule.hpp"
 #include "runner/results/results.hpp"
 #include "support/parallel.hpp"
@@ -26,8 +31,7 @@ class Sweeper {
     const auto timed = left_to_do(schedule.timed);
 
     WorkerPool pool(device.worker_setup(run_.request.worker), run_.request.timeout);
-    const auto client = client_for(
-        [&](size_t position, CaseResult result) { record(position, std::move(result)); });
+    const auto client = recording_client();
     constexpr size_t most_workers = 16;
     size_t workers = std::min<size_t>(usable_cores(), most_workers);
     if (device.info.kind == DeviceKind::gpu) {
@@ -46,11 +50,12 @@ class Sweeper {
     pool.run({Job::Mode::check, {}}, small, workers, client);
     pool.run({Job::Mode::check, {}}, large, 1, client);
     if (!timed.empty() && !results_.has(target, results_.ceiling_position())) {
-      results_.record(target, results_.ceiling_position(),
-                      pool.run_one({Job::Mode::ceiling, {}, run_.sampling}, "copy"));
+      results_.record(target, results_.ceiling_position(), measure_ceiling(pool));
     }
     time_in_passes(pool, timed,
                    device.info.kind == DeviceKind::gpu ? 1 : run_.sampling.host_passes);
+    judge_impossible_times(pool);
+    climb(pool, schedule.ladders);
   }
 
   void announce(const std::string& activity) {
@@ -62,6 +67,11 @@ class Sweeper {
   WorkerPool::Client client_for(std::function<void(size_t, CaseResult)> on_result) {
     return {[this](size_t position) { return run_.plan.cases[position].id; }, std::move(on_result),
             [this] { keep_up(); }};
+  }
+
+  WorkerPool::Client recording_client() {
+    return client_for(
+        [this](size_t position, CaseResult result) { record(position, std::move(result)); });
   }
 
   /// Other work on a host comes in bursts. One that covers a case in one pass misses it in the
@@ -77,14 +87,86 @@ class Sweeper {
           add_pass(earlier.mapped(), *result.time);
           result.time = earlier.mapped();
         }
-        if (left == 1 || !result.time) return record(position, std::move(result));
-        so_far[position] = *result.time;
+        if (left > 1 && result.time) {
+          so_far[position] = *result.time;
+        } else if (is_impossible(result)) {
+          too_fast_.emplace_back(position, std::move(result));
+        } else {
+          record(position, std::move(result));
+        }
       };
       pool.run({Job::Mode::time, {}, sampling}, batches, 1, client_for(gather));
       for (Batch& batch : batches)
         std::erase_if(batch, [&](size_t at) { return !so_far.contains(at); });
       std::erase_if(batches, [](const Batch& batch) { return batch.empty(); });
     }
+  }
+
+  CaseResult measure_ceiling(WorkerPool& pool) const {
+    return pool.run_one({Job::Mode::ceiling, {}, run_.sampling}, "copy");
+  }
+
+  [[nodiscard]] bool is_impossible(const CaseResult& result) const {
+    const double copy = results_.ceiling(target_);
+    const bool is_gpu = run_.targets[target_].device.info.kind == DeviceKind::gpu;
+    return result.time && copy > 0 && is_beyond_copy(result.time->bytes_per_second / copy, is_gpu);
+  }
+
+  /// Other work may have slowed the copy, so that is measured again before any case is blamed.
+  void judge_impossible_times(WorkerPool& pool) {
+    if (too_fast_.empty()) return;
+    CaseResult again = measure_ceiling(pool);
+    if (again.metrics["bytes_per_second"] > results_.ceiling(target_)) {
+      results_.record(target_, results_.ceiling_position(), again);
+    }
+    for (auto& [position, result] : std::exchange(too_fast_, {})) {
+      if (is_impossible(result)) {
+        const Timing time = std::exchange(result.time, std::nullopt).value();
+        result.status = Status::fail;
+        result.reason = fmt::format(
+            "timing: {} is impossible: it would move the bytes {:.1f} times as fast as a copy does",
+            format_duration(time.median_ns), time.bytes_per_second / results_.ceiling(target_));
+      }
+      record(position, std::move(result));
+    }
+  }
+
+  void climb(WorkerPool& pool, const std::map<u32, Batch>& ladders) {
+    const DeviceEntry& device = run_.targets[target_].device;
+    std::map<std::string, ClimbingBudget> budgets;
+    for (const auto& entry : ladders) {
+      const Case first = Case::parse(run_.plan.cases[entry.second.front()].id);
+      ClimbingBudget& budget =
+          budgets.try_emplace(first.suite + first["impl"], device.info.kind, run_.request.timeout)
+              .first->second;
+      budget.start_row();
+      std::string stop;
+      for (const size_t position : entry.second) {
+        const Case rung = Case::parse(run_.plan.cases[position].id);
+        const u64 weight = find_suite(rung.suite).weight(rung);
+        if (stop.empty() && !budget.allows(weight))
+          stop = fmt::format("this size would not fit in the ladder's {} s; name it to run it",
+                             budget.total());
+        if (!is_resumed(position)) {
+          if (stop.empty()) {
+            pool.run({Job::Mode::check, {}}, {{position}}, 1, recording_client());
+          } else {
+            answer(position, Status::skip, fmt::format("{}: {}", ladder_limit, stop));
+          }
+        }
+        const CaseResult result = results_.result(target_, position);
+        if (stop.empty() && result.status != Status::pass) stop = "a smaller size did not pass";
+        budget.spend(weight, result.seconds);
+      }
+    }
+  }
+
+  void answer(size_t position, Status status, const std::string& reason) {
+    CaseResult result =
+        blank_result(Case::parse(run_.plan.cases[position].id), run_.targets[target_].device.id);
+    result.status = status;
+    result.reason = reason;
+    record(position, std::move(result));
   }
 
   void prebuild(const std::deque<Batch>& batches, size_t workers) {
@@ -113,15 +195,10 @@ class Sweeper {
   }
 
   void answer_at_once(const std::vector<size_t>& positions) {
-    const Target& target = run_.targets[target_];
     for (const size_t position : positions) {
       if (is_resumed(position)) continue;
-      const Case subject = Case::parse(run_.plan.cases[position].id);
-      const Admission admission = run_.admit(subject, target);
-      CaseResult result = blank_result(subject, target.device.id);
-      result.status = admission.status;
-      result.reason = admission.reason;
-      record(position, std::move(result));
+      const Admission admission = run_.admit(run_.plan.cases[position], run_.targets[target_]);
+      answer(position, admission.status, admission.reason);
     }
   }
 
@@ -146,6 +223,7 @@ class Sweeper {
   const std::function<void(const Progress&)>& show_;
   Progress progress_;
   size_t target_ = 0;
+  std::vector<std::pair<size_t, CaseResult>> too_fast_;
   Stopwatch since_report_;
   double report_period_ = 1;
   size_t reported_ = 0;

@@ -21,6 +21,7 @@ suite_sources = files(
   'kit/data.cpp',
   'kit/fold_data.cpp',
   'kit/fold_trials.cpp',
+  'kit/hard_data.cpp',
   'kit/parallel_reference.cpp',
   'kit/sort_check.cpp',
   'kit/suite_support.cpp',

@@ -43,14 +43,15 @@ struct Bindings {
 struct Layout {
   u64 wg = 1;
   u64 items = 1;
-  u64 run = 1;             ///< consecutive items that one work-item takes from a tile
   u64 addition_depth = 0;  ///< the longest chain of additions; 0 assumes a serial sum
   bool is_repeatable = false;
   bool takes_nan = true;
+  bool takes_infinity = true;  ///< and with it -0, where no +0 is beside it
   bool is_lockstep = false;  ///< so it follows Lockstep's plan, where the contract leaves a choice
   std::vector<ElementType> flushes_denormals = {};
   std::vector<std::string> omitted_outputs = {};
-  u8 poison = 0;  ///< the byte that filled the outputs before the run
+  bool is_on_checker = false;  ///< where a trial costs a thousand times as much
+  u8 poison = 0;               ///< the byte that filled the outputs before the run
 
   [[nodiscard]] u64 tile() const { return saturating_multiply(wg, items); }
 };
@@ -98,6 +99,7 @@ struct TrialRecipe {
   std::string name;
   std::string key;
   std::function<Trial()> make;
+  bool follows_its_twin = false;  ///< it is the trial before it, with one item changed
 };
 
 /// Where a case's data comes from.
@@ -149,6 +151,8 @@ class Suite {
   /// The first is the case's own data. It is the one timed, and its inputs do not depend on shape.
   [[nodiscard]] virtual std::vector<TrialRecipe> trials(const Case& subject, const Layout& layout,
                                                         const DataSource& source) const = 0;
+  /// Whether one item of "in" may take another's value, and the case still be within the contract.
+  [[nodiscard]] virtual bool takes_any_items(const Case& /*subject*/) const { return true; }
   [[nodiscard]] virtual Traffic traffic(const Case& subject) const;
   /// The items that a case works through, which decides whether a slow device takes it.
   [[nodiscard]] virtual u64 weight(const Case& subject) const { return subject.count("n"); }
@@ -182,6 +186,8 @@ class Suite {
   }
   /// A passing one-launch kernel to start from. Empty if the primitive needs more than one.
   [[nodiscard]] virtual std::string starter(Language /*language*/) const { return ""; }
+  /// Macros that let such a kernel compile, though not run, among another suite's parameters.
+  [[nodiscard]] virtual std::string starter_placeholders() const { return ""; }
   /// The axes that such a kernel cannot see, and their values.
   [[nodiscard]] virtual AxisValues starter_domain() const { return {}; }
 

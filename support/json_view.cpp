@@ -109,6 +109,7 @@ void JsonView::require_schema(std::uint64_t newest) const {
 }
 
 bool JsonView::is_object() const { return node_->is_object(); }
+bool JsonView::is_number() const { return node_->is_number(); }
 bool JsonView::is_array() const { return node_->is_array(); }
 
 std::string JsonView::text() const {

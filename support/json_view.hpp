@@ -40,6 +40,7 @@ class JsonView {
 
   [[nodiscard]] bool is_object() const;
   [[nodiscard]] bool is_array() const;
+  [[nodiscard]] bool is_number() const;
   [[nodiscard]] std::string text() const;
   /// A string, number or boolean, as text.
   [[nodiscard]] std::string word() const;

@@ -23,11 +23,13 @@ std::vector<char*> as_c_strings(std::vector<std::string>& strings) {
   return pointers;
 }
 
-std::vector<std::string> merged_environment(const std::vector<std::string>& overrides) {
+std::vector<std::string> merged_environment(const Command& command) {
+  const std::vector<std::string>& overrides = command.variables;
   std::vector<std::string> merged = overrides;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;
     const std::string_view name = variable.substr(0, variable.find('=') + 1);
+    if (!command.withheld_prefix.empty() && name.starts_with(command.withheld_prefix)) continue;
     const auto has_name = [&](const std::string& other) { return other.starts_with(name); };
     if (std::none_of(overrides.begin(), overrides.end(), has_name)) merged.emplace_back(variable);
   }
@@ -38,7 +40,7 @@ pid_t spawn(const Command& command, std::vector<std::pair<int, int>> descriptors
   const auto program = find_program(command.words.at(0));
   if (!program) throw Error("cannot find the program " + command.words[0]);
   auto words = command.words;
-  auto variables = merged_environment(command.variables);
+  auto variables = merged_environment(command);
   const auto arguments = as_c_strings(words);
   const auto variable_pointers = as_c_strings(variables);
 

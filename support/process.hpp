@@ -14,6 +14,7 @@ namespace lockstep {
 struct Command {
   std::vector<std::string> words;
   std::vector<std::string> variables = {};  ///< NAME=value, on top of this process's own
+  std::string withheld_prefix = {};         ///< of variables that the child does not inherit
 };
 
 /// A child in its own process group. The group is killed with this object, and the child dies

@@ -30,6 +30,7 @@ tests = executable('lockstep-tests',
   'primitives/callers_memory_test.cpp',
   'primitives/contracts_test.cpp',
   'primitives/plans_test.cpp',
+  'reports/other_tools_test.cpp',
   'reports/regression_test.cpp',
   'reports/report_formats_test.cpp',
   'reports/reports_test.cpp',
@@ -41,7 +42,9 @@ tests = executable('lockstep-tests',
   'runner/timer_test.cpp',
   'runner/tuning_test.cpp',
   'runner/users_kernels_test.cpp',
+  'runner/verdicts_test.cpp',
   'suites/checks_test.cpp',
+  'suites/trials_test.cpp',
   'suites/sweeps_test.cpp',
   'support/text_file_test.cpp',
   cpp_args: ['-DLOCKSTEP_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
@@ -56,7 +59,7 @@ untuned = {'LOCKSTEP_TUNING': meson.current_build_dir() / 'no-tuning.json'}
 test('two threads', two_threads, env: untuned, depends: modules, timeout: 300)
 test('repeated calls', call_cost, env: untuned, depends: modules, timeout: 300)
 
-groups = {'planted faults': 'Fault/*', 'users kernels': 'UsersKernel.*', 'command line': 'CommandLine.*'}
+groups = {'planted faults': 'Fault/*', 'users kernels': 'UsersKernel.*:Verdicts.*', 'command line': 'CommandLine.*'}
 grouped = []
 foreach name, filter : groups
   grouped += filter

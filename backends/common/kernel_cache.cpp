@@ -12,6 +12,18 @@
 // the binary.
 
 namespace lockstep {
+namespace {
+
+/// Begins the key of a build that is never stored.
+constexpr const char* unkept = "once";
+
+/// Keys also reach drivers' own caches, and one never seen before misses there too.
+std::string never_seen() {
+  std::random_device entropy;
+  return fmt::format("{} {}", entropy(), entropy());
+}
+
+}  // namespace
 
 fs::path cache_directory() {
   if (const auto chosen = environment("LOCKSTEP_CACHE_DIR"); !chosen.empty()) return chosen;
@@ -30,14 +42,11 @@ KernelCache::KernelCache(const DeviceInfo& device, const DeviceOptions& options,
                              device.driver)) {
   for (const auto& [path, id] : libraries_) toolchain_ += id + "\n";
   for (const auto& program : programs) toolchain_ += file_identity(program) + "\n";
-  // Keys also reach drivers' own caches, and one never seen before misses there too.
-  if (!options.use_cache) {
-    std::random_device entropy;
-    toolchain_ += fmt::format("{} {}", entropy(), entropy());
-  }
+  if (!options.use_cache) toolchain_ += never_seen();
 }
 
 std::string KernelCache::key(const std::string& source, const std::string& options) const {
+  if (reads_other_files(source, options)) return unkept + hash_text(never_seen());
   return hash_text(fmt::format("{}{}\n{}", toolchain_, options, source));
 }
 
@@ -65,7 +74,7 @@ std::optional<std::string> KernelCache::load(const std::string& key) const {
 }
 
 void KernelCache::store(const std::string& key, const std::string& binary) const {
-  if (folder_.empty()) return;
+  if (folder_.empty() || key.starts_with(unkept)) return;
   std::string body;
   for (const auto& [path, id] : loaded_libraries()) {
     if (!libraries_.contains(path)) body += fmt::format("{} {}\n", file_identity(path), path);

@@ -25,6 +25,7 @@ class KernelCache {
   KernelCache(const DeviceInfo& device, const DeviceOptions& options,
               const std::vector<fs::path>& programs = {});
 
+  /// Always a new one for a source that reads other files, since those may have changed.
   [[nodiscard]] std::string key(const std::string& source, const std::string& options) const;
   [[nodiscard]] std::optional<std::string> load(const std::string& key) const;
   /// A cache that cannot be written only costs time, so this does not fail.

@@ -60,7 +60,8 @@ struct CasePair {
   const CaseResult* after;
 
   [[nodiscard]] bool is_timed() const {
-    return before != nullptr && after != nullptr && before->time && after->time;
+    return before != nullptr && after != nullptr && before->time && after->time &&
+           before->status == Status::pass && after->status == Status::pass;
   }
   [[nodiscard]] TimePair times() const { return {&before->time.value(), &after->time.value()}; }
 };
@@ -93,12 +94,21 @@ Change change_of_status(const CasePair& pair) {
   };
   if (after == nullptr) return change(Kind::missing, "it is not in the new report");
   const bool failed_before = before != nullptr && is_failure(before->status);
+  // Nothing of such a kernel was checked, so it is no comfort that the base was as broken.
+  if (is_failure(after->status) && after->detector() == "build")
+    return change(Kind::not_building, after->reason);
   if (is_failure(after->status))
     return change(failed_before ? Kind::same : Kind::newly_failing, after->reason);
   if (before == nullptr) return change(Kind::added);
+  const auto is_unreached = [](const CaseResult& result) {
+    return result.status == Status::skip && result.detector() == ladder_limit;
+  };
+  if (is_unreached(*before) != is_unreached(*after))
+    return change(Kind::not_compared, "only one run's ladder reached this size");
   if (after->status == Status::skip)
     return change(before->status == Status::skip ? Kind::same : Kind::newly_skipped, after->reason);
   if (before->status != Status::pass) return change(Kind::fixed);
+  if (!before->time && after->time) return change(Kind::not_compared, "the base has no time");
   return before->time && !after->time ? change(Kind::missing, "it passed, but its time is missing")
                                       : change(Kind::same);
 }
@@ -122,21 +132,29 @@ Change change_of_time(const CasePair& pair, RatioEstimator& estimator, double th
 
 std::string name_of(Change::Kind kind) {
   constexpr std::array names = {
-      "newly failing", "newly skipped", "missing", "slower", "too noisy to tell",
-      "faster",        "fixed",         "added",   "same"};
+      "does not build", "newly failing", "newly skipped", "missing", "slower", "too noisy to tell",
+      "not compared",   "faster",        "fixed",         "added",   "same"};
   return names.at(static_cast<size_t>(kind));
 }
 
 bool Comparison::fails_the_gate() const {
-  return std::ranges::any_of(changes, &Change::fails_the_gate);
+  return !faults.empty() || std::ranges::any_of(changes, &Change::fails_the_gate);
 }
 
 Comparison compare_reports(const Report& base, const Report& next, double threshold,
                            const Excuse& is_excused) {
   Comparison comparison{next.head, {}, {}, threshold};
   auto& warnings = comparison.warnings;
-  if (!base.head.run.is_complete) warnings.emplace_back("the base report is partial");
-  if (!next.head.run.is_complete) warnings.emplace_back("the new report is partial");
+  for (const auto& [side, run] : {std::pair{"base", &base.head.run}, {"new", &next.head.run}}) {
+    if (!run->is_complete)
+      comparison.faults.push_back(fmt::format(
+          "the {} report is partial; finish its run with --resume, or merge all of its shards",
+          side));
+    if (const auto& shard = run->shard; shard && shard->count > 1) {
+      warnings.push_back(
+          fmt::format("the {} report is only one shard, {}/{}", side, shard->index, shard->count));
+    }
+  }
   if (base.head.run.seed != next.head.run.seed)
     warnings.emplace_back("the seeds differ, and so does the data");
   const auto devices = pair_devices(base.head, next.head, warnings);
@@ -146,6 +164,8 @@ Comparison compare_reports(const Report& base, const Report& next, double thresh
     timed += static_cast<size_t>(std::ranges::count_if(
         cases.emplace_back(pair_cases(base, next, pair)), &CasePair::is_timed));
   }
+  if (timed == 0)
+    warnings.emplace_back("no case has a time on both sides, so speed was not compared");
 
   for (size_t index = 0; index < devices.size(); ++index) {
     const DeviceRecord& device =
@@ -159,7 +179,7 @@ Comparison compare_reports(const Report& base, const Report& next, double thresh
       Change change =
           pair.is_timed() ? change_of_time(pair, estimator, threshold) : change_of_status(pair);
       const bool is_known =
-          (change.kind == Kind::newly_failing && !change.result->fails_the_run()) ||
+          (change.kind <= Kind::newly_failing && !change.result->fails_the_run()) ||
           (change.kind <= Kind::slower && is_excused && is_excused(change, device));
       change.fails_the_gate = change.kind <= Kind::slower && !is_known;
       comparison.changes.push_back(std::move(change));

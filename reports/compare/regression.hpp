@@ -10,11 +10,13 @@ namespace lockstep {
 struct Change {
   /// The worst first.
   enum class Kind : std::uint8_t {
+    not_building,
     newly_failing,
     newly_skipped,
     missing,
     slower,
     too_noisy,
+    not_compared,
     faster,
     fixed,
     added,
@@ -36,6 +38,7 @@ struct Comparison {
   std::vector<Change> changes;
   std::vector<std::string> warnings;
   double threshold = 0;
+  std::vector<std::string> faults = {};  ///< of the reports as wholes. Any one fails the gate
 
   [[nodiscard]] bool fails_the_gate() const;
 };

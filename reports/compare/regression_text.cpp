@@ -23,6 +23,14 @@ std::string tally_text(const Comparison& comparison) {
          (still_failing > 0 ? fmt::format(" ({} still failing)", still_failing) : "");
 }
 
+std::vector<std::string> remarks_on(const Comparison& comparison) {
+  std::vector<std::string> remarks;
+  remarks.reserve(comparison.faults.size() + comparison.warnings.size());
+  for (const auto& fault : comparison.faults) remarks.push_back("FAILED: " + fault);
+  remarks.insert(remarks.end(), comparison.warnings.begin(), comparison.warnings.end());
+  return remarks;
+}
+
 std::string ratio_text(const Change& change) {
   const auto& ratio = change.ratio;
   return ratio ? fmt::format("{:.3f}x ({:.3f} to {:.3f})", ratio->value, ratio->low, ratio->high)
@@ -56,6 +64,7 @@ std::string comparison_text(const Comparison& comparison) {
   std::string text = table.is_empty() ? "" : table.text() + "\n";
   if (rows.size() > most_shown)
     text += fmt::format("-o DIR lists {} more.\n", rows.size() - most_shown);
+  for (const auto& fault : comparison.faults) text += "Error: " + fault + "\n";
   for (const auto& warning : comparison.warnings) text += "Warning: " + plain_text(warning) + "\n";
   return text + fmt::format("{}. {} at a threshold of {:g}%.\n", tally_text(comparison),
                             comparison.fails_the_gate() ? "FAILED" : "No regression found",

@@ -7,6 +7,8 @@ namespace lockstep {
 
 /// Such as "1 slower, 32 same".
 std::string tally_text(const Comparison& comparison);
+/// Its faults, then its warnings.
+std::vector<std::string> remarks_on(const Comparison& comparison);
 /// Such as "1.102x (1.081 to 1.124)". Empty without a ratio.
 std::string ratio_text(const Change& change);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "reports/statistics.hpp"
 
@@ -23,6 +24,10 @@ constexpr DriftPrior on_cpu{0.02, 0.04, 0.10, 0};
 constexpr size_t least_cases_for_drift = 8;
 constexpr size_t least_passes = 3;
 constexpr double plain_tail = 0.05;
+/// The most that a slower clock excuses. A run that was slowed further must be made again.
+constexpr double widest_clock_ratio = 1.5;
+/// Samples that scatter less than this show a machine that little else was using.
+constexpr double quiet_noise = 0.02;
 
 double square(double value) { return value * value; }
 
@@ -36,6 +41,10 @@ struct Level {
 double error_of_samples(const Timing& time) {
   constexpr size_t blocks = 4;
   const std::vector<double>& samples = time.samples_ns;
+  if (time.summarised_samples > 1) {
+    return time.noise *
+           std::sqrt(std::numbers::pi / 2 / static_cast<double>(time.summarised_samples));
+  }
   if (samples.size() < 2) return 0;
   double scatter = 0;
   for (size_t block = 0; block < blocks && samples.size() >= 3 * blocks; ++block) {
@@ -67,6 +76,13 @@ Level level_of(const Timing& time, bool by_passes) {
   return {ns, std::log(passes[1] / ns)};
 }
 
+bool is_quiet(std::span<const TimePair> pairs) {
+  std::vector<double> noises;
+  for (const TimePair& pair : pairs)
+    noises.push_back(std::max(pair.before->noise, pair.after->noise));
+  return median(noises) < quiet_noise;
+}
+
 }  // namespace
 
 RatioEstimator::RatioEstimator(const DeviceRecord& device, std::span<const TimePair> pairs,
@@ -80,6 +96,12 @@ RatioEstimator::RatioEstimator(const DeviceRecord& device, std::span<const TimeP
     // What the jitter explains is not drift as well.
     changes.push_back(
         std::copysign(std::max(0.0, std::fabs(change) - prior.jitter_ns / before), change));
+  }
+  // A quiet machine does not drift this far, so these cases really got faster. Taken for drift,
+  // they would hide one that got slower.
+  if (!changes.empty() && (device.is_gpu() || is_quiet(pairs))) {
+    const double widest = 3 * (device.is_gpu() ? prior.most : prior.usual);
+    std::erase_if(changes, [&](double change) { return change < -widest; });
   }
   const bool is_measured = changes.size() >= least_cases_for_drift;
   jitter_ns_ = prior.jitter_ns;
@@ -108,7 +130,9 @@ TimeRatio RatioEstimator::estimate(const TimePair& pair) {
   const double between_runs = square(drift_) + square(jitter_ns_ / before.ns);
   const auto spread_of = [](const Level& level, const Timing& time) {
     return square(square(level.error)) /
-           std::max(1.0, static_cast<double>(time.samples_ns.size()) - 1);
+           std::max(1.0, static_cast<double>(
+                             std::max<size_t>(time.samples_ns.size(), time.summarised_samples)) -
+                             1);
   };
   const double variance = between_runs + square(before.error) + square(after.error);
   const double spread = square(between_runs) / drift_degrees_ + spread_of(before, *pair.before) +
@@ -121,8 +145,8 @@ TimeRatio RatioEstimator::estimate(const TimePair& pair) {
   return {before.ns,
           after.ns,
           ratio,
-          ratio * std::exp(-margin) / std::max(clocks, 1.0),
-          ratio * std::exp(margin) / std::min(clocks, 1.0),
+          ratio * std::exp(-margin) / std::clamp(clocks, 1.0, widest_clock_ratio),
+          ratio * std::exp(margin) / std::clamp(clocks, 1 / widest_clock_ratio, 1.0),
           std::exp(quantile(degrees, plain_tail) * std::sqrt(variance))};
 }
 

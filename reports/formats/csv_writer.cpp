@@ -30,13 +30,17 @@ std::string quoted(std::string cell) {
 }  // namespace
 
 CsvReportWriter::CsvReportWriter(const fs::path& path, std::vector<std::string> axes,
-                                 bool is_complete)
-    : file_(path), axes_(std::move(axes)), is_complete_(is_complete) {
+                                 bool is_complete, std::vector<std::string> counters)
+    : file_(path),
+      axes_(std::move(axes)),
+      counters_(std::move(counters)),
+      is_complete_(is_complete) {
   std::vector<std::string> header = {"id", "suite", "device", "status"};
   header.insert(header.end(), axes_.begin(), axes_.end());
   for (const std::string axis : resolved_axes) header.push_back("resolved_" + axis);
   for (const auto& column : time_columns) header.emplace_back(column.first);
   header.insert(header.end(), {"reason", "replay", "run_complete", "flags"});
+  header.insert(header.end(), counters_.begin(), counters_.end());
   write_row(header);
 }
 
@@ -45,10 +49,16 @@ void CsvReportWriter::add(const CaseResult& result) {
   for (const auto& axis : axes_) row.push_back(result.axis(axis));
   for (const char* axis : resolved_axes) row.push_back(result.used(axis));
   for (const auto& column : time_columns) {
-    row.push_back(result.time ? fmt::format("{}", *result.time.*column.second) : "");
+    // A rate of 0 was never measured.
+    const bool is_known =
+        result.time && (*result.time.*column.second > 0 || column.second == &Timing::noise);
+    row.push_back(is_known ? fmt::format("{}", *result.time.*column.second) : "");
   }
   row.insert(row.end(), {first_line(result.reason), result.replay, is_complete_ ? "true" : "false",
                          result.time ? join(result.time->flags, " ") : ""});
+  for (const auto& name : counters_) {
+    row.push_back(result.metrics.contains(name) ? fmt::format("{}", result.metrics.at(name)) : "");
+  }
   write_row(row);
 }
 

@@ -8,7 +8,8 @@ namespace lockstep {
 /// One row for each case and one column for each axis. The file appears whole on `commit`.
 class CsvReportWriter {
  public:
-  CsvReportWriter(const fs::path& path, std::vector<std::string> axes, bool is_complete);
+  CsvReportWriter(const fs::path& path, std::vector<std::string> axes, bool is_complete,
+                  std::vector<std::string> counters = {});
   void add(const CaseResult& result);
   void commit() { file_.commit(); }
 
@@ -17,6 +18,7 @@ class CsvReportWriter {
 
   AtomicFile file_;
   std::vector<std::string> axes_;
+  std::vector<std::string> counters_;  ///< metrics that get a column
   bool is_complete_;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -49,12 +50,38 @@ bool is_set(const JsonView& row, const std::string& key) {
   return found && found->flag();
 }
 
+/// Any other number in a row is a counter of the benchmark's own.
+constexpr std::array<std::string_view, 10> standard_numbers = {
+    "family_index",     "per_family_instance_index",
+    "repetitions",      "repetition_index",
+    "threads",          "iterations",
+    "real_time",        "cpu_time",
+    "items_per_second", "bytes_per_second"};
+
+/// What tells two benchmarks of one name apart, in the versions that write it.
+std::string instance_of(const JsonView& row) {
+  return row.word_or("family_index") + "/" + row.word_or("per_family_instance_index");
+}
+
 struct Gathered {
   CaseResult result;
+  std::string instance;
+  std::set<std::string> rows_seen = {};  ///< by aggregate or repetition
+  bool has_aggregates = false;
   std::vector<double> samples = {};
   std::map<std::string, double> aggregates = {};
+  std::map<std::string, std::vector<double>> counters = {};
+  std::uint64_t repetitions = 0;
   double items = 0;  ///< in one iteration
   double bytes = 0;
+
+  /// False if a row of the same name must be another benchmark's.
+  bool claims(const JsonView& row, const std::string& aggregate) {
+    const std::string place = aggregate.empty() ? row.word_or("repetition_index") : aggregate;
+    if (aggregate.empty() && has_aggregates) return false;
+    has_aggregates = has_aggregates || !aggregate.empty();
+    return place.empty() || rows_seen.insert(place).second;
+  }
 
   void add(const JsonView& row, const std::string& aggregate) {
     if (is_set(row, "error_occurred")) {
@@ -65,23 +92,43 @@ struct Gathered {
       result.status = Status::skip;
       result.reason = "skipped: " + row.word_or("skip_message");
     } else {
-      const double time = nanoseconds_of(row);
-      if (aggregate.empty()) samples.push_back(time);
-      aggregates[aggregate] = time;
-      items = row.number_or("items_per_second", 0) * time / 1e9;
-      bytes = row.number_or("bytes_per_second", 0) * time / 1e9;
+      add_measured(row, aggregate);
+    }
+  }
+
+  void add_measured(const JsonView& row, const std::string& aggregate) {
+    const double time = aggregates[aggregate] = nanoseconds_of(row);
+    if (aggregate == "stddev") {
+      // The oldest files do not say, and a deviation takes at least two.
+      repetitions =
+          static_cast<std::uint64_t>(std::clamp(row.number_or("repetitions", 2), 2.0, 1e9));
+      return;
+    }
+    if (aggregate.empty()) samples.push_back(time);
+    items = row.number_or("items_per_second", 0) * time / 1e9;
+    bytes = row.number_or("bytes_per_second", 0) * time / 1e9;
+    if (!aggregate.empty() && !samples.empty()) return;
+    for (const auto& [name, value] : row.members()) {
+      if (value.is_number() && !contains(standard_numbers, name))
+        counters[name].push_back(value.number());
     }
   }
 
   /// False if the times cannot be true.
   bool settle() {
     if (result.status != Status::pass) return true;
+    for (const auto& [name, values] : counters) result.metrics[name] = median(values);
     if (samples.empty()) samples = {aggregates[aggregates.contains("median") ? "median" : "mean"]};
     if (!std::ranges::all_of(samples, [](double time) { return time > 0 && std::isfinite(time); }))
       return false;
     const double middle = median(samples);
-    result.time = {middle, samples, relative_noise(samples), items / middle * 1e9,
-                   bytes / middle * 1e9};
+    Timing time{middle, samples, relative_noise(samples), items / middle * 1e9,
+                bytes / middle * 1e9};
+    if (samples.size() == 1 && aggregates["stddev"] > 0) {
+      time.noise = aggregates["stddev"] / middle;
+      time.summarised_samples = repetitions;
+    }
+    result.time = time;
     return true;
   }
 };
@@ -104,22 +151,34 @@ Report parse_gbench(const JsonView& document) {
       report.head.notes.emplace_back("CPU frequency scaling was on");
   }
 
-  const auto rows = document["benchmarks"].items();
+  auto rows = document["benchmarks"].items();
+  std::ranges::move(document.items_of("unmeasured"), std::back_inserter(rows));
   std::unordered_set<std::string> names;
   for (const JsonView& row : rows) names.insert(row["name"].text());
   std::vector<Gathered> cases;
-  std::unordered_map<std::string, size_t> places;
+  std::unordered_map<std::string, std::vector<size_t>> places;
   for (const JsonView& row : rows) {
     const auto [name, aggregate] = identify(row, names);
-    if (!aggregate.empty() && aggregate != "mean" && aggregate != "median") continue;
-    const size_t place = places.try_emplace(name, cases.size()).first->second;
-    cases.resize(places.size());
-    cases[place].result.id = name;
+    if (!aggregate.empty() && aggregate != "mean" && aggregate != "median" && aggregate != "stddev")
+      continue;
+    auto& namesakes = places[name];
+    const auto owner = std::find_if(namesakes.rbegin(), namesakes.rend(), [&](size_t place) {
+      return cases[place].instance == instance_of(row);
+    });
+    size_t place = cases.size();
+    if (owner != namesakes.rend() && cases[*owner].claims(row, aggregate)) {
+      place = *owner;
+    } else {
+      namesakes.push_back(place);
+      Gathered& added = cases.emplace_back(Gathered{{}, instance_of(row)});
+      added.result.id = namesakes.size() == 1 ? name : fmt::format("{}#{}", name, namesakes.size());
+      added.result.suite = name.substr(0, name.find('/'));
+      added.claims(row, aggregate);
+    }
     cases[place].add(row, aggregate);
   }
   size_t impossible = 0;
   for (Gathered& one : cases) {
-    one.result.suite = one.result.id.substr(0, one.result.id.find('/'));
     one.result.device = host.id;
     impossible += one.settle() ? 0 : 1;
     report.cases.push_back(std::move(one.result));

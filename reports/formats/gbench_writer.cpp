@@ -18,21 +18,22 @@ std::vector<Json> rows_of(const CaseResult& result) {
     const bool is_skip = result.status == Status::skip;
     row[is_skip ? "skipped" : "error_occurred"] = true;
     row[is_skip ? "skip_message" : "error_message"] = first_line(result.reason);
-    // As Google Benchmark does: its script wants times even here.
-    row.update({{"iterations", 0}, {"real_time", 0.0}, {"cpu_time", 0.0}, {"time_unit", "ns"}});
     return {row};
   }
   const Timing& time = *result.time;
   const auto timed = [&](double nanoseconds) {
-    row.update({{"repetitions", time.samples_ns.size()},
+    row.update({{"repetitions", std::max<size_t>(time.samples_ns.size(), time.summarised_samples)},
                 {"iterations", 1},
                 {"real_time", nanoseconds},
                 {"cpu_time", nanoseconds},
-                {"time_unit", "ns"},
-                {"bytes_per_second", time.bytes_per_second * time.median_ns / nanoseconds},
-                {"items_per_second", time.items_per_second * time.median_ns / nanoseconds}});
+                {"time_unit", "ns"}});
+    for (const auto& [key, rate] : {std::pair{"bytes_per_second", time.bytes_per_second},
+                                    {"items_per_second", time.items_per_second}}) {
+      if (rate > 0) row[key] = rate * time.median_ns / nanoseconds;
+    }
     return row;
   };
+  for (const auto& [counter, value] : result.metrics) row.emplace(counter, value);
   std::vector<Json> rows;
   for (const double sample : time.samples_ns) {
     row["repetition_index"] = rows.size();
@@ -44,6 +45,14 @@ std::vector<Json> rows_of(const CaseResult& result) {
               {"aggregate_name", "median"},
               {"aggregate_unit", "time"}});
   rows.push_back(timed(time.median_ns));
+  if (time.summarised_samples > 1) {
+    const double deviation = time.noise * time.median_ns;
+    row.update({{"name", name + "_stddev"},
+                {"aggregate_name", "stddev"},
+                {"real_time", deviation},
+                {"cpu_time", deviation}});
+    rows.push_back(row);
+  }
   return rows;
 }
 
@@ -58,13 +67,19 @@ void write_gbench(const Report& report, const fs::path& path) {
   for (const DeviceRecord& device : report.head.devices)
     context["device " + device.id] = device.name;
   AtomicFile file(path);
-  file.write("{\"context\": " + gbench_text(context) + ",\n\"benchmarks\": [");
-  const char* separator = "\n";
-  for (const CaseResult& result : report.cases) {
-    for (const Json& row : rows_of(result))
-      file.write(std::exchange(separator, ",\n") + gbench_text(row));
+  file.write("{\"context\": " + gbench_text(context));
+  // Its scripts would take a row without a time for a time of 0, so those have a list of their own.
+  for (const bool is_timed : {true, false}) {
+    file.write(is_timed ? ",\n\"benchmarks\": [" : ",\n\"unmeasured\": [");
+    const char* separator = "\n";
+    for (const CaseResult& result : report.cases) {
+      if (result.time.has_value() != is_timed) continue;
+      for (const Json& row : rows_of(result))
+        file.write(std::exchange(separator, ",\n") + gbench_text(row));
+    }
+    file.write("\n]");
   }
-  file.write("\n]}\n");
+  file.write("}\n");
   file.commit();
 }
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "reports/formats/gbench_reader.hpp"
+#include "reports/formats/nvbench_reader.hpp"
 #include "support/text_file.hpp"
 
 namespace lockstep {
@@ -39,6 +40,7 @@ Timing parse_timing(const JsonView& json) {
   }
   for (const JsonView& pass : json.items_of("pass_medians_ns"))
     time.pass_medians_ns.push_back(time_above_zero(pass));
+  time.summarised_samples = count_or_zero(json, "summarised_samples");
   time.clock_probe_ns = json.number_or("clock_probe_ns", 0);
   for (const JsonView& flag : json.items_of("flags")) time.flags.push_back(flag.text());
   return time;
@@ -86,12 +88,16 @@ CaseResult parse_case(const JsonView& json) {
   result.replay = json.word_or("replay");
   result.digest = json.word_or("digest");
   if (const auto wrong = json.find("mismatch")) {
-    result.mismatch = {wrong->word_or("buffer"),          count_or_zero(*wrong, "index"),
-                       wrong->word_or("expected"),        wrong->word_or("actual"),
-                       count_or_zero(*wrong, "count"),    count_or_zero(*wrong, "group"),
-                       count_or_zero(*wrong, "work_item")};
+    result.mismatch = {wrong->word_or("buffer"), count_or_zero(*wrong, "index"),
+                       wrong->word_or("expected"), wrong->word_or("actual"),
+                       count_or_zero(*wrong, "count")};
+    if (const auto group = wrong->find("group")) result.mismatch->group = group->count();
+    if (const auto item = wrong->find("work_item")) result.mismatch->work_item = item->count();
   }
-  if (const auto time = json.find("time")) result.time = parse_timing(*time);
+  result.seconds = json.number_or("seconds", 0);
+  // Earlier releases kept the time of a case that failed after it was timed.
+  if (const auto time = json.find("time"); time && result.status == Status::pass)
+    result.time = parse_timing(*time);
   // JSON has no NaN or infinity, so those were written as null.
   for (const auto& metric : json.members_of("metrics")) {
     result.metrics[metric.first] = json["metrics"].number_or(metric.first, NAN);
@@ -127,11 +133,11 @@ Report parse_report(std::string_view text, const std::string& origin,
     }
   });
   if (!json.find("schema")) {
-    if (json.find("meta") && json.find("benchmarks"))
-      json.fail("nvbench's JSON is not read, only Lockstep's and Google Benchmark's");
+    if (json.find("benchmarks") && (json.find("meta") || json.find("devices")))
+      return parse_nvbench(json);
     if (json.find("benchmarks")) return parse_gbench(json);
     json.fail(
-        R"(not a report: it has neither Lockstep's "schema" nor Google Benchmark's "benchmarks")");
+        R"(not a report: it has neither Lockstep's "schema" nor the "benchmarks" of Google Benchmark and nvbench)");
   }
   json.require_schema(report_schema);
   if (fault) std::rethrow_exception(fault);

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <cmath>
+
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -47,22 +49,28 @@ Json case_json(const CaseResult& result) {
   json["replay"] = result.replay;
   if (!result.digest.empty()) json["digest"] = result.digest;
   if (const auto& wrong = result.mismatch) {
-    json["mismatch"] = {{"buffer", wrong->buffer},      {"index", wrong->index},
-                        {"expected", wrong->expected},  {"actual", wrong->actual},
-                        {"count", wrong->count},        {"group", wrong->group},
-                        {"work_item", wrong->work_item}};
+    json["mismatch"] = {{"buffer", wrong->buffer},
+                        {"index", wrong->index},
+                        {"expected", wrong->expected},
+                        {"actual", wrong->actual},
+                        {"count", wrong->count}};
+    if (wrong->group) json["mismatch"]["group"] = *wrong->group;
+    if (wrong->work_item) json["mismatch"]["work_item"] = *wrong->work_item;
   }
   if (const auto& time = result.time) {
+    const auto rate = [](double value) { return value > 0 ? Json(value) : Json(); };
     json["time"] = {{"median_ns", time->median_ns},
                     {"samples_ns", time->samples_ns},
                     {"noise", time->noise},
-                    {"items_per_second", time->items_per_second},
-                    {"bytes_per_second", time->bytes_per_second},
-                    {"copy_fraction", time->copy_fraction}};
+                    {"items_per_second", rate(time->items_per_second)},
+                    {"bytes_per_second", rate(time->bytes_per_second)},
+                    {"copy_fraction", rate(time->copy_fraction)}};
     if (time->clock_probe_ns > 0) json["time"]["clock_probe_ns"] = time->clock_probe_ns;
     if (!time->pass_medians_ns.empty()) json["time"]["pass_medians_ns"] = time->pass_medians_ns;
+    if (time->summarised_samples > 0) json["time"]["summarised_samples"] = time->summarised_samples;
     if (!time->flags.empty()) json["time"]["flags"] = time->flags;
   }
+  if (result.seconds > 0) json["seconds"] = std::ceil(result.seconds * 1e6) / 1e6;
   if (!result.metrics.empty()) json["metrics"] = result.metrics;
   if (const auto& known = result.expectation) {
     json["expectation"] = {
@@ -122,6 +130,7 @@ void write_json(const Comparison& comparison, const fs::path& path) {
   const Json head = {{"schema", 1},
                      {"threshold", comparison.threshold},
                      {"failed", comparison.fails_the_gate()},
+                     {"faults", comparison.faults},
                      {"warnings", comparison.warnings},
                      {"cases", Json::array()}};
   AtomicFile file(path);

@@ -14,11 +14,22 @@ std::string outcome_of(const CaseResult& result) {
   return result.status == Status::pass ? "" : "skipped";
 }
 
+/// What the case took, as test runners mean it. Another tool's report has only the benchmark's
+/// time.
+double seconds_of(const CaseResult& result) {
+  return result.seconds > 0 || !result.time ? result.seconds : result.time->median_ns / 1e9;
+}
+
+std::string class_of(const CaseResult& result) {
+  const std::string impl = result.axis("impl");
+  return result.suite + (impl.empty() || impl == "lockstep" ? "" : "." + impl) + "." +
+         result.device;
+}
+
 std::string test_case(const CaseResult& result) {
   const std::string opening =
       fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.9f}")",
-                  xml_text(result.suite + "." + result.device), xml_text(result.id),
-                  result.time ? result.time->median_ns / 1e9 : 0);
+                  xml_text(class_of(result)), xml_text(result.id), seconds_of(result));
   const std::string outcome = outcome_of(result);
   if (outcome.empty()) return opening + "/>\n";
   std::string reason = result.reason;
@@ -52,10 +63,16 @@ void write_junit(const Report& report, const fs::path& path) {
   file.write("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"lockstep\">\n");
   for (const auto& [name, cases] : suites) {
     std::map<std::string, size_t> counts;
-    for (const CaseResult* result : cases) ++counts[outcome_of(*result)];
-    file.write(fmt::format(
-        "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\">\n",
-        xml_text(name), cases.size(), counts["failure"], counts["error"], counts["skipped"]));
+    double seconds = 0;
+    for (const CaseResult* result : cases) {
+      ++counts[outcome_of(*result)];
+      seconds += seconds_of(*result);
+    }
+    file.write(
+        fmt::format("  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" "
+                    "skipped=\"{}\" time=\"{:.6f}\">\n",
+                    xml_text(name), cases.size(), counts["failure"], counts["error"],
+                    counts["skipped"], seconds));
     for (const CaseResult* result : cases) file.write(test_case(*result));
     file.write("  </testsuite>\n");
   }

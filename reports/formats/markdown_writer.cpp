@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include "reports/compare/regression_text.hpp"
+#include "reports/failure_groups.hpp"
 #include "reports/formats/escape.hpp"
 #include "reports/formats/writers.hpp"
+#include "reports/reach.hpp"
 #include "reports/terminal/text_table.hpp"
 #include "support/text.hpp"
 
@@ -55,15 +57,13 @@ std::string notes_text(const std::vector<std::string>& notes) {
   return text + more(most_failures, notes.size());
 }
 
-std::string failures_text(const std::vector<const CaseResult*>& failures) {
+std::string failures_text(const std::vector<FailureGroup>& failures) {
   std::string text;
   for (size_t index = 0; index < std::min(failures.size(), most_failures); ++index) {
-    const CaseResult& failure = *failures[index];
-    const std::string reason = failure.status == Status::pass
-                                   ? "passed, but is listed as a known failure"
-                                   : failure.reason;
-    text += markdown_block(fmt::format("{} on {}\n{}\n{}", shortened(failure.id),
-                                       shortened(failure.device), shortened(reason),
+    const CaseResult& failure = failures[index].smallest;
+    text += markdown_text(shortened(heading_of(failures[index]))) + ". The smallest found:\n\n" +
+            markdown_block(fmt::format("{} on {}\n{}\n{}", shortened(failure.id),
+                                       shortened(failure.device), shortened(failure.reason),
                                        shortened(failure.replay))) +
             "\n";
   }
@@ -75,14 +75,16 @@ std::string failures_text(const std::vector<const CaseResult*>& failures) {
 void write_markdown(const Report& report, const fs::path& path) {
   enum Column : std::uint8_t { passed, failed, known, skipped };
   std::map<std::pair<std::string, std::string>, std::array<size_t, 4>> counts;
-  std::vector<const CaseResult*> failures;
+  size_t failures = 0;
+  Reach reach;
   std::vector<const CaseResult*> timed;
   for (const CaseResult& result : report.cases) {
     Column column = result.status == Status::skip ? skipped : passed;
     if (is_failure(result.status)) column = known;
     if (result.fails_the_run()) column = failed;
     ++counts[{result.suite, result.device}].at(column);
-    if (column == failed) failures.push_back(&result);
+    failures += column == failed ? 1 : 0;
+    reach.add(result);
     if (result.time) timed.push_back(&result);
   }
   std::vector<Cells> devices;
@@ -93,6 +95,7 @@ void write_markdown(const Report& report, const fs::path& path) {
   for (const auto& [where, row] : counts) {
     matrix.push_back({where.first, where.second});
     for (const size_t count : row) matrix.back().push_back(std::to_string(count));
+    matrix.back().push_back(reach.largest_size(where.first, where.second));
   }
   std::stable_partition(matrix.begin(), matrix.end(),
                         [](const Cells& row) { return row[2 + failed] != "0"; });
@@ -100,24 +103,28 @@ void write_markdown(const Report& report, const fs::path& path) {
   const auto labels = short_labels(timed, {});
   for (const CaseResult* result : timed) {
     const Timing& time = result->time.value();
-    times.push_back({result->suite, result->device, labels[times.size()],
-                     format_duration(time.median_ns),
-                     fmt::format("{:.1f}", time.bytes_per_second / 1e9),
-                     fmt::format("{:.0f}%", 100 * time.copy_fraction), join(time.flags, ", ")});
+    times.push_back(
+        {result->suite, result->device, labels[times.size()], format_duration(time.median_ns),
+         time.bytes_per_second > 0 ? fmt::format("{:.1f}", time.bytes_per_second / 1e9) : "",
+         time.copy_fraction > 0 ? fmt::format("{:.0f}%", 100 * time.copy_fraction) : "",
+         join(time.flags, ", ")});
   }
+  const std::string reach_text = reach.text(report.head);
   write_file(
-      path, fmt::format("## Lockstep: {} of {} failed{}\n\n", failures.size(),
+      path, fmt::format("## Lockstep: {} of {} failed{}\n\n", failures,
                         count_of(report.cases.size(), "case"),
                         report.head.run.is_complete ? "" : ", and the run is partial") +
                 notes_text(report.head.notes) + table({"Device", "Name", "Driver"}, devices) +
-                table({"Suite", "Device", ">Passed", ">Failed", ">Known", ">Skipped"}, matrix) +
-                failures_text(failures) +
+                table({"Suite", "Device", ">Passed", ">Failed", ">Known", ">Skipped", ">Largest n"},
+                      matrix) +
+                (reach_text.empty() ? "" : markdown_text(shortened(reach_text)) + "\n\n") +
+                failures_text(failures_in(report)) +
                 table({"Suite", "Device", "Case", ">Median", ">GB/s", ">Of copy", "Flags"}, times));
 }
 
 void write_markdown(const Comparison& comparison, const fs::path& path) {
   write_file(path, "## Lockstep: " + tally_text(comparison) + "\n\n" +
-                       notes_text(comparison.warnings) +
+                       notes_text(remarks_on(comparison)) +
                        table(change_headings(), change_rows(comparison)));
 }
 

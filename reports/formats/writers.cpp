@@ -1,6 +1,7 @@
 #include "reports/formats/writers.hpp"
 
 #include <future>
+#include <set>
 
 #include "reports/formats/csv_writer.hpp"
 #include "reports/formats/json_writer.hpp"
@@ -25,13 +26,25 @@ std::vector<std::string> axis_names(const Report& report) {
   return names;
 }
 
+/// Another tool's counters are its user's own results. Lockstep's metrics stay in the JSON.
+std::vector<std::string> counter_names(const Report& report) {
+  std::set<std::string> names;
+  for (const CaseResult& result : report.cases) {
+    for (const auto& metric : result.metrics) {
+      if (report.head.run.is_foreign()) names.insert(metric.first);
+    }
+  }
+  return {names.begin(), names.end()};
+}
+
 }  // namespace
 
 void write_report(const Report& report, std::string_view format, const fs::path& path) {
   index_of_name("format", format, report_formats);
   if (format == "json") write_cases(report, JsonReportWriter(path, report.head));
   if (format == "csv")
-    write_cases(report, CsvReportWriter(path, axis_names(report), report.head.run.is_complete));
+    write_cases(report, CsvReportWriter(path, axis_names(report), report.head.run.is_complete,
+                                        counter_names(report)));
   if (format == "md") write_markdown(report, path);
   if (format == "html") write_html(report, path);
   if (format == "junit") write_junit(report, path);

@@ -6,7 +6,9 @@
 #include <unordered_map>
 
 #include "reports/compare/regression_text.hpp"
+#include "reports/failure_groups.hpp"
 #include "reports/formats/writers.hpp"
+#include "reports/reach.hpp"
 #include "support/harness_files.hpp"
 #include "support/text.hpp"
 
@@ -27,6 +29,7 @@ class Page {
                {"command", head.run.command},
                {"complete", head.run.is_complete},
                {"notes", head.notes},
+               {"causes", PageData::array()},
                {"devices", PageData::array()}}) {
     for (const DeviceRecord& device : head.devices) {
       head_["devices"].push_back({{"id", device.id},
@@ -98,13 +101,25 @@ class Page {
 
 void write_html(const Report& report, const fs::path& path) {
   Page page(report.head);
-  for (const CaseResult& result : report.cases) page.add(result);
+  Reach reach;
+  for (const CaseResult& result : report.cases) {
+    page.add(result);
+    reach.add(result);
+  }
+  page.head()["reach"] = reach.text(report.head);
+  for (const FailureGroup& group : failures_in(report)) {
+    const CaseResult& smallest = group.smallest;
+    page.head()["causes"].push_back({{"heading", heading_of(group)},
+                                     {"id", smallest.id},
+                                     {"reason", smallest.reason},
+                                     {"replay", smallest.replay}});
+  }
   page.write(path);
 }
 
 void write_html(const Comparison& comparison, const fs::path& path) {
   Page page(comparison.head);
-  page.head()["notes"] = comparison.warnings;
+  page.head()["notes"] = remarks_on(comparison);
   page.head()["tally"] = tally_text(comparison);
   for (const Change& change : comparison.changes) page.add(*change.result, &change);
   page.write(path);

@@ -1,7 +1,6 @@
-// The heading, the filters, the matrix and the list of cases.
+// The heading, the filters, the matrix and the failures by cause.
 "use strict";
 
-const pageLength = 100;
 const failing = "failing";
 const filters = document.getElementById("filters");
 const chosenParts = new Map();
@@ -14,7 +13,7 @@ function showHeading() {
     `Lockstep: ${tally}${head.complete ? "" : ", and the run is partial"}`;
   const lines = head.devices.map(({ id, name, driver }) => `${id}: ${name}, driver ${driver}`);
   document.getElementById("about").append(
-    ...[`${head.date}  ${head.command}`, ...lines].map((line) => make("p", {}, line)),
+    ...[`${head.date}  ${head.command}`, ...lines, head.reach ?? ""].map((line) => make("p", {}, line)),
     ...head.notes.map((note) => make("p", { className: "note" }, note)));
 }
 
@@ -93,19 +92,14 @@ function showMatrix() {
   document.getElementById("matrix").append(table);
 }
 
-function caseEntry(one, index) {
-  const facts = [one.verdict || one.status, one.ratio, one.ns > 0 && duration(one.ns), one.flags];
-  const summary = `${facts.filter(Boolean).join(" · ")} — ${one.device} ${idOf(one)}`;
-  const blocks = [one.reason, one.replay].filter(Boolean).map((text) => make("pre", {}, text));
-  return make("details", { className: one.isBad ? "bad" : "", open: one.isBad && index < 5 },
-    make("summary", {}, summary), ...blocks);
-}
-
-function showCases(cases, length = pageLength) {
-  document.getElementById("cases-title").textContent = `Cases (${cases.length})`;
-  const onclick = () => showCases(cases, length + pageLength);
-  const more = cases.length > length ? [make("button", { onclick }, "Show more")] : [];
-  document.getElementById("cases").replaceChildren(...cases.slice(0, length).map(caseEntry), ...more);
+function showCauses() {
+  const most = 50;
+  document.getElementById("failures").hidden = head.causes.length === 0;
+  document.getElementById("causes").append(...head.causes.slice(0, most).map((cause, index) =>
+    make("details", { className: "bad", open: index < 3 },
+      make("summary", {}, `${cause.heading}. The smallest found:`),
+      ...[cause.id, cause.reason, cause.replay].filter(Boolean).map((text) => make("pre", {}, text)))),
+  head.causes.length > most ? `And ${head.causes.length - most} more.` : "");
 }
 
 function refresh() {
@@ -118,4 +112,5 @@ function refresh() {
 showHeading();
 showFilters();
 showMatrix();
+showCauses();
 refresh();

@@ -22,7 +22,7 @@ function seriesOf(cases) {
     const bySize = [...groupBy(members, (one) => Number(valueOf(one, "n")))];
     const best = (some) => some.reduce((most, one) => Math.max(most, one.rate), 0);
     const data = bySize.map(([n, some]) => ({ x: Math.log2(n), y: best(some) / 1e9 }));
-    return { label, data: data.sort((a, b) => a.x - b.x) };
+    return { label, device: members[0].device, data: data.sort((a, b) => a.x - b.x) };
   });
   return series.sort((a, b) => b.data.length - a.data.length);
 }
@@ -35,11 +35,13 @@ function drawChart(suite, cases) {
   }));
   const ends = datasets.flatMap(({ data }) => [data[0].x, data.at(-1).x]);
   const span = [Math.ceil(Math.min(...ends)) - 1, Math.floor(Math.max(...ends)) + 1];
-  const devices = new Set(cases.map((one) => one.device));
-  for (const device of head.devices.filter(({ id, copy }) => devices.has(id) && copy > 0)) {
+  for (const device of head.devices.filter(({ copy }) => copy > 0)) {
+    // A ceiling takes the colour of its device's first line.
+    const colour = colours[series.findIndex((line) => line.device === device.id)];
+    if (!colour) continue;
     datasets.push({
       label: `${device.id} copy`, data: span.map((x) => ({ x, y: device.copy / 1e9 })), showLine: true,
-      borderColor: "#8c959f", backgroundColor: "#8c959f", borderDash: [6, 4], borderWidth: 1.5, pointRadius: 0,
+      borderColor: colour, backgroundColor: "transparent", borderDash: [6, 4], borderWidth: 1.5, pointRadius: 0,
     });
   }
   const hidden = series.length - colours.length;

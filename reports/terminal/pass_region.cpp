@@ -11,16 +11,24 @@ namespace lockstep {
 
 void PassRegion::add(const CaseResult& result) {
   const bool failed = is_failure(result.status);
-  const std::string size = result.axis("n");
   // With nothing to compute, any kernel is right.
-  if (!failed && (result.status != Status::pass || size == "0")) return;
-  const auto note = [&](Count& count) { ++(failed ? count.failed : count.passed); };
-  note(total_);
+  if (!failed && (result.status != Status::pass || result.axis("n") == "0")) return;
+  ++(failed ? total_.failed : total_.passed);
+  note_in_rules(result);
+}
+
+void PassRegion::add_counterexample(const CaseResult& failure) { note_in_rules(failure); }
+
+void PassRegion::note_in_rules(const CaseResult& result) {
+  const std::string size = result.axis("n");
+  const auto note = [&](Count& count) {
+    ++(is_failure(result.status) ? count.failed : count.passed);
+  };
   for (const auto& [axis, value] : result.axes) {
     if (axis != "n" && value != "auto") note(values_[axis][value]);
   }
   const u64 n = is_digits(size) ? std::stoull(size) : 0;
-  note(sizes_["n"][std::bit_ceil(n)]);
+  note(sizes_["n"][n]);
 
   const std::string shape = result.used("wg");
   if (shape.empty() || shape == "auto") return;
@@ -68,9 +76,17 @@ std::string PassRegion::describe() const {
     }
     consider(axis + "=" + join(clean, ","), passed, counts.size());
   }
-  const u64 others = total_.passed + total_.failed - best_passed;
-  if (best_passed == 0)
-    return fmt::format("fails {} of {} cases, by no rule", total_.failed, others);
+  const u64 all = total_.passed + total_.failed;
+  const u64 others = all - best_passed;
+  // That failures which fell at random would all have missed the rule's cases.
+  double chance = 1;
+  for (u64 failure = 0; failure < total_.failed; ++failure) {
+    chance *= static_cast<double>(others - failure) / static_cast<double>(all - failure);
+  }
+  constexpr u64 least_support = 5;
+  if (best_passed < least_support || chance > 0.001) {
+    return fmt::format("fails {} of {} cases, by no clear rule", total_.failed, all);
+  }
   return fmt::format("passes for {} only ({} of the other {} cases fail)", best_rule, total_.failed,
                      others);
 }

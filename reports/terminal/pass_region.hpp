@@ -8,7 +8,10 @@ namespace lockstep {
 class PassRegion {
  public:
   void add(const CaseResult& result);
-  /// Every case inside the rule passed, and it is the one that leaves the fewest passes outside.
+  /// A failure that is not counted, and only rules out the rules that it breaks.
+  void add_counterexample(const CaseResult& failure);
+  /// Every case inside the rule passed, and it is the one that leaves the fewest passes outside. A
+  /// rule that could well have fitted by chance is not given.
   [[nodiscard]] std::string describe() const;
 
  private:
@@ -16,6 +19,8 @@ class PassRegion {
     std::uint64_t passed = 0;
     std::uint64_t failed = 0;
   };
+
+  void note_in_rules(const CaseResult& result);
 
   Count total_;
   std::map<std::string, Count> properties_;

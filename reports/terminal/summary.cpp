@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "reports/failure_groups.hpp"
 #include "reports/terminal/text_table.hpp"
 #include "support/text.hpp"
 
@@ -16,10 +17,8 @@ std::string failures_text(const ReportHead& head) {
   std::string text;
   for (size_t index = 0; index < std::min(head.failures.size(), most_failures_shown); ++index) {
     const FailureGroup& group = head.failures[index];
-    const CaseResult& smallest = group.smallest;
-    text += fmt::format("FAILED {} ({}) on {}: {}, in {}. The smallest found:\n{}", smallest.suite,
-                        smallest.axis("impl"), smallest.device, group.cause,
-                        count_of(group.count, "case"), describe_failure(smallest));
+    text += fmt::format("FAILED {}. The smallest found:\n{}", heading_of(group),
+                        describe_failure(group.smallest));
     if (!group.saved.empty()) text += "  saved:  " + group.saved + "\n";
     text += "\n";
   }
@@ -46,7 +45,8 @@ std::string steps_text(const CaseResult& result) {
 
 std::string describe_failure(const CaseResult& failure) {
   auto lines = split(trim(failure.reason), '\n');
-  if (lines.size() > most_reason_lines) {
+  // A compiler's last message may be the one that matters.
+  if (lines.size() > most_reason_lines && failure.detector() != "build") {
     lines.resize(most_reason_lines);
     lines.emplace_back("(the report has the rest)");
   }
@@ -65,6 +65,7 @@ void Summary::add(const CaseResult& result) {
   ++(row.counts.*kind);
   ++(total_.*kind);
   row.region.add(result);
+  reach_.add(result);
 
   if (result.time && timed_count_++ < most_times_shown) timed_.push_back(result);
   if (result.status == Status::pass && result.fails_the_run() &&
@@ -75,9 +76,13 @@ void Summary::add(const CaseResult& result) {
   }
 }
 
+void Summary::add_shrunk(const CaseResult& failure) {
+  rows_[{failure.suite, failure.device, failure.axis("impl")}].region.add_counterexample(failure);
+}
+
 std::string Summary::counts_text(const ReportHead& head) const {
   TextTable table({"suite", "device", "impl", ">passed", ">failed",
-                   total_.known > 0 ? ">known" : "", ">skipped", ""});
+                   total_.known > 0 ? ">known" : "", ">skipped", ">largest n", ""});
   std::string regions;
   for (const bool has_failures : {true, false}) {
     for (const auto& [key, row] : rows_) {
@@ -88,7 +93,8 @@ std::string Summary::counts_text(const ReportHead& head) const {
       table.add({key[0], key[1], key[2], std::to_string(row.counts.passed),
                  std::to_string(row.counts.failed),
                  total_.known > 0 ? std::to_string(row.counts.known) : "",
-                 std::to_string(row.counts.skipped), join(skips, ", ")});
+                 std::to_string(row.counts.skipped), reach_.largest_size(key[0], key[1], key[2]),
+                 join(skips, ", ")});
       if (!has_failures || !unmet_expectations_.empty()) continue;
       regions += fmt::format("{} ({}) on {} {}.\n", key[0], key[2], key[1], row.region.describe());
     }
@@ -96,8 +102,8 @@ std::string Summary::counts_text(const ReportHead& head) const {
   std::string text = (table.is_empty() ? "" : table.text() + "\n") + regions;
   for (const OutOfScope& outside : head.out_of_scope) {
     text +=
-        fmt::format("{} ({}) on {}: {} out of scope, such as: {}.\n", outside.suite, outside.impl,
-                    outside.device, count_of(outside.count, "case"), outside.example);
+        fmt::format("{} ({}) on {}: {} out of scope, most often because {}.\n", outside.suite,
+                    outside.impl, outside.device, count_of(outside.count, "case"), outside.example);
   }
   return text;
 }
@@ -130,6 +136,7 @@ std::string Summary::text(const ReportHead& head) const {
   std::string text = times_text() + failures_text(head);
   for (const auto& line : unmet_expectations_) text += line;
   text += counts_text(head);
+  if (const std::string reach = reach_.text(head); !reach.empty()) text += reach + "\n";
   for (const auto& note : head.notes) text += "Note: " + note + "\n";
   text +=
       fmt::format("{} passed, {} failed, {} skipped", total_.passed, total_.failed, total_.skipped);

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "reports/reach.hpp"
 #include "reports/report.hpp"
 #include "reports/terminal/pass_region.hpp"
 
@@ -11,6 +12,8 @@ namespace lockstep {
 class Summary {
  public:
   void add(const CaseResult& result);
+  /// A failure that shrinking found. It is no case of the run, but no rule may contradict it.
+  void add_shrunk(const CaseResult& failure);
 
   [[nodiscard]] std::string text(const ReportHead& head) const;
   /// Cases that ran, whatever came of it.
@@ -35,6 +38,7 @@ class Summary {
   [[nodiscard]] std::string times_text() const;
 
   std::map<std::array<std::string, 3>, Row> rows_;  ///< by suite, device and impl
+  Reach reach_;
   Counts total_;
   std::vector<CaseResult> timed_;
   std::uint64_t timed_count_ = 0;

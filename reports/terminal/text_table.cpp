@@ -38,7 +38,7 @@ std::string TextTable::text() const {
 }
 
 std::string format_duration(double nanoseconds) {
-  if (nanoseconds < 1e3) return fmt::format("{:.0f} ns", nanoseconds);
+  if (nanoseconds < 1e3) return fmt::format("{:.4g} ns", nanoseconds);
   if (nanoseconds < 1e6) return fmt::format("{:.1f} us", nanoseconds / 1e3);
   if (nanoseconds < 1e9) return fmt::format("{:.3f} ms", nanoseconds / 1e6);
   return fmt::format("{:.2f} s", nanoseconds / 1e9);

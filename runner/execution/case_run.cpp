@@ -21,10 +21,14 @@ CaseRun::CaseRun(Workbench bench, const Case& subject, Implementation implementa
   Layout& layout = implementation_.layout;
   layout.flushes_denormals = bench_.device.info().flushes_denormals;
   layout.is_lockstep = subject["impl"] == "lockstep";
+  layout.is_on_checker = bench_.device.info().kind == DeviceKind::checker;
+  groups_own_outputs_ = suite.tile_is_in_contract();
+  may_vary_input_ = suite.takes_any_items(subject);
   recipes_ = suite.trials(subject, layout, source);
   // Scratch left by the same data would hold the right values by luck.
   constexpr u64 cheap_to_generate = 256 << 20;
-  if (recipes_.size() == 1 && !source.file && trial_bytes_ <= cheap_to_generate) {
+  const auto kinds_of_data = std::ranges::count(recipes_, false, &TrialRecipe::follows_its_twin);
+  if (kinds_of_data == 1 && !source.file && trial_bytes_ <= cheap_to_generate) {
     recipes_.push_back(suite.trials(subject, layout, {~source.seed}).front());
     recipes_.back().name = "other " + recipes_.back().name;
   }
@@ -53,6 +57,11 @@ void CaseRun::check() {
   }
   result_.digest = first_digest;
   traffic_ = trial(0)->traffic.value_or(traffic_);
+  if (const auto& inputs = trial(0)->inputs; may_vary_input_ && inputs.contains("in")) {
+    const HostArray& in = inputs.at("in");
+    for (u64 index = 0; index < std::min<u64>(in.size(), 1024); ++index)
+      first_items_.push_back(in.at(index));
+  }
   for (auto& [name, items] : overwritten_inputs_) items = trial(0)->inputs.at(name);
 }
 
@@ -93,28 +102,38 @@ void CaseRun::report(const Difference& difference, const HostArray& output,
                      const std::string& occasion) {
   const Layout& layout = implementation_.layout;
   const u64 index = difference.index;
-  const Mismatch mismatch{difference.buffer,
-                          index,
-                          difference.expected,
-                          difference.actual,
-                          difference.count,
-                          index / layout.tile(),
-                          index % layout.tile() / layout.run % layout.wg};
-  result_.mismatch = mismatch;
+  Mismatch& mismatch = result_.mismatch.emplace(
+      Mismatch{difference.buffer, index, difference.expected, difference.actual, difference.count});
+  // Elsewhere any group may have written the item, and naming one would mislead.
+  std::string writer;
+  if (groups_own_outputs_) {
+    mismatch.group = index / layout.tile();
+    if (result_.axis("items").empty()) mismatch.work_item = index % layout.tile();
+    writer =
+        fmt::format(" (group {}{})", *mismatch.group,
+                    mismatch.work_item ? fmt::format(", work-item {}", *mismatch.work_item) : "");
+  }
   const bool is_poison =
       as_text(output.slice(index, 1).bytes()).find_first_not_of(static_cast<char>(layout.poison)) ==
       std::string::npos;
   throw Finding(
       "mismatch",
-      fmt::format("{}[{}] (group {}, work-item {}) is {}{}, expected {}; {} of {} wrong, on {}",
-                  mismatch.buffer, index, mismatch.group, mismatch.work_item, mismatch.actual,
-                  is_poison ? " (poison: never written?)" : "", mismatch.expected, mismatch.count,
-                  output.size(), occasion));
+      fmt::format("{}[{}]{} is {}{}, expected {}; {} of {} wrong, on {}", mismatch.buffer, index,
+                  writer, mismatch.actual, is_poison ? " (poison: never written?)" : "",
+                  mismatch.expected, mismatch.count, output.size(), occasion));
 }
 
-void CaseRun::reset_outputs() {
+void CaseRun::ready_for_sample(bool is_checked) {
   bench_.report_progress();
   buffers_.poison_contents(implementation_.layout.poison, overwritten_inputs_);
+  // The second item, since a queue's first decides whether its record is appended.
+  constexpr u64 varied = 1;
+  if (first_items_.size() <= varied + 1) return;
+  const Scalar item =
+      first_items_[is_checked ? varied
+                              : varied + 1 + samples_++ % (first_items_.size() - varied - 1)];
+  bench_.device.write(bindings_.buffers.at("in").slice(varied, 1),
+                      std::as_bytes(std::span(&item.bits, 1)).first(size_of(item.type)));
 }
 
 Sample CaseRun::sample() {
@@ -131,7 +150,7 @@ void CaseRun::share_out_steps() {
     times[name] += taken;
     total += taken;
   };
-  reset_outputs();
+  ready_for_sample(true);
   implementation_.enqueue(timed);
   check_after_sampling();
   for (const auto& [name, taken] : times) result_.metrics[step_share_prefix + name] = taken / total;

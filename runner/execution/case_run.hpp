@@ -28,8 +28,9 @@ class CaseRun {
   /// The outputs of the last run.
   [[nodiscard]] HostArrays outputs() const { return buffers_.read_outputs(); }
 
-  /// Readies the buffers for a sample. The inputs are those of the last `check` on them.
-  void reset_outputs();
+  /// The inputs are those of the last `check` on these buffers. Unless the sample will be checked,
+  /// one item differs from sample to sample, so that no result can be remembered.
+  void ready_for_sample(bool is_checked);
   Sample sample();
   void check_after_sampling();
   /// Times each named step on its own, and records its share in the result's metrics.
@@ -58,6 +59,10 @@ class CaseRun {
   Traffic traffic_;
   u64 trial_bytes_;
   HostArrays overwritten_inputs_;
+  bool groups_own_outputs_;
+  bool may_vary_input_;
+  std::vector<Scalar> first_items_;  ///< of the timed input, if it may vary
+  u64 samples_ = 0;
 };
 
 }  // namespace lockstep

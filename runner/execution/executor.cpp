@@ -4,16 +4,19 @@
 #include "runner/plan/input_file.hpp"
 #include "support/hash.hpp"
 #include "support/random.hpp"
+#include "support/stopwatch.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
 namespace {
 
-std::string first_error_in(const std::string& log) {
-  for (const auto& line : split(log, '\n')) {
-    if (has_text(line, "error")) return line;
-  }
-  return first_line(trim(log));
+/// The whole log, turned so that it opens with the line that names the cause.
+std::string from_first_error(std::string_view log) {
+  const size_t error = log.find("error");
+  const size_t start = error == std::string_view::npos ? 0 : log.rfind('\n', error) + 1;
+  const std::string earlier(trim(log.substr(0, start)));
+  return std::string(trim(log.substr(start))) +
+         (earlier.empty() ? "" : "\nBefore that, it said:\n" + earlier);
 }
 
 /// Lockstep's tuning must find a shape that fits, so that is never a reason to skip.
@@ -72,6 +75,7 @@ void Executor::attempt(Variant& variant, const std::function<void()>& step) {
   CaseResult& result = variant.result;
   const auto record = [&](Status status, std::string reason) {
     result.status = status;
+    result.time.reset();
     result.reason = std::move(reason);
   };
   try {
@@ -81,7 +85,7 @@ void Executor::attempt(Variant& variant, const std::function<void()>& step) {
     record(Status::skip, refusal.what());
     if (is_tuning_fault(variant.subject, refusal)) record(Status::fail, "tuning: " + result.reason);
   } catch (const BuildError& error) {
-    record(Status::fail, "build: " + first_error_in(error.what()) + "\n" + error.what());
+    record(Status::fail, "build: " + from_first_error(error.what()));
   } catch (const Finding& finding) {
     record(Status::fail, finding.what());
     if (result.detector() == "crash") result.status = Status::crash;
@@ -101,6 +105,7 @@ void Executor::attempt(Variant& variant, const std::function<void()>& step) {
 
 bool Executor::check(const Job& job, Variant& variant, std::optional<GuardedBuffers>& buffers) {
   const Case& subject = variant.subject;
+  Stopwatch clock;
   attempt(variant, [&] {
     const Provider& provider = provider_for(subject);
     variant.result.reason = provider.declines(device_, subject);
@@ -119,6 +124,7 @@ bool Executor::check(const Job& job, Variant& variant, std::optional<GuardedBuff
       variant.result.time = screener_.time(subject, implementation, source_for(subject));
     if (job.mode == Job::Mode::build || job.mode == Job::Mode::screen) return;
 
+    clock.restart();
     if (!buffers) buffers.emplace(device_, find_suite(subject.suite).buffers(subject));
     device_.reseed(random_at(setup_.seed, hash_number(variant.result.id)));
     const Workbench bench{device_, trials_,
@@ -132,6 +138,7 @@ bool Executor::check(const Job& job, Variant& variant, std::optional<GuardedBuff
     save_array(job.output, applied.items);
     variant.result.reason = applied.remarks;
   });
+  variant.result.seconds = clock.seconds();
   return variant.result.status == Status::pass;
 }
 
@@ -139,9 +146,9 @@ void Executor::time(const Job& job, std::list<Variant>& variants) {
   std::vector<Sampled> work;
   for (Variant& variant : variants) {
     CaseRun& run = variant.run.value();
-    work.push_back({[&] {
+    work.push_back({[&](bool is_last) {
                       return timer_.cold_sample(
-                          run.bindings(), [&] { run.reset_outputs(); },
+                          run.bindings(), [&] { run.ready_for_sample(is_last); },
                           [&] { return run.sample(); });
                     },
                     [&] {

@@ -42,7 +42,7 @@ class Round {
   double take(Sampled& work, bool is_last) {
     if (work.error || is_device_lost_) return 0;
     try {
-      work.samples.push_back(work.take());
+      work.samples.push_back(work.take(is_last));
       if (is_last) work.after_last();
       return work.samples.back().device_ns;
     } catch (const std::exception& error) {

@@ -10,7 +10,7 @@ namespace lockstep {
 
 /// One of several pieces of work that are timed against each other.
 struct Sampled {
-  std::function<Sample()> take;
+  std::function<Sample(bool is_last)> take;
   std::function<void()> after_last = [] {};  ///< runs before any other work does
   std::vector<Sample> samples = {};
   std::exception_ptr error = {};  ///< what ended its sampling, if anything

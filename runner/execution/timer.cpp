@@ -90,7 +90,7 @@ double Timer::copy_ceiling(const Sampling& sampling) {
   device_.fill(to.buffer(), 0);
 
   const auto copy = [&] { traffic().enqueue_copy(from.buffer(), to.buffer()); };
-  Sampled work{[&] {
+  Sampled work{[&](bool /*is_last*/) {
     return cold_sample(
         bindings, [] {}, [&] { return device_.time(copy, {}); });
   }};

@@ -22,7 +22,7 @@ class TrialCache {
     // Room is made first: the check of a case's memory allows for two trials at once.
     constexpr u64 small = 16 << 20;
     if (problem != problem_) trials_.clear();
-    trials_.resize(std::min<size_t>(trials_.size(), bytes_each > small ? 1 : 7));
+    trials_.resize(std::min<size_t>(trials_.size(), bytes_each > small ? 1 : 15));
     problem_ = problem;
     return trials_.emplace_front(std::move(key), std::make_shared<Trial>(recipe.make())).second;
   }

@@ -13,7 +13,27 @@ bool fits(const std::string& pattern, const std::string& text) {
   return pattern == text || fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
 }
 
+constexpr std::array<std::string_view, 12> detectors = {
+    "mismatch", "guard", "race",   "divergence", "uninitialised", "crash",
+    "timeout",  "build", "timing", "error",      "tuning",        "required"};
+
+/// An entry without the key may name it as drafted reasons do, before a colon.
+std::string detector_named_in(const JsonView& entry) {
+  if (const auto named = entry.find("detector")) {
+    named->parsed([](const std::string& name) { index_of_name("detector", name, detectors); });
+    return named->text();
+  }
+  const std::string opening = split(entry.word_or("reason"), ':')[0];
+  return contains(detectors, opening) ? opening : "";
+}
+
 }  // namespace
+
+bool Expectations::Entry::excuses(const CaseResult& result) const {
+  if (!is_failure(result.status)) return status == "flaky";
+  if (status != "flaky" && status != name_of(result.status)) return false;
+  return detector.empty() ? result.detector() != "build" : result.detector() == detector;
+}
 
 Expectations::Expectations(const fs::path& file) {
   const JsonView document = JsonView::read(file);
@@ -24,9 +44,9 @@ Expectations::Expectations(const fs::path& file) {
   const std::vector<std::string> statuses = {"fail", "crash",  "timeout", "flaky",
                                              "skip", "slower", "missing"};
   for (const JsonView& json : (document.is_array() ? document : document["expected"]).items()) {
-    json.allow_keys({"id", "device", "status", "reason"});
+    json.allow_keys({"id", "device", "status", "detector", "reason"});
     const Entry entry{json["id"].text(), json.word_or("device", "*"), json["status"].text(),
-                      json.word_or("reason")};
+                      json.word_or("reason"), detector_named_in(json)};
     if (!contains(statuses, entry.status)) json["status"].fail("expected " + join(statuses, ", "));
     if (entry.id.find_first_of("*?[") == std::string::npos) {
       exact_.emplace(entry.id, entries_.size());
@@ -59,8 +79,7 @@ void Expectations::apply(CaseResult& result, const std::string& device_name) con
   constexpr std::array<std::string_view, 3> for_compare = {"skip", "slower", "missing"};
   for (const Entry* entry : matching(result, device_name)) {
     if (contains(for_compare, entry->status)) continue;
-    result.expectation = {entry->status, entry->reason,
-                          entry->status == "flaky" || entry->status == name_of(result.status)};
+    result.expectation = {entry->status, entry->reason, entry->excuses(result)};
     return;
   }
 }
@@ -68,17 +87,19 @@ void Expectations::apply(CaseResult& result, const std::string& device_name) con
 bool Expectations::lists(const CaseResult& result, const std::string& device_name,
                          const std::string& outcome) const {
   return std::ranges::any_of(matching(result, device_name), [&](const Entry* entry) {
-    return entry->status == outcome ||
-           (entry->status == "flaky" && is_failure(result.status) && outcome != "missing");
+    return is_failure(result.status) && outcome != "missing" ? entry->excuses(result)
+                                                             : entry->status == outcome;
   });
 }
 
 void Expectations::add(const CaseResult& failure) {
   const auto& known = failure.expectation;
   const bool is_known = known && known->is_met;
-  entries_.push_back({failure.id, failure.device,
-                      is_known ? known->status : name_of(failure.status),
-                      is_known ? known->reason : first_line(failure.reason)});
+  entries_.push_back(
+      {failure.id, failure.device, is_known ? known->status : name_of(failure.status),
+       is_known ? known->reason : first_line(failure.reason),
+       is_failure(failure.status) && !(is_known && known->status == "flaky") ? failure.detector()
+                                                                             : ""});
 }
 
 void Expectations::write(const fs::path& file) const {
@@ -89,6 +110,7 @@ void Expectations::write(const fs::path& file) const {
                                     {"device", entry.device},
                                     {"status", entry.status},
                                     {"reason", entry.reason}});
+    if (!entry.detector.empty()) document["expected"].back()["detector"] = entry.detector;
   }
   write_file(file, document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
 }

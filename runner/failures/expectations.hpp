@@ -28,6 +28,9 @@ class Expectations {
     std::string device;  ///< a pattern for the device's id or name
     std::string status;
     std::string reason;
+    std::string detector;  ///< empty for any but `build`
+
+    [[nodiscard]] bool excuses(const CaseResult& result) const;
   };
 
   [[nodiscard]] std::vector<const Entry*> matching(const CaseResult& result,

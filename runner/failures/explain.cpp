@@ -18,6 +18,14 @@ bool can_shrink(const CaseResult& failure, double timeout) {
   return !contains(not_about_size, failure.detector());
 }
 
+/// A failure at a shape that the user never asked about would answer another question.
+bool leaves_named_values(const PreparedRun& run, const Case& candidate) {
+  return std::ranges::any_of(run.given_axes(candidate.suite), [&](const AxisList& named) {
+    return named.axis != "n" && named.axis != "data" &&
+           !contains(named.values, candidate[named.axis]);
+  });
+}
+
 void explain(const PreparedRun& run, const Target& target, FailureGroup& group, double seconds) {
   WorkerPool pool(target.device.worker_setup(run.request.worker), run.request.timeout);
   const Attempt attempt = [&](const Case& asked) -> std::optional<CaseResult> {
@@ -25,7 +33,8 @@ void explain(const PreparedRun& run, const Target& target, FailureGroup& group, 
     const Scope& scope =
         find_provider(run.providers, asked, target.device.info)->suites.at(asked.suite);
     const Case candidate = scope.laid_out(asked);
-    if (scope.pinned(suite, candidate).axes != candidate.axes ||
+    if (leaves_named_values(run, candidate) ||
+        scope.pinned(suite, candidate).axes != candidate.axes ||
         !suite.conflict(candidate).empty() ||
         run.admit(candidate, target).kind != Admission::Kind::runs) {
       return std::nullopt;

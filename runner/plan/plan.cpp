@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "runner/plan/given_axes.hpp"
+#include "runner/plan/ladder.hpp"
 #include "runner/providers/expression.hpp"
 #include "suites/kit/covering.hpp"
 #include "support/hash.hpp"
@@ -64,15 +65,56 @@ class Planner {
     for (const Sweep& sweep : request_.sweeps) {
       if (!contains(suites, sweep.suite)) suites.push_back(sweep.suite);
     }
-    const auto given = match_axes(request_.axes, suites);
+    keep_users_suites(suites);
+    const auto& given = plan_.given = match_axes(request_.axes, suites);
     for (const Sweep& sweep : request_.sweeps) {
       if (given.contains(sweep.suite)) add_sweep(sweep, given.at(sweep.suite));
     }
+    if (request_.climbs && !plan_.has_users_sizes && !request_.reads_file) add_ladders();
     if (plan_.cases.empty()) throw UsageError("no case fits: " + obstacle_);
     return std::move(plan_);
   }
 
  private:
+  [[nodiscard]] bool is_users(const ProviderInfo& provider) const {
+    return !provider.flag.empty() && contains(request_.default_impls, provider.name);
+  }
+
+  /// Lockstep's own kernels are there to stand beside the user's, so other suites are left out.
+  void keep_users_suites(std::vector<const Suite*>& suites) const {
+    const auto asked = request_.values_asked("impl");
+    if (request_.names_suites || asked.empty()) return;
+    auto users = providers_named(asked);
+    std::erase_if(users, [&](const ProviderInfo* provider) { return !is_users(*provider); });
+    if (users.empty()) return;
+    std::erase_if(suites, [&](const Suite* suite) {
+      return std::ranges::none_of(users, [&](const ProviderInfo* provider) {
+        return provider->suites.contains(suite->name());
+      });
+    });
+  }
+
+  void add_ladders() {
+    u32 ladder = 0;
+    for (const auto& [owner, rows] : users_rows_) {
+      const Scope& scope = request_.providers[owner.first].suites.at(owner.second);
+      Sweep sweep;
+      sweep.suite = &find_suite(owner.second);
+      sweep.is_timed = false;
+      const auto climbers = rows_that_climb(rows);
+      if (contains(scope.obeys, "wg") && request_.values_asked("wg").empty()) {
+        for (const Case& wide : wide_shapes_of(climbers.front(), scope))
+          add_sized(sweep, scope, wide);
+      }
+      for (const Case& row : climbers) {
+        const size_t first = plan_.cases.size();
+        for (const Case& rung : rungs_of(row, scope)) add_sized(sweep, scope, rung);
+        ++ladder;
+        for (PlannedCase& rung : std::span(plan_.cases).subspan(first)) rung.ladder = ladder;
+      }
+    }
+  }
+
   [[nodiscard]] std::vector<const ProviderInfo*> providers_named(
       const std::vector<std::string>& names) const {
     std::vector<const ProviderInfo*> chosen;
@@ -178,8 +220,12 @@ class Planner {
   void add_row(const Sweep& sweep, const ProviderInfo& provider, const Case& row) {
     const Scope& scope = provider.suites.at(row.suite);
     Case subject = scope.pinned(*sweep.suite, row.with("impl", provider.name));
-    const bool may_round = scope.n_multiple != "1" && !plan_.has_users_sizes &&
-                           scope.excludes(subject.with("n", "0")).empty();
+    const bool is_in_scope = scope.excludes(subject.with("n", "0")).empty();
+    if (is_in_scope && is_users(provider)) {
+      const auto number = static_cast<size_t>(&provider - request_.providers.data());
+      users_rows_[{number, subject.suite}].push_back(subject);
+    }
+    const bool may_round = scope.n_multiple != "1" && !plan_.has_users_sizes && is_in_scope;
     const auto edges = sweep.sizes.empty() ? edge_sizes(subject) : std::vector<std::string>{};
     for (const auto& size : sweep.sizes.empty() ? edges : sweep.sizes) {
       subject.set("n", size);
@@ -224,6 +270,8 @@ class Planner {
   const PlanRequest& request_;
   Plan plan_;
   std::unordered_multimap<u64, size_t> positions_;  ///< by the hash of the id
+  std::map<std::pair<size_t, std::string>, std::vector<Case>>
+      users_rows_;  ///< by provider and suite
   std::string obstacle_;
 };
 

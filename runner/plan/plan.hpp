@@ -10,6 +10,7 @@ struct PlannedCase {
   std::string id;
   bool is_timed = false;
   u8 languages = 0xff;  ///< as in Sweep
+  u32 ladder = 0;       ///< from 1, the row that it is a rung of
 
   [[nodiscard]] bool is_for(const DeviceInfo& device) const {
     return (languages >> static_cast<u8>(device.language) & 1) != 0;
@@ -20,6 +21,7 @@ struct Plan {
   std::vector<PlannedCase> cases;
   std::vector<std::string> axis_names;
   bool has_users_sizes = false;
+  std::map<const Suite*, std::vector<AxisList>> given;  ///< the values of `-a`
 };
 
 struct PlanRequest {
@@ -29,6 +31,8 @@ struct PlanRequest {
   std::vector<std::string> default_impls = {"lockstep"};
   bool reads_file = false;  ///< every case gets `data=file`
   std::optional<u64> file_items = {};
+  bool names_suites = false;
+  bool climbs = false;  ///< users' implementations get the cases of ladder.hpp too
 
   [[nodiscard]] std::vector<std::string> values_asked(const std::string& axis) const;
 };

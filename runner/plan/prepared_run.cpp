@@ -16,13 +16,15 @@
 namespace lockstep {
 namespace {
 
+bool is_suite_file(const std::string& name) { return lower_case(name).ends_with(".json"); }
+
 Profile gather_sweeps(const RunRequest& request) {
   Profile stock = stock_profile(request.profile);
   if (request.suites.empty()) return stock;
   Profile chosen{{}, stock.sampling};
   bool has_file = false;
   for (const auto& name : request.suites) {
-    if (lower_case(name).ends_with(".json")) {
+    if (is_suite_file(name)) {
       const Profile file = parse_profile(JsonView::read(name));
       if (file.sweeps.empty()) throw UsageError(name + ": sweeps: expected at least one");
       chosen.sweeps.insert(chosen.sweeps.end(), file.sweeps.begin(), file.sweeps.end());
@@ -102,13 +104,15 @@ void add_oclgrind(PreparedRun& run) {
   }
 }
 
-/// The kernel's description and sources, with their headers.
-std::string kernel_identity(const ProviderInfo& provider) {
-  const KernelDescription description = describe_kernel(provider.path);
+/// The kernel's sources with their headers, and its options.
+std::pair<std::string, std::string> kernel_text(const ProviderInfo& provider,
+                                                const std::string& build_options) {
+  const KernelDescription description = describe_kernels(provider.path).front();
   DeviceInfo device;
   device.language = provider.language;
-  return read_file(provider.path) +
-         expand_source({"", description.sources, description.include_paths}, device);
+  const std::string options = description.options + " " + build_options;
+  return {expand_source({"", description.sources, description.include_paths, options}, device),
+          options};
 }
 
 }  // namespace
@@ -122,8 +126,11 @@ PreparedRun prepare_run(RunRequest request, std::optional<Profile> profile) {
   }
   // A damaged tuning file is bad input, and not every case's failure.
   known_tuning();
+  const bool is_stock = !profile && std::ranges::none_of(request.suites, is_suite_file);
   if (!profile) profile = gather_sweeps(request);
   PlanRequest planning{profile->sweeps, {}, {}};
+  planning.names_suites = !is_stock || !request.suites.empty();
+  planning.climbs = is_stock && (request.profile == "quick" || request.profile == "full");
   for (const auto& text : request.axes) planning.axes.push_back(AxisRequest::parse(text));
 
   PreparedRun run;
@@ -143,7 +150,31 @@ Admission PreparedRun::admit(const Case& subject, const Target& target) const {
   // A size that is given for every suite does not insist on one where it counts far more work.
   const bool is_meant =
       !request.suites.empty() || find_suite(subject.suite).weight(subject) == subject.count("n");
-  return lockstep::admit(subject, target, providers, plan.has_users_sizes && is_meant);
+  Admission admission =
+      lockstep::admit(subject, target, providers, plan.has_users_sizes && is_meant);
+  if (admission.status != Status::out_of_scope) return admission;
+  // Of all the reasons, the one to give is what the user asked for and cannot have.
+  const Scope& scope =
+      find_provider(providers, subject, target.device.info)->suites.at(subject.suite);
+  for (const AxisList& named : given_axes(subject.suite)) {
+    if (auto why = scope.excludes_by(named.axis, subject); !why.empty())
+      admission.reason = std::move(why);
+  }
+  return admission;
+}
+
+Admission PreparedRun::admit(const PlannedCase& planned, const Target& target) const {
+  if (!planned.is_for(target.device.info)) return {Admission::Kind::is_left_out};
+  Admission admission = admit(Case::parse(planned.id), target);
+  // A ladder is the same for every device, and each takes the part that suits it.
+  if (planned.ladder > 0 && admission.reason.starts_with("size_limit"))
+    admission.kind = Admission::Kind::is_left_out;
+  return admission;
+}
+
+std::span<const AxisList> PreparedRun::given_axes(const std::string& suite) const {
+  const auto given = plan.given.find(&find_suite(suite));
+  return given == plan.given.end() ? std::span<const AxisList>() : given->second;
 }
 
 std::string PreparedRun::replay(const CaseResult& result, bool is_timed) const {
@@ -175,13 +206,25 @@ std::string PreparedRun::replay(const CaseResult& result, bool is_timed) const {
   return command;
 }
 
+std::vector<std::string> PreparedRun::impls_beyond_the_fingerprint() const {
+  std::vector<std::string> names;
+  for (const ProviderInfo& provider : providers) {
+    if (provider.flag != "--kernel") continue;
+    const auto [text, options] = kernel_text(provider, request.worker.build_options);
+    if (reads_other_files(text, options)) names.push_back(provider.name);
+  }
+  return names;
+}
+
 std::string PreparedRun::fingerprint() const {
   std::string facts = encode(request.worker) + join(request.required, ",") +
                       file_identity("/proc/self/exe") + file_identity(library_file()) +
                       known_tuning().text();
   if (!request.worker.input.empty()) facts += hash_text(read_file(request.worker.input));
   for (const ProviderInfo& provider : providers) {
-    if (provider.flag == "--kernel") facts += kernel_identity(provider);
+    if (provider.flag == "--kernel") {
+      facts += read_file(provider.path) + kernel_text(provider, request.worker.build_options).first;
+    }
     if (provider.flag == "--plugin") facts += file_identity(provider.path);
   }
   for (const Target& target : targets) {

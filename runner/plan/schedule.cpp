@@ -33,13 +33,14 @@ Schedule make_schedule(const PreparedRun& run, const Target& target) {
 
   for (size_t position = 0; position < run.plan.cases.size(); ++position) {
     const PlannedCase& planned = run.plan.cases[position];
-    if (!planned.is_for(target.device.info)) continue;
-    const Case subject = Case::parse(planned.id);
-    const Admission admission = run.admit(subject, target);
+    const Admission admission = run.admit(planned, target);
     if (admission.kind == Admission::Kind::is_left_out) continue;
+    const Case subject = Case::parse(planned.id);
     ++schedule.cases;
     if (admission.kind == Admission::Kind::is_answered) {
       schedule.answered.push_back(position);
+    } else if (planned.ladder > 0 && !target.is_race_check) {
+      schedule.ladders[planned.ladder].push_back(position);
     } else if (may_time && planned.is_timed && subject.count("n") > 0) {
       batch_for(problem_of(subject)).push_back(position);
     } else if (std::max(admission.bytes, find_suite(subject.suite).weight(subject)) >

@@ -11,6 +11,7 @@ struct Schedule {
   std::deque<Batch> small;       ///< untimed, and small enough to run side by side
   std::deque<Batch> large;       ///< untimed
   std::deque<Batch> timed;       ///< variants of one problem, timed against each other
+  std::map<u32, Batch> ladders;  ///< each one's rungs, ascending
   size_t cases = 0;
 };
 

@@ -22,7 +22,10 @@ Shard parse_shard(std::string_view text) {
                                Shard::most, text));
 }
 
-u64 peers_key(const std::string& id) {
+/// A rung's time is judged from those below it, so a ladder stays together.
+u64 peers_key(const PlannedCase& planned) {
+  if (planned.ladder > 0) return planned.ladder;
+  const std::string& id = planned.id;
   return hash_number(std::string_view(id).substr(0, id.rfind("/impl=")));
 }
 
@@ -37,7 +40,7 @@ Shard take_shard(std::string_view text, u64 seed, Plan& plan) {
   std::unordered_map<u64, Peers> groups;
   u64 identity = seed;
   for (const PlannedCase& planned : plan.cases) {
-    ++groups[peers_key(planned.id)].count;
+    ++groups[peers_key(planned)].count;
     identity = identity * 31 + hash_number(planned.id);
   }
   shard.sweep = fmt::format("{:016x}", identity);
@@ -46,7 +49,7 @@ Shard take_shard(std::string_view text, u64 seed, Plan& plan) {
   for (u64 index = 1; index <= shard.count; ++index) by_load.emplace(0, index);
   std::vector<PlannedCase> own;
   for (PlannedCase& planned : plan.cases) {
-    Peers& peers = groups[peers_key(planned.id)];
+    Peers& peers = groups[peers_key(planned)];
     if (peers.shard == 0) {
       const auto [load, lightest] = by_load.extract(by_load.begin()).value();
       peers.shard = lightest;

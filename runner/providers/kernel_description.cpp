@@ -35,32 +35,36 @@ bool defines_kernel(std::string source, const std::string& name) {
   return has_text(source, "void" + name + "(") || has_text(source, ")" + name + "(");
 }
 
-KernelDescription describe_single_file(const fs::path& path) {
+KernelDescription describe_one_launch(const fs::path& path, const Suite& suite) {
   KernelDescription description;
+  description.suite = &suite;
   description.language = language_of(path);
-  const std::string source = read_text_file(path);
+  description.sources = {path};
+  description.has_prelude = true;
+  description.steps = {
+      {suite.name(), {"ceil_div(n, wg * items)"}, {"wg"}, {{"", "in"}, {"", "out"}, {"u64", "n"}}}};
+  for (const auto& [axis, value] : suite.starter_domain()) description.scope.domain[axis] = {value};
+  infer_scope(description, "wg items");
+  return description;
+}
+
+std::vector<KernelDescription> describe_single_file(const fs::path& path) {
+  const std::string source = read_text_file(path, largest_kernel_source);
+  std::vector<KernelDescription> descriptions;
   std::vector<std::string> names;
   for (const Suite* suite : all_suites()) {
-    if (suite->starter(description.language).empty()) continue;
+    if (suite->starter(language_of(path)).empty()) continue;
     names.push_back(suite->name());
-    if (defines_kernel(source, suite->name())) description.suite = suite;
+    if (defines_kernel(source, suite->name()))
+      descriptions.push_back(describe_one_launch(path, *suite));
   }
-  if (description.suite == nullptr) {
+  if (descriptions.empty()) {
     throw UsageError(
         fmt::format("{}: no kernel is named {}; see `lockstep list {} --template opencl`, or "
                     "describe it in JSON",
                     path.string(), join(names, " or "), names[0]));
   }
-  description.sources = {path};
-  description.has_prelude = true;
-  description.steps = {{description.suite->name(),
-                        {"ceil_div(n, wg * items)"},
-                        {"wg"},
-                        {{"", "in"}, {"", "out"}, {"u64", "n"}}}};
-  for (const auto& [axis, value] : description.suite->starter_domain())
-    description.scope.domain[axis] = {value};
-  infer_scope(description, "wg items");
-  return description;
+  return descriptions;
 }
 
 /// Tries each expression and name on a sample case, so that mistakes show before anything runs.
@@ -130,7 +134,7 @@ class DescriptionReader {
     if (const auto prelude = json_.find("prelude")) result_.has_prelude = prelude->flag();
     for (const JsonView& source : json_["sources"].items()) {
       checked(source, [&](const std::string& name) {
-        const std::string text = read_text_file(folder_ / name);
+        const std::string text = read_text_file(folder_ / name, largest_kernel_source);
         if (result_.has_prelude && mentions(text, "WG")) uses_ += " wg";
         if (result_.has_prelude && mentions(text, "ITEMS")) uses_ += " items";
         if (result_.language == Language::none) result_.language = language_of(name);
@@ -152,7 +156,7 @@ class DescriptionReader {
   }
 
   void read_domain(const JsonView& domain) {
-    std::vector<std::string> keys = {"n_multiple", "n_max", "nan"};
+    std::vector<std::string> keys = {"n_multiple", "n_max", "nan", "infinity"};
     Scope& scope = result_.scope;
     for (const Axis& axis : result_.suite->axes()) {
       if (axis.name == "impl" || axis.name == "n") continue;
@@ -168,6 +172,11 @@ class DescriptionReader {
     if (const auto multiple = domain.find("n_multiple")) scope.n_multiple = expression(*multiple);
     if (const auto most = domain.find("n_max")) scope.n_max = expression(*most);
     if (const auto nan = domain.find("nan")) scope.takes_nan = nan->flag();
+    if (const auto infinity = domain.find("infinity")) {
+      result_.takes_infinity = infinity->flag();
+      if (!result_.takes_infinity && scope.takes_nan)
+        infinity->fail(R"(false also needs "nan": false)");
+    }
   }
 
   void read_layout(const std::string& name, const JsonView& value) {
@@ -241,8 +250,8 @@ class DescriptionReader {
 
 }  // namespace
 
-KernelDescription describe_kernel(const fs::path& path) {
-  if (lower_case(path.extension().string()) == ".json") return DescriptionReader(path).read();
+std::vector<KernelDescription> describe_kernels(const fs::path& path) {
+  if (lower_case(path.extension().string()) == ".json") return {DescriptionReader(path).read()};
   if (language_of(path) != Language::none) return describe_single_file(path);
   throw UsageError(path.string() + ": --kernel takes a .cl, .hip or .json file");
 }

@@ -35,11 +35,13 @@ struct KernelDescription {
   std::vector<Scratch> scratch;
   std::vector<Step> steps;
   std::string addition_depth = "0";
+  bool takes_infinity = true;
   Scope scope;
 };
 
-/// Reads a JSON description, or makes one for a single `.cl` or `.hip` file. Everything that can be
-/// checked without a device is checked here, and throws a UsageError.
-KernelDescription describe_kernel(const fs::path& path);
+/// Reads a JSON description, or makes one for each suite that a single `.cl` or `.hip` file has a
+/// kernel for. Everything that can be checked without a device is checked here, and throws a
+/// UsageError.
+std::vector<KernelDescription> describe_kernels(const fs::path& path);
 
 }  // namespace lockstep

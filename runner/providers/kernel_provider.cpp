@@ -61,12 +61,12 @@ PreparedLaunch prepare_launch(const KernelDescription::Step& step, const Device&
   return launch;
 }
 
-class KernelProvider : public Provider {
+class DescribedKernel {
  public:
-  KernelProvider(ProviderInfo info, KernelDescription description)
-      : Provider(std::move(info)), description_(std::move(description)) {}
+  DescribedKernel(KernelDescription description, std::string neighbours_names)
+      : description_(std::move(description)), neighbours_names_(std::move(neighbours_names)) {}
 
-  [[nodiscard]] Implementation prepare(Device& device, const Case& requested) const override {
+  [[nodiscard]] Implementation prepare(Device& device, const Case& requested) const {
     const Suite& suite = *description_.suite;
     const Case subject = suite.numbered(description_.scope.untuned(requested));
     for (const BufferSpec& buffer : suite.buffers(subject)) {
@@ -111,13 +111,17 @@ class KernelProvider : public Provider {
     if (description_.has_prelude) {
       parameters = fmt::format("{}#define WG {}\n#define ITEMS {}\n",
                                description_.suite->kernel_parameters(subject), subject["wg"],
-                               subject["items"]);
+                               subject["items"]) +
+                   neighbours_names_;
     }
     for (const auto& [name, value] : description_.defines) {
       parameters += fmt::format("#define {} {}\n", name, substitute(value, subject));
     }
-    return {parameters, description_.sources, description_.include_paths,
-            substitute(description_.options, subject)};
+    // For the headers that only the compiler can find.
+    auto folders = description_.include_paths;
+    for (const fs::path source : description_.sources)
+      folders.push_back(source.parent_path() / ".");
+    return {parameters, description_.sources, folders, substitute(description_.options, subject)};
   }
 
   [[nodiscard]] bool passes(const std::string& buffer) const {
@@ -128,10 +132,10 @@ class KernelProvider : public Provider {
 
   [[nodiscard]] Implementation shape_of(const Case& subject) const {
     Implementation result;
-    const u64 items = subject.count("items");
-    result.layout = {subject.count("wg"), items, items,
+    result.layout = {subject.count("wg"), subject.count("items"),
                      evaluate(description_.addition_depth, subject)};
     result.layout.takes_nan = description_.scope.takes_nan;
+    result.layout.takes_infinity = description_.takes_infinity;
     for (const BufferSpec& buffer : description_.suite->buffers(subject)) {
       if (buffer.is_optional && !passes(buffer.name))
         result.layout.omitted_outputs.push_back(buffer.name);
@@ -148,19 +152,39 @@ class KernelProvider : public Provider {
   }
 
   KernelDescription description_;
+  std::string neighbours_names_;
+};
+
+class KernelProvider : public Provider {
+ public:
+  KernelProvider(ProviderInfo info, const std::vector<KernelDescription>& descriptions)
+      : Provider(std::move(info)) {
+    for (const KernelDescription& description : descriptions) {
+      // A file is compiled whole, so the other suites' kernels must find their names too.
+      std::string names;
+      for (const KernelDescription& other : descriptions) {
+        if (&other != &description) names += other.suite->starter_placeholders();
+      }
+      kernels_.try_emplace(description.suite->name(), description, names);
+    }
+  }
+
+  [[nodiscard]] Implementation prepare(Device& device, const Case& subject) const override {
+    return kernels_.at(subject.suite).prepare(device, subject);
+  }
+
+ private:
+  std::map<std::string, DescribedKernel> kernels_;  ///< by suite
 };
 
 }  // namespace
 
 std::unique_ptr<Provider> load_kernel(const fs::path& path) {
-  const KernelDescription description = describe_kernel(path);
-  return std::make_unique<KernelProvider>(
-      ProviderInfo{as_impl_name(path.stem()),
-                   "--kernel",
-                   path,
-                   description.language,
-                   {{description.suite->name(), description.scope}}},
-      description);
+  const auto descriptions = describe_kernels(path);
+  ProviderInfo info{as_impl_name(path.stem()), "--kernel", path, descriptions.front().language};
+  for (const KernelDescription& description : descriptions)
+    info.suites[description.suite->name()] = description.scope;
+  return std::make_unique<KernelProvider>(info, descriptions);
 }
 
 }  // namespace lockstep

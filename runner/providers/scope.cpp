@@ -30,11 +30,17 @@ Case Scope::untuned(Case subject) const {
   return subject;
 }
 
+std::string Scope::excludes_by(const std::string& axis, const Case& subject) const {
+  if (!domain.contains(axis) || !subject.fixes(axis) || contains(domain.at(axis), subject[axis]))
+    return "";
+  return fmt::format("{}={} is not in its domain, {}", axis, subject[axis],
+                     join(domain.at(axis), ","));
+}
+
 std::string Scope::excludes(const Case& subject) const {
   if (!takes_group_shapes && has_text(subject["wg"], "x")) return "its groups have one dimension";
-  for (const auto& [axis, values] : domain) {
-    if (!subject.fixes(axis) || contains(values, subject[axis])) continue;
-    return fmt::format("{}={} is not in its domain", axis, subject[axis]);
+  for (const auto& entry : domain) {
+    if (auto why = excludes_by(entry.first, subject); !why.empty()) return why;
   }
   if (!takes_nan && subject["data"] == "extremes" && subject.has("type") &&
       is_float(subject.type())) {

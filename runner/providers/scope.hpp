@@ -26,6 +26,8 @@ struct Scope {
   [[nodiscard]] Case untuned(Case subject) const;
   /// Why the case is outside, or an empty string.
   [[nodiscard]] std::string excludes(const Case& subject) const;
+  /// The same, for one axis of the domain.
+  [[nodiscard]] std::string excludes_by(const std::string& axis, const Case& subject) const;
 };
 
 /// What the parent process knows about a source of implementations.

@@ -17,6 +17,7 @@ class Journal {
   Journal(fs::path path, const std::string& fingerprint, size_t slots, bool resume);
 
   void record(size_t slot, const CaseResult& result);
+  void forget(size_t slot) { places_[slot] = {}; }
   [[nodiscard]] bool has(size_t slot) const { return places_[slot].bytes > 0; }
   [[nodiscard]] Status status(size_t slot) const { return places_[slot].status; }
   [[nodiscard]] CaseResult read(size_t slot) const;

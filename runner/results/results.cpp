@@ -1,6 +1,8 @@
 #include "runner/results/results.hpp"
 
+#include <fcntl.h>
 #include <fmt/chrono.h>
+#include <sys/file.h>
 
 #include <set>
 
@@ -9,6 +11,7 @@
 #include "reports/formats/json_writer.hpp"
 #include "reports/timing_flags.hpp"
 #include "runner/version.hpp"
+#include "runner/workers/worker_pool.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -40,6 +43,18 @@ void keep_previous(const fs::path& folder, const std::string& extension) {
 
 }  // namespace
 
+void set_reports_aside(const fs::path& folder) {
+  const Descriptor journal(open((folder / "journal").c_str(), O_RDWR | O_CLOEXEC));
+  if (journal.get() >= 0 && flock(journal.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    return;
+  for (const std::string extension : {".json", ".csv"}) {
+    std::error_code absent;
+    if (!fs::is_regular_file(folder / ("report" + extension), absent)) continue;
+    keep_previous(folder, extension);
+    fs::remove(folder / ("report" + extension));
+  }
+}
+
 Results::Results(const PreparedRun& run)
     : run_(run),
       folder_(made(run.request.output)),
@@ -47,9 +62,26 @@ Results::Results(const PreparedRun& run)
                run.request.resume),
       date_(fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))) {
   remove_drafts(folder_);
-  if (journal_.has_resumed()) return;
+  if (journal_.has_resumed()) {
+    forget_doubtful_results();
+    return;
+  }
   keep_previous(folder_, ".json");
   keep_previous(folder_, ".csv");
+}
+
+void Results::forget_doubtful_results() {
+  const auto unknowable = run_.impls_beyond_the_fingerprint();
+  for (size_t target = 0; target < run_.targets.size(); ++target) {
+    for (size_t position = 0; position < run_.plan.cases.size(); ++position) {
+      const size_t slot = slot_of(target, position);
+      if (!journal_.has(slot) || (unknowable.empty() && journal_.status(slot) != Status::crash))
+        continue;
+      const CaseResult result = journal_.read(slot);
+      if (contains(unknowable, result.axis("impl")) || has_text(result.reason, killed_from_outside))
+        journal_.forget(slot);
+    }
+  }
 }
 
 void Results::record(size_t target, size_t position, CaseResult result) {
@@ -143,14 +175,18 @@ ReportHead Results::make_head() const {
     head.devices.push_back({device.id, device.info.name, device.info.platform, device.info.pci,
                             device.info.driver, ceiling(target), name_of(device.info.kind)});
   }
-  std::map<std::vector<std::string>, OutOfScope> outside;
-  for_each_case(
-      [](Status status) { return status == Status::out_of_scope; },
-      [&](const CaseResult& result) {
-        const OutOfScope first{result.device, result.suite, result.axis("impl"), 0, result.reason};
-        ++outside.try_emplace({first.suite, first.device, first.impl}, first).first->second.count;
-      });
-  for (const auto& entry : outside) head.out_of_scope.push_back(entry.second);
+  std::map<std::array<std::string, 3>, std::map<std::string, u64>> outside;
+  for_each_case([](Status status) { return status == Status::out_of_scope; },
+                [&](const CaseResult& result) {
+                  ++outside[{result.suite, result.device, result.axis("impl")}][result.reason];
+                });
+  for (const auto& [key, reasons] : outside) {
+    OutOfScope& entry = head.out_of_scope.emplace_back(OutOfScope{key[1], key[0], key[2], 0, ""});
+    for (const auto& reason : reasons) entry.count += reason.second;
+    entry.example = std::ranges::max_element(reasons, {}, [](const auto& reason) {
+                      return reason.second;
+                    })->first;
+  }
   head.notes = notes();
   return head;
 }
@@ -169,6 +205,7 @@ std::pair<Summary, ReportHead> Results::write(std::vector<FailureGroup> failures
                   csv.add(result);
                   summary.add(result);
                 });
+  for (const FailureGroup& group : head.failures) summary.add_shrunk(group.smallest);
   csv.commit();
   json.commit();
   return {summary, head};

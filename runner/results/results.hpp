@@ -6,6 +6,10 @@
 
 namespace lockstep {
 
+/// For a run that was refused: the folder's reports become the previous ones, so that nothing takes
+/// them for this run's. Those of a run that is still going on stay.
+void set_reports_aside(const fs::path& folder);
+
 /// A run's output folder: the journal that results go to as they come, and the reports made of it.
 class Results {
  public:
@@ -17,6 +21,11 @@ class Results {
   [[nodiscard]] bool has(size_t target, size_t position) const {
     return journal_.has(slot_of(target, position));
   }
+  [[nodiscard]] CaseResult result(size_t target, size_t position) const {
+    return journal_.read(slot_of(target, position));
+  }
+  /// In bytes a second, or 0 if there is none.
+  [[nodiscard]] double ceiling(size_t target) const;
   void record(size_t target, size_t position, CaseResult result);
 
   /// Unexpected failures, grouped by cause.
@@ -31,7 +40,8 @@ class Results {
   }
   /// The cases whose status passes `wanted`, in the plan's order.
   void for_each_case(bool (*wanted)(Status), const std::function<void(CaseResult&)>& visit) const;
-  [[nodiscard]] double ceiling(size_t target) const;
+  /// So that a resumed run tries them again.
+  void forget_doubtful_results();
   [[nodiscard]] ReportHead make_head() const;
   [[nodiscard]] std::vector<std::string> notes() const;
 

@@ -6,6 +6,7 @@
 #include "reports/formats/json_reader.hpp"
 #include "runner/execution/executor.hpp"
 #include "runner/workers/interruption.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 
@@ -67,7 +68,12 @@ bool WorkerPool::attend(Worker& worker, bool has_input, const Client& client) {
   }
   LineReader& reader = worker.process.reader();
   if (!reader.fill(worker.process.socket())) {
-    blame(worker, Status::crash, "crash: the worker ended with " + worker.process.reap(), client);
+    const std::string ending = worker.process.reap();
+    const bool is_from_outside =
+        contains(std::array{"SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT"}, ending);
+    blame(worker, Status::crash,
+          "crash: the worker ended with " + ending + (is_from_outside ? killed_from_outside : ""),
+          client);
     return false;
   }
   while (const auto line = reader.take_line()) {

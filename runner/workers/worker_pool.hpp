@@ -9,6 +9,10 @@
 
 namespace lockstep {
 
+/// In the reason of a crash that says nothing about the case.
+inline constexpr const char* killed_from_outside =
+    ", sent from outside; --resume tries the case again";
+
 /// Cases that go to one worker together, as the caller's own numbers for them.
 using Batch = std::vector<size_t>;
 

@@ -18,6 +18,8 @@ namespace {
 
 Command worker_command(const WorkerSetup& setup) {
   Command command{{fs::read_symlink("/proc/self/exe"), "worker"}};
+  // Google Benchmark takes its flags from these, and would filter our samples or write files.
+  command.withheld_prefix = "BENCHMARK_";
   if (!setup.use_cache) command.variables = {"POCL_KERNEL_CACHE=0", "CUDA_CACHE_DISABLE=1"};
   if (!setup.under_oclgrind) return command;
   if (!find_program("oclgrind")) throw MissingDevice("not installed; install oclgrind");

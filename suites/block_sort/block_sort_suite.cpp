@@ -109,7 +109,6 @@ class BlockSortSuite : public Suite {
   [[nodiscard]] Implementation prepare(Device& device, const Case& subject) const override {
     const auto plan = std::make_shared<BlockSort>(device, options_of(subject));
     Implementation result = describe_plan(plan->shape(), 0);
-    result.layout.run = plan->shape().items;
     result.enqueue = [plan](const Bindings& run) {
       const auto& at = run.buffers;
       if (!at.contains("values_in")) return plan->enqueue(at.at("in"), at.at("out"));
@@ -140,6 +139,10 @@ class BlockSortSuite : public Suite {
   }
 
   [[nodiscard]] bool tile_is_in_contract() const override { return true; }
+
+  [[nodiscard]] std::string starter_placeholders() const override {
+    return "#define LESS(a, b) false\n";
+  }
 
   [[nodiscard]] std::string starter(Language language) const override {
     const char* file = language == Language::hip ? "my_block_sort.hip" : "my_block_sort.cl";

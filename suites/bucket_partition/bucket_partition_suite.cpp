@@ -115,6 +115,11 @@ class BucketPartitionSuite : public Suite {
     return recipes;
   }
 
+  /// A scatter's offsets are for its very items.
+  [[nodiscard]] bool takes_any_items(const Case& subject) const override {
+    return subject["stage"] != "scatter";
+  }
+
   [[nodiscard]] Implementation prepare(Device& device, const Case& subject) const override {
     const bool chooses = subject["pivots"] == "chosen";
     const auto plan = std::make_shared<BucketPartition>(

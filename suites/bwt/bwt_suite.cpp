@@ -56,9 +56,9 @@ class BwtSuite : public Suite {
             {"primary", Role::output, ElementType::u32, batch.count, offset, "", true}};
   }
 
-  [[nodiscard]] std::vector<TrialRecipe> trials(const Case& subject, const Layout& /*layout*/,
+  [[nodiscard]] std::vector<TrialRecipe> trials(const Case& subject, const Layout& layout,
                                                 const DataSource& source) const override {
-    return bwt_trials(subject, source);
+    return bwt_trials(subject, layout, source);
   }
 
   [[nodiscard]] u64 weight(const Case& subject) const override {

@@ -8,6 +8,7 @@
 #include "suites/kit/byte_data.hpp"
 #include "suites/kit/comparison.hpp"
 #include "suites/kit/data.hpp"
+#include "suites/kit/hard_data.hpp"
 #include "support/random.hpp"
 #include "support/text.hpp"
 
@@ -86,7 +87,8 @@ std::span<const u8> piece_of(const HostArray& file, const BwtBatch& batch, u64 b
   return file.as<u8>().subspan(begin, std::min(length, file.size() - begin));
 }
 
-Trial make_trial(const Case& subject, const std::string& kind, const DataSource& source) {
+Trial make_trial(const Case& subject, const std::string& kind, const DataSource& source,
+                 bool changes_one = false) {
   const BwtBatch batch(subject);
   std::vector<u32> lengths(batch.count);
   for (u64 buffer = 0; buffer < batch.count; ++buffer)
@@ -107,6 +109,11 @@ Trial make_trial(const Case& subject, const std::string& kind, const DataSource&
     size = std::min(size, static_cast<u32>(piece.size()));
     std::ranges::copy(piece.first(size), input_of(batch, in, sizes, buffer).begin());
   });
+  if (changes_one && batch.count > 0) {
+    const u64 random = random_at(~source.seed, batch.n);
+    const auto bytes = input_of(batch, in, sizes, random % batch.count);
+    if (!bytes.empty()) bytes[(random >> 32U) % bytes.size()] ^= 1U;
+  }
 
   Trial trial{{{"in", in}, {"sizes", sizes}}, {}, {}, std::bind_front(check_batch, batch)};
   const u64 total = std::accumulate(sizes.as<u32>().begin(), sizes.as<u32>().end(), u64{0});
@@ -153,13 +160,18 @@ void transform_batch(const BwtBatch& batch, const HostArray& in, const HostArray
   });
 }
 
-std::vector<TrialRecipe> bwt_trials(const Case& subject, const DataSource& source) {
+std::vector<TrialRecipe> bwt_trials(const Case& subject, const Layout& layout,
+                                    const DataSource& source) {
   const auto recipe = [&](const std::string& kind, const DataSource& from) {
     return TrialRecipe{kind + " data", "", [=] { return make_trial(subject, kind, from); }};
   };
   std::vector recipes = {recipe(subject["data"], source)};
   const BwtBatch batch(subject);
   if (batch.n == 0 || batch.total_bytes() > cheap_bytes) return recipes;
+  if (tries_a_changed_item(batch.n, layout)) {
+    recipes.push_back({"the same data with one byte changed", "",
+                       [=] { return make_trial(subject, subject["data"], source, true); }, true});
+  }
   // A sort on a fixed prefix is right on random bytes, and wrong on these.
   for (const char* kind : {"zero_tail", "fibonacci"}) {
     if (subject["data"] != kind) recipes.push_back(recipe(kind, {source.seed + batch.n}));

@@ -25,6 +25,7 @@ struct BwtBatch {
 void transform_batch(const BwtBatch& batch, const HostArray& in, const HostArray& sizes,
                      const HostArray& out, const HostArray& primary);
 
-std::vector<TrialRecipe> bwt_trials(const Case& subject, const DataSource& source);
+std::vector<TrialRecipe> bwt_trials(const Case& subject, const Layout& layout,
+                                    const DataSource& source);
 
 }  // namespace lockstep

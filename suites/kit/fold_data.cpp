@@ -47,7 +47,7 @@ HostArray generate_operands(const Algebra& algebra, std::string_view kind, u64 n
   return items;
 }
 
-HostArray exactly_summable(const Algebra& algebra, u64 n, u64 seed) {
+HostArray exactly_summable(const Algebra& algebra, u64 n, u64 seed, double unit) {
   constexpr u64 largest = 3;
   const bool drops_signs =
       algebra.transform == Transform::square || algebra.transform == Transform::abs;
@@ -58,16 +58,50 @@ HostArray exactly_summable(const Algebra& algebra, u64 n, u64 seed) {
     const u64 random = random_at(seed, index);
     return static_cast<i64>(1 + random / 2 % largest) * (random % 2 == 0 ? 1 : -1);
   };
-  HostArray items = tabulate(algebra.type, n,
-                             [&]<class T>(T, u64 index) { return convert<T>(integer_at(index)); });
+  HostArray items = tabulate(algebra.type, n, [&]<class T>(T, u64 index) {
+    return convert<T>(static_cast<double>(integer_at(index)) * unit);
+  });
   std::atomic<i64> total = 0;
   for_each_chunk(n, [&](u64 begin, u64 end) {
     i64 part = 0;
     for (u64 index = begin; index < end; ++index) part += integer_at(index);
     total += part;
   });
-  if (total == 0 && n > 0) items.set(0, fit_scalar(algebra.type, largest + 1).value());
+  if (total == 0 && n > 0) items.set(0, fit_scalar(algebra.type, (largest + 1) * unit).value());
   return items;
+}
+
+ExactUnits exact_units(const Algebra& algebra) {
+  if (!is_float(algebra.type)) return {1, 1, 1};
+  const FloatFormat item = float_format(algebra.type);
+  const FloatFormat sum = float_format(algebra.acc);
+  const int power = algebra.transform == Transform::square ? 2 : 1;
+  // An item is at most 4 units, and a sum has at most as many as the accumulator counts exactly.
+  const int most =
+      std::min(std::ilogb(item.largest) - 2, (std::ilogb(sum.largest) - sum.precision) / power);
+  const int least =
+      std::max(std::ilogb(item.smallest_normal), std::ilogb(sum.smallest_normal) / power);
+  return {0x1p-4, std::ldexp(1.0, least), std::ldexp(1.0, most)};
+}
+
+HostArray two_full_items(ElementType type, u64 n, u64 seed) {
+  HostArray items = tabulate(type, n, []<class T>(T zero, u64) { return zero; });
+  const auto bits = static_cast<u64>(float_format(type).precision - 1);
+  for (const u64 which : {0U, 1U}) {
+    const u64 whole = random_at(seed, which) >> (64 - bits) | 1U | u64{1} << (bits - 1);
+    items.set(
+        random_at(~seed, which + n) % n,
+        fit_scalar(type, std::ldexp(static_cast<double>(whole), -static_cast<int>(bits))).value());
+  }
+  return items;
+}
+
+HostArray all_losing(Op op, ElementType type, u64 n, bool takes_infinity) {
+  Scalar item = empty_result_of(op, type);
+  if (is_float(type) && !takes_infinity) {
+    item = fit_scalar(type, std::copysign(float_format(type).largest, item.number())).value();
+  }
+  return tabulate(type, n, [&]<class T>(T, u64) { return item.as<T>(); });
 }
 
 HostArray drifting(Op op, ElementType type, u64 n, u64 seed) {

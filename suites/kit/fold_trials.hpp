@@ -17,8 +17,8 @@ struct Fold {
   std::function<Verdict(const HostArray& in, const HostArray& out, const Layout&)> check_sums;
 };
 
-/// The case's own data. Then for a float sum, integers whose sum is exact; and for `min` and `max`,
-/// drifting data, planted extremes and NaNs.
+/// The case's own data. Then for a float sum, items whose sum is exact, at several scales; and for
+/// `min` and `max`, drifting data, planted extremes, NaNs and the values of hard_data.hpp.
 std::vector<TrialRecipe> fold_trials(const Fold& fold, const Case& subject, const Layout& layout,
                                      const DataSource& source);
 

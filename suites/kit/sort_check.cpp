@@ -7,6 +7,7 @@
 #include "reference/buckets.hpp"
 #include "suites/kit/comparison.hpp"
 #include "suites/kit/data.hpp"
+#include "suites/kit/hard_data.hpp"
 
 namespace lockstep {
 namespace {
@@ -158,18 +159,27 @@ std::vector<TrialRecipe> key_trials(const Case& subject, const Layout& layout,
                                     const std::function<Trial(const HostArray&)>& make) {
   const u64 n = subject.count("n");
   const ElementType type = subject.type();
-  const auto recipe = [&](const std::string& name, const std::string& kind, u64 seed) {
-    return TrialRecipe{
-        name, key, [=] {
-          return make(kind == "file" ? source.file->slice(0, n) : generate(kind, type, n, seed));
-        }};
+  const auto own_keys = [=, kind = subject["data"]] {
+    return kind == "file" ? source.file->slice(0, n) : generate(kind, type, n, source.seed);
   };
-  std::vector recipes = {recipe(subject["data"] + " data", subject["data"], source.seed)};
-  if (n > 0 && n <= 1 << 20) {
-    const bool takes_extremes = layout.takes_nan || !is_float(type);
-    recipes.push_back(
-        recipe("extremes and ties", takes_extremes ? "extremes" : "few_unique", source.seed + n));
+  std::vector<TrialRecipe> recipes = {
+      {subject["data"] + " data", key, [=] { return make(own_keys()); }}};
+  if (n == 0) return recipes;
+  if (tries_a_changed_item(n, layout)) {
+    recipes.push_back({"the same data with one item changed", key,
+                       [=] { return make(with_item_changed(own_keys(), source.seed)); }, true});
   }
+  const std::string extra_key = key + hard_key(type, layout);
+  if (n <= 1 << 20) {
+    const char* kind = layout.takes_nan || !is_float(type) ? "extremes" : "few_unique";
+    recipes.push_back({"extremes and ties", extra_key,
+                       [=] { return make(generate(kind, type, n, source.seed + n)); }});
+  }
+  std::vector<TrialRecipe> extras;
+  for (const HardData& hard : hard_values(type, n, source.seed, layout)) {
+    extras.push_back({hard.name, extra_key, [=] { return make(hard.make()); }});
+  }
+  add_affordable(recipes, std::move(extras), n, layout);
   return recipes;
 }
 

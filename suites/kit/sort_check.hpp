@@ -18,8 +18,8 @@ Verdict check_unstable(reference::SortOrder order, u64 tile, const HostArrays& e
 Verdict check_buckets(const HostArray& sorted_in, const HostArray& pivots, const HostArray& starts,
                       const HostArray& out);
 
-/// Adds a trial of type limits, NaNs, zeros of both signs and many ties, where that is cheap.
-/// `make` takes the keys.
+/// The case's own keys. Where that is cheap, also type limits, NaNs, zeros of both signs and many
+/// ties, and the trials of hard_data.hpp. `make` takes the keys.
 std::vector<TrialRecipe> key_trials(const Case& subject, const Layout& layout,
                                     const DataSource& source, const std::string& key,
                                     const std::function<Trial(const HostArray&)>& make);

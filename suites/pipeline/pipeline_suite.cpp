@@ -94,6 +94,8 @@ class PipelineSuite : public Suite {
     return {{subject["data"] + " ids", "", [=] { return make_trial(subject, source); }}};
   }
 
+  [[nodiscard]] bool takes_any_items(const Case& /*subject*/) const override { return false; }
+
   [[nodiscard]] u64 weight(const Case& subject) const override {
     const reference::PipelineRule rule = pipeline_rule(subject);
     return subject.count("n") * (u64{2} * rule.first_size + rule.size_mask / 2 + 1);

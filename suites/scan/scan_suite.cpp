@@ -119,7 +119,6 @@ class ScanSuite : public Suite {
         device,
         Scan::Options{scan_algebra(subject), subject.flag("in_place"), n, shape_request(subject)});
     Implementation result = describe_plan(plan->shape(), plan->scratch_bytes(n));
-    result.layout.run = plan->vector_items();
     result.layout.addition_depth = plan->addition_depth(n);
     result.layout.is_repeatable = plan->is_repeatable();
     const ScanMode mode = parse_scan_mode(subject["mode"]);

@@ -132,6 +132,7 @@ class SelectSuite : public Suite {
                                                 const DataSource& source) const override {
     auto recipes = key_trials(subject, layout, source, "", std::bind_front(select_trial, subject));
     if (subject["keep"] != "last") return recipes;
+    std::erase_if(recipes, [](const TrialRecipe& recipe) { return recipe.follows_its_twin; });
     recipes[0] = {"ones and twos", "", [subject] {
                     const u64 n = subject.count("n");
                     return select_trial(subject,

@@ -87,6 +87,10 @@ class WgReduceSuite : public Suite {
 
   [[nodiscard]] bool tile_is_in_contract() const override { return true; }
 
+  [[nodiscard]] std::string starter_placeholders() const override {
+    return "#define OP(a, b) (a)\n#define IDENTITY ((T)0)\n";
+  }
+
   [[nodiscard]] std::string starter(Language language) const override {
     const char* file = language == Language::hip ? "my_wg_reduce.hip" : "my_wg_reduce.cl";
     return std::string(harness_file(file).value());

@@ -51,6 +51,46 @@ TEST_F(Formats, EveryWayOfSavingATableGivesTheSameColumn) {
   EXPECT_THAT(load("t.csv", "", "b"), HasSubstr("the file is empty"));
 }
 
+TEST_F(Formats, NumbersMayHaveMarksBetweenTheirThousands) {
+  for (const char* text :
+       {"a;b\n1;1,234.5\n2;-30\n", "a;b\n1;1.234,5\n2;\u221230\n", "a,b\n1,\"1,234.5\"\n2,-30\n",
+        "b\n1,234.5\n-30\n", "a;b\n1;1\u202f234,5\n2;-30\n", "a;b\n1;1'234.5\n2;-30\n",
+        "a   b\nx   1,234.5\ny   -30\n"}) {
+    EXPECT_EQ(load("t.csv", text, "b"), "f64: 1234.5 -30") << text;
+  }
+  EXPECT_EQ(load("t.csv", "a;b\n1;1.234.567\n2;1.200\n", "b"), "i64: 1234567 1200");
+  EXPECT_EQ(load("t.csv", "1.200\n15.000\n"), "f64: 1.2 15");
+  EXPECT_EQ(load("t.csv", "1.125\n30\n"), "f64: 1.125 30");
+  EXPECT_THAT(load("t.csv", "a;b\nx;1.200\ny;15.000\nz;30\n", "b"),
+              HasSubstr("line 2: the point in '1.200'"));
+  EXPECT_THAT(load("t.csv", "a;b\n0,5;1.234\n", "b"), HasSubstr("line 2: the point in '1.234'"));
+  EXPECT_THAT(load("t.csv", "a;b\n1;1,5\n2;2.5\n", "b"), HasSubstr("use one mark throughout"));
+}
+
+TEST_F(Formats, ATableAlignedBySpacesIsReadByItsColumns) {
+  const std::string table =
+      "Sales in 2024\n"
+      "city name    count   mean size\n"
+      "New York        12        2.5\n"
+      "Z\u00fcrich                    3.5\n"
+      "Rome             7\n";
+  EXPECT_EQ(load("t.txt", table, "count"), "i64: 12 7");
+  EXPECT_EQ(load("t.txt", table, "mean size"), "f64: 2.5 3.5");
+  EXPECT_EQ(load("t.txt", "name size\nab 1\ncdef 22\n", "size"), "i64: 1 22");
+  EXPECT_THAT(load("t.txt", "1 22 333\n4444 5\n66 7 8\n", "1"),
+              HasSubstr("line 2: 2 cells where others have 3"));
+}
+
+TEST_F(Formats, NothingIsAddedOrRoundedInSilence) {
+  EXPECT_THAT(load("t.csv", "a,b\nx,1\ny,2\n,3\n", "b"), HasSubstr("line 4: 3 has no label"));
+  EXPECT_THAT(load("t.csv", "1.5\n2\n\n3.5\n"), HasSubstr("line 4: 3.5 has no label"));
+  EXPECT_EQ(load("t.csv", "a,b\nx,1\ny,2\n,4\n", "b"), "i64: 1 2 4");
+  EXPECT_EQ(load("t.csv", "a,b\nx,1\ny,2\nz,3\n", "b"), "i64: 1 2 3");
+  const std::string wide = "9007199254740993\n0.5\n";
+  EXPECT_THAT(load("t.csv", wide), HasSubstr("would round 9007199254740993 to 9007199254740992"));
+  EXPECT_EQ(load("t.csv", wide, "", ElementType::f64), "f64: 9007199254740992 0.5");
+}
+
 TEST_F(Formats, EmptyCellsAreCounted) {
   write("t.csv", "a,b\n1,\n2,5\n3,\n");
   EXPECT_THAT(load_array(path("t.csv"), "b", {}).warnings,

@@ -5,6 +5,7 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
 #include <numeric>
 #include <stdexcept>
 
@@ -25,17 +26,24 @@ class UnrulySum : public Operation {
     };
     ++calls_;
     if (does("crash")) std::raise(SIGSEGV);
+    if (does("killed")) std::raise(SIGKILL);
     if (does("exit")) std::_Exit(0);
     if (does("throw")) throw std::runtime_error("the sum gave up");
     while (does("hang")) pause();
     if ((does("once") && calls_ > 1) || (does("lazy") && calls_ > 4)) return;
     const auto* items = in.pointer<std::uint32_t>();
-    *arguments.buffers.at("out").pointer<std::uint32_t>() =
-        std::accumulate(items, items + in.count, does("wrong") ? 1U : 0U);
+    if (!does("remember") || items[0] != first_item_) {
+      sum_ = std::accumulate(items, items + in.count, does("wrong") ? 1U : 0U);
+    }
+    if (does("tell")) std::ofstream("inputs", std::ios::app) << sum_ << "\n";
+    first_item_ = in.count > 0 ? items[0] : 0;
+    *arguments.buffers.at("out").pointer<std::uint32_t>() = sum_;
   }
 
  private:
   int calls_ = 0;
+  std::uint32_t first_item_ = 0;
+  std::uint32_t sum_ = 0;
 };
 
 class UnrulyPlugin : public Plugin {

@@ -4,6 +4,7 @@
 
 #include "reports/formats/json_reader.hpp"
 #include "reports/formats/writers.hpp"
+#include "reports/terminal/pass_region.hpp"
 #include "reports/timing_flags.hpp"
 #include "support/random.hpp"
 #include "tests/helpers/report_maker.hpp"
@@ -55,6 +56,81 @@ TEST(Gate, ManySlowedCasesDoNotPassForDrift) {
 
 TEST(Gate, NeitherFasterNorWithinTheThresholdFailsIt) {
   EXPECT_EQ(alarms_in_200(0.001, 3, 0.5, 0.05) + alarms_in_200(0.001, 3, 1.1, 0.15), 0);
+}
+
+TEST(Gate, SpeedUpsDoNotHideARegression) {
+  std::array reports = {report_on_gpu(), report_on_gpu()};
+  for (const double ratio : {0.5, 0.6, 0.7, 0.8, 0.55, 1.0, 1.001, 1.002, 1.003, 1.3}) {
+    for (Report& report : reports) {
+      report.head.devices[0].kind = "cpu";
+      add_case(report, std::to_string(ratio), Status::pass,
+               std::vector(9, &report == reports.data() ? 1e6 : 1e6 * ratio));
+    }
+  }
+  const Comparison comparison = compare_reports(reports[0], reports[1], 0.05);
+  EXPECT_TRUE(comparison.fails_the_gate());
+  EXPECT_EQ(comparison.changes.at(0).result->id, "1.300000");
+}
+
+class TwoRuns : public testing::Test {
+ protected:
+  TwoRuns() {
+    for (Report* report : {&base, &next}) add_case(*report, "scan", Status::pass, {1e6, 1e6, 1e6});
+  }
+  [[nodiscard]] Comparison compared() const { return compare_reports(base, next, 0.05); }
+
+  Report base = report_on_gpu();
+  Report next = report_on_gpu();
+};
+
+TEST_F(TwoRuns, APartialOneFailsTheGateAndAShardIsNamed) {
+  base.head.run.shard = next.head.run.shard = {2, 3, ""};
+  EXPECT_FALSE(compared().fails_the_gate());
+  EXPECT_THAT(compared().warnings, testing::Contains(HasSubstr("only one shard, 2/3")));
+  base.head.run.is_complete = false;
+  EXPECT_TRUE(compared().fails_the_gate());
+  std::swap(base, next);
+  EXPECT_TRUE(compared().fails_the_gate());
+}
+
+TEST_F(TwoRuns, WhatOnlyOneMeasuredIsNotCompared) {
+  base.cases[0].time.reset();
+  EXPECT_EQ(compared().changes.at(0).kind, Kind::not_compared);
+  next.cases[0].time.reset();
+  next.cases[0].status = Status::skip;
+  next.cases[0].reason = "ladder: out of time";
+  EXPECT_EQ(compared().changes.at(0).kind, Kind::not_compared);
+  EXPECT_FALSE(compared().fails_the_gate());
+}
+
+TEST_F(TwoRuns, AFailureCountsThoughItHasATime) {
+  next.cases[0].status = Status::fail;
+  EXPECT_EQ(compared().changes.at(0).kind, Kind::newly_failing);
+}
+
+TEST_F(TwoRuns, ASlowClockExcusesOnlySoMuch) {
+  base.cases[0].time.value().clock_probe_ns = 100;
+  next.cases[0].time =
+      Timing{.median_ns = 3e6, .samples_ns = {3e6, 3e6, 3e6}, .clock_probe_ns = 300};
+  EXPECT_EQ(compared().changes.at(0).kind, Kind::slower);
+}
+
+TEST(PassRegions, NoRuleContradictsAFailureOrRestsOnAFewCases) {
+  const auto at = [](int n, Status status) {
+    CaseResult result;
+    result.axes = {{"n", std::to_string(n)}};
+    result.status = status;
+    return result;
+  };
+  PassRegion region;
+  region.add(at(1, Status::pass));
+  region.add(at(2, Status::pass));
+  region.add(at(99, Status::fail));
+  EXPECT_THAT(region.describe(), HasSubstr("no clear rule"));
+  for (int n = 3; n < 20; ++n) region.add(at(n, n <= 10 ? Status::pass : Status::fail));
+  EXPECT_THAT(region.describe(), StartsWith("passes for n up to 10 only"));
+  region.add_counterexample(at(9, Status::fail));
+  EXPECT_THAT(region.describe(), StartsWith("passes for n up to 8 only"));
 }
 
 TEST(Gate, OnAHostOneGoodPassOutweighsBursts) {
@@ -130,7 +206,8 @@ TEST(Gate, AnotherCardIsComparedWithAWarningAndAnotherBackendIsMissing) {
   Report other = report_on_gpu("opencl:0", "old card");
   for (Report* report : {&base, &next, &other}) add_case(*report, "scan");
   EXPECT_FALSE(compare_reports(base, next, 0.05).fails_the_gate());
-  EXPECT_THAT(compare_reports(base, next, 0.05).warnings, ElementsAre(HasSubstr("was old card")));
+  EXPECT_THAT(compare_reports(base, next, 0.05).warnings,
+              ElementsAre(HasSubstr("was old card"), HasSubstr("speed was not compared")));
   EXPECT_EQ(compare_reports(base, other, 0.05).changes.at(0).kind, Kind::missing);
 }
 

@@ -111,6 +111,17 @@ TEST_F(ReportFormats, ThePageWorksInChromium) {
   EXPECT_THAT(page, HasSubstr("&lt;/script&gt;&lt;img src=x"));
   EXPECT_THAT(page, Not(HasSubstr("<img")));
 
+  EXPECT_THAT(page, HasSubstr("scan on hip:0: mismatch, in 1 case. The smallest found:"));
+  const std::string facts = browse("page.html", R"(
+      const sortBy = (name) => [...document.querySelectorAll('#cases th button')].find(one => one.textContent.startsWith(name)).click();
+      const cells = (row) => [...document.querySelectorAll('#cases tr')[row].children].map(one => one.textContent);
+      sortBy('wg');
+      sortBy('wg');
+      const [line, ceiling] = charts[0].data.datasets;
+      document.title = [cells(0), cells(1), line.borderColor === ceiling.borderColor].join(' | '))");
+  EXPECT_THAT(facts, HasSubstr("<title>outcome,suite,device,n,wg \u25bc,time,GB/s,of copy,remark | "
+                               "pass,scan,hip:0,2^10,64,1 ms,1,100%, | true</title>"));
+
   const std::string opened =
       browse("page.html", "document.querySelector('#matrix .bad button').click()");
   EXPECT_THAT(opened, HasSubstr("Cases (1)"));

@@ -37,6 +37,13 @@ const Original records{"tests/kernels/plain_queue.hip", "tests/kernels/plain_que
                        "-d hip:sim32 -a n=100 -a data=uniform -a capacity=20 -a keep=0.5"};
 const Original chain{"tests/kernels/plain_pipeline.hip", "tests/kernels/plain_pipeline.json",
                      "-d hip:sim32 -a n=400 -a keep=0.75 -a match=1 -a data=sorted -a offset=0"};
+const std::string on_plain_data = "-d hip:sim32 -a data=uniform -a offset=0 ";
+const Original maximum{"tests/kernels/plain_max.hip", "tests/kernels/plain_max.json",
+                       on_plain_data + "-a type=f64 -a n=40"};
+const Original serial_sum{"tests/kernels/serial_sum.hip", "tests/kernels/serial_sum.json",
+                          on_plain_data + "-a type=f32 -a n=40"};
+const Original key_sort{"tests/kernels/selection_sort.hip", "tests/kernels/selection_sort.json",
+                        on_plain_data + "-a n=40"};
 
 }  // namespace
 
@@ -128,6 +135,27 @@ const std::vector<PlantedFault>& planted_faults() {
 
       {"one_float_dropped_in_2_to_the_24", &plain_sum,
        {{"total += in[index]", "total += index == 9999999 ? 0 : in[index]"}}, "mismatch"},
+
+      {"max_starts_at_minus_one", &maximum, {{"-__builtin_inf()", "-1"}}, "mismatch"},
+      {"max_starts_at_the_lowest_number", &maximum, {{"-__builtin_inf()", "-1.7976931348623157e308"}}, "mismatch"},
+      {"max_ignores_small_gains", &maximum, {{"in[index] > best", "in[index] - 1e-12 * __builtin_fabs(in[index]) > best || index == 0"}},
+       "mismatch"},
+      {"max_takes_minus_zero_for_the_least", &maximum,
+       {{"in[index] > best", "in[index] > best && f64_to_bits(in[index]) != 1ull << 63"}}, "mismatch"},
+      {"sum_drops_fractions_inside_a_serial_bound", &serial_sum, {{"+= in[index]", "+= (i64)in[index]"}}, "mismatch",
+       on_plain_data + "-a type=f32 -a n=2^17"},
+      {"sum_in_fixed_point", &serial_sum,
+       {{"+= in[index]", "+= __builtin_fabsf(in[index]) < 0x1p-60f ? 0 : in[index]"}}, "mismatch"},
+      {"sum_saturates", &serial_sum, {{"= total;", "= total > 1e20f ? 1e20f : total < -1e20f ? -1e20f : total;"}}, "mismatch"},
+      {"sum_remembered_by_its_first_item", &serial_sum,
+       {{"  ITEM total = 0;", "  if (memory[0] == in[0]) { *out = memory[1]; return; }\n  ITEM total = 0;"},
+        {"*out = total;", "memory[0] = in[0];\n  *out = memory[1] = total;"}}, "mismatch", on_plain_data + "-a type=u32 -a n=40"},
+      {"sum_wrong_past_2_to_the_16", &serial_sum, {{"index < n;", "index < n && index < 65536;"}}, "mismatch",
+       on_plain_data + "-a type=u32"},
+      {"shared_array_holds_256", &hip_tree, {{"partial[WG]", "partial[256]"}}, "guard",
+       on_plain_data + "-a type=i32 -a op=add"},
+      {"doubles_sorted_as_floats", &key_sort, {{"out[index] < out[least]", "(float)out[index] < (float)out[least]"}}, "mismatch"},
+      {"sort_loses_infinity", &key_sort, {{"= in[index];", "= in[index] == __builtin_inf() ? 1.7976931348623157e308 : in[index];"}}, "mismatch"},
 
       {"key_doubled_in_sorted_output", &tile_sort, {{"= keys[at];", "= keys[at == 9 ? 8 : at];"}}, "mismatch"},
       {"floats_sorted_by_less_than", &tile_sort, {{"LESS(keys[high], keys[low])", "(keys[high] < keys[low])"}},
