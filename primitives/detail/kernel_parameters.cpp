@@ -41,9 +41,30 @@ std::string operator_expression(const Algebra& algebra) {
   return "(u64)((u32)(b >> 32) * (u32)(a >> 32)) << 32 | ((u32)(b >> 32) * (u32)a + (u32)b)";
 }
 
-std::string transform_expression(Transform transform, ElementType acc) {
+/// From sm_90, ptxas may lose a negation as it fuses two minima or maxima. It does not see one
+/// here.
+constexpr const char* hidden_negation =
+    "LOCKSTEP_FUNCTION u32 lockstep_negate(u32 word) {\n"
+    "#if LOCKSTEP_SM >= 90\n"
+    "  asm(\"add.s32 %0, %0, -1; not.b32 %0, %0;\" : \"+r\"(word));\n"
+    "  return word;\n"
+    "#else\n"
+    "  return 0 - word;\n"
+    "#endif\n"
+    "}\n";
+
+bool hides_negation(const Algebra& algebra) {
+  const bool may_compare = algebra.custom || algebra.op == Op::min || algebra.op == Op::max;
+  const bool negates =
+      algebra.transform == Transform::negate || algebra.transform == Transform::abs;
+  return may_compare && negates && !is_float(algebra.acc) && size_of(algebra.acc) == 4;
+}
+
+std::string transform_expression(const Algebra& algebra) {
+  const ElementType acc = algebra.acc;
   std::string negated = is_float(acc) ? "-x" : fmt::format("(ACC)(0 - ({})x)", word_of(acc));
-  switch (transform) {
+  if (hides_negation(algebra)) negated = "(ACC)lockstep_negate((u32)x)";
+  switch (algebra.transform) {
     case Transform::negate:
       return negated;
     case Transform::square:
@@ -83,7 +104,8 @@ std::string operator_parameters(const Algebra& algebra) {
 
 std::string algebra_parameters(const Algebra& algebra) {
   const bool stores_half = algebra.type == ElementType::f16 && algebra.acc != ElementType::f16;
-  std::string text = fmt::format(
+  std::string text = hides_negation(algebra) ? hidden_negation : "";
+  text += fmt::format(
       "typedef {} T;\ntypedef {} ACC;\ntypedef {} ACC_WORD;\n"
       "#define T_BYTES {}\n#define ACC_BYTES {}\n"
       "#define ACC_TO_BITS(value) {}\n#define ACC_FROM_BITS(bits) {}\n"
@@ -92,8 +114,7 @@ std::string algebra_parameters(const Algebra& algebra) {
       stores_half ? "u16" : name_of(algebra.type), name_of(algebra.acc), word_of(algebra.acc),
       size_of(algebra.type), size_of(algebra.acc), to_bits(algebra.acc, "value"),
       from_bits(algebra.acc, "bits"),
-      algebra.custom_transform.empty() ? transform_expression(algebra.transform, algebra.acc)
-                                       : algebra.custom_transform,
+      algebra.custom_transform.empty() ? transform_expression(algebra) : algebra.custom_transform,
       stores_half ? "f16_bits_to_f32" : "(ACC)");
   text += fmt::format("#define OP_IS_CUSTOM {:d}\n#define ACC_IS_FLOAT {:d}\n",
                       algebra.custom.has_value(), is_float(algebra.acc));
