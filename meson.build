@@ -23,6 +23,7 @@ dl = cpp.find_library('dl', required: false)
 afresh = '-DCHECKED_AT=' + run_command('date', '+%s%N', check: true).stdout().strip()
 # Why each module that is not built is missing, by its name.
 left_out = {}
+embed = find_program('scripts/embed')
 
 # Each folder lists its sources. The targets are all declared here, so that the program, the library
 # and the modules land in one folder, where they find each other.
@@ -39,7 +40,6 @@ if has_charts
   page_files += files(get_option('chart_js') / 'chart.min.js')
 endif
 
-embed = find_program('scripts/embed')
 embedded = custom_target('embedded', output: 'embedded.cpp',
   input: kernel_files + files('primitives/tuning/shipped_tuning.json'),
   command: [embed, '@OUTPUT@', 'support/embedded.hpp', 'embedded_file', '@INPUT@'])
@@ -78,6 +78,20 @@ foreach name, module : backends + peers
     build_rpath: rpath, override_options: 'b_lundef=true', install: true, install_dir: module_folder,
     install_rpath: ':'.join(['$ORIGIN/..'] + (rpath == '' ? [] : rpath)))
 endforeach
+
+if checker_tool != {}
+  built += 'sim'
+  # In one batch, so that the scheduler's calls of the detectors are inlined.
+  modules += shared_module('lockstep-sim', checker_tool['sources'], name_prefix: '',
+    dependencies: [lockstep, dl, checker_tool['dependencies']], gnu_symbol_visibility: 'hidden',
+    override_options: ['b_lundef=true', 'unity_size=64'], install: true, install_dir: module_folder,
+    install_rpath: '$ORIGIN/..')
+  # Its time goes into LLVM's library, so optimising it would only slow the build.
+  modules += executable('lockstep-lower', lowering_sources, include_directories: root,
+    dependencies: checker_tool['llvm'], override_options: ['optimization=0', 'unity_size=64'],
+    install: true, install_dir: module_folder, install_rpath: checker_tool['llvm_folder'],
+    build_rpath: checker_tool['llvm_folder'])
+endif
 
 foreach name, peer : gpu_peers
   built += name

@@ -4,7 +4,7 @@ foreach stem : ['standalone', 'prelude', 'dialect', 'vendor', 'wg_reduce']
   in_kernel_headers += each_language
   kernel_files += each_language
 endforeach
-kernel_files += files('hip/kernels/simulator.hip', 'hip/sim/simulator_calls.hpp', 'opencl/kernels/probes.cl')
+kernel_files += files('opencl/kernels/probes.cl')
 
 common_backend_sources = files(
   'common/build_identity.cpp',
@@ -32,23 +32,6 @@ if opencl.found()
   }}
 endif
 
-boost_context = dependency('boost', modules: 'context', required: get_option('sim'))
-ffi = dependency('libffi', required: get_option('sim'))
-if boost_context.found() and ffi.found()
-  backends += {'sim': {
-    'option': 'sim',
-    'sources': [
-      'hip/sim/fiber.cpp',
-      'hip/sim/race_detector.cpp',
-      'hip/sim/scheduler.cpp',
-      'hip/sim/sim_backend.cpp',
-      'hip/sim/simulated_module.cpp',
-      'hip/sim/work_group.cpp',
-    ],
-    'dependencies': [boost_context, ffi],
-  }}
-endif
-
 runtime_compiler_source = files('hip/runtime_compiler.cpp')
 gpu_sources = ['hip/gpu_backend.cpp', 'hip/gpu_device.cpp', 'hip/runtime_compiler.cpp']
 
@@ -72,6 +55,8 @@ if amdhip.found() and cpp.has_header('hip/hiprtc.h', args: amd_arguments + afres
     'rpath': ':'.join(amd_folders),
   }}
 endif
+
+subdir('checker')
 
 cuda = run_command('sh', '-c', 'printf %s "${CUDA_PATH:-/usr/local/cuda}"', check: true).stdout()
 cuda_libraries = cuda / 'lib64'

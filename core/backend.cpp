@@ -22,7 +22,7 @@ const std::map<std::string, Remedy>& remedies() {
        {"ROCm (set ROCM_PATH) or libamdhip64-dev", "install the ROCm that it was built against"}},
       {"nvidia",
        {"the CUDA toolkit (set CUDA_PATH)", "install NVIDIA's driver and the toolkit's NVRTC"}},
-      {"sim", {"libboost-context-dev", "install Boost.Context"}}};
+      {"sim", {"what scripts/install-packages lists", "install Boost.Context"}}};
   return table;
 }
 

@@ -36,4 +36,4 @@ std::string why_left_out(const std::string& module);
 }  // namespace lockstep
 
 /// What each backend module exports.
-extern "C" lockstep::Backend* lockstep_backend();
+extern "C" __attribute__((visibility("default"))) lockstep::Backend* lockstep_backend();

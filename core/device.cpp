@@ -58,8 +58,7 @@ void Device::fill(const Buffer& buffer, u8 byte) {
 }
 
 std::shared_ptr<const Program> Device::build(ProgramSource source) {
-  if (source.is_checked_as_written && info_.kind == DeviceKind::checker &&
-      info_.language == Language::opencl) {
+  if (source.is_checked_as_written && info_.is_oclgrind()) {
     source.options += " -cl-opt-disable";
   }
   source.options = trim(source.options + " " + options_.build_options);

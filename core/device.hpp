@@ -38,6 +38,8 @@ struct DeviceOptions {
   bool use_cache = true;
   /// No launch may have more work-items. Tests lower it to exercise the plans' splitting.
   u64 max_launch_items = (u64{1} << 32U) - 1;
+  /// The checker fails a launch that takes longer, and says where it was. 0 is no limit.
+  double launch_seconds = 0;
 };
 
 /// How the work inside a timed sample behaves.
@@ -115,6 +117,8 @@ class Device {
   virtual bool evict(std::span<const Buffer> /*buffers*/) { return false; }
   /// Restarts the choices of a device that makes random ones, so that a failure can be replayed.
   virtual void reseed(u64 /*seed*/) {}
+  /// What a checker has remarked on since the last call. None of it is a failure.
+  virtual std::vector<std::string> take_notes() { return {}; }
 
   /// Records builds and launches in `trace` until called with null.
   void set_trace(Trace* trace) { trace_ = trace; }

@@ -12,8 +12,10 @@ namespace lockstep {
 
 enum class Language : u8 { none, opencl, hip };
 
-/// `checker` is the simulator or Oclgrind: it sees exact bounds, and its times mean nothing.
+/// `checker` is Lockstep's own or Oclgrind: it sees exact bounds, and its times mean nothing.
 enum class DeviceKind : u8 { gpu, cpu, checker };
+
+inline constexpr const char* simulator_platform = "Lockstep simulator";
 
 /// Names of optional features. A skip for a missing one carries the name.
 namespace feature {
@@ -49,6 +51,9 @@ struct DeviceInfo {
   std::vector<std::string> driver_faults = {};
 
   [[nodiscard]] bool has(std::string_view feature_name) const;
+  /// Whether this is one of the devices of Lockstep's own checker.
+  [[nodiscard]] bool is_simulated() const { return platform == simulator_platform; }
+  [[nodiscard]] bool is_oclgrind() const { return kind == DeviceKind::checker && !is_simulated(); }
   /// Such as 90 for sm_90, and 0 for other vendors.
   [[nodiscard]] int nvidia_capability() const;
   /// Throws Unsupported if the feature is missing. `purpose` says what needs it.

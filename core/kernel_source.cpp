@@ -53,8 +53,10 @@ bool ends_in_comment(std::string_view line, bool in_comment) {
 
 class Expander {
  public:
-  Expander(const std::vector<fs::path>& include_paths, Language language)
-      : include_paths_(include_paths), extension_(language == Language::hip ? ".hip" : ".cl") {}
+  Expander(const std::vector<fs::path>& include_paths, const DeviceInfo& device)
+      : include_paths_(include_paths),
+        extension_(device.language == Language::hip ? ".hip" : ".cl"),
+        has_real_headers_(device.is_simulated() && device.language == Language::hip) {}
 
   std::string text;
 
@@ -128,7 +130,7 @@ class Expander {
 
   /// False leaves the line to the compiler, which complains only if its branch is live.
   bool add_header(const std::string& header, const fs::path& includer) {
-    if (contains(replaced_headers, header)) return true;
+    if (contains(replaced_headers, header)) return !has_real_headers_;
     if (add_builtin(header)) return true;
     std::vector<fs::path> folders = {includer.parent_path()};
     folders.insert(folders.end(), include_paths_.begin(), include_paths_.end());
@@ -144,6 +146,7 @@ class Expander {
 
   const std::vector<fs::path>& include_paths_;
   std::string extension_;
+  bool has_real_headers_;
   std::vector<std::string> open_files_;
 };
 
@@ -151,9 +154,10 @@ std::string target_macros(const DeviceInfo& device, u64 group_size) {
   return fmt::format(
       "#define WAVE_WIDTH {}\n#define LOCKSTEP_GROUP_SIZE {}\n#define LOCKSTEP_SM {}\n"
       "#define LOCKSTEP_SIMULATOR {:d}\n#define LOCKSTEP_FP16 {:d}\n#define LOCKSTEP_FP64 {:d}\n"
-      "#define LOCKSTEP_ATOMICS64 {:d}\n",
+      "#define LOCKSTEP_ATOMICS64 {:d}\n#define LOCKSTEP_OCLGRIND {:d}\n",
       device.wave_width, group_size, device.nvidia_capability(), device.kind == DeviceKind::checker,
-      device.has(feature::fp16), device.has(feature::fp64), device.has(feature::atomics64));
+      device.has(feature::fp16), device.has(feature::fp64), device.has(feature::atomics64),
+      device.is_oclgrind());
 }
 
 }  // namespace
@@ -191,13 +195,18 @@ std::string expand_source(const ProgramSource& source, const DeviceInfo& device)
     }
   }
 
-  Expander expander(include_paths, device.language);
+  Expander expander(include_paths, device);
   const auto add_builtin = [&](const std::string& stem) {
     if (!expander.add_builtin(std::string(builtin_folder) + stem))
       throw UsageError("no built-in kernel file is named " + stem);
   };
   expander.text = target_macros(device, source.group_size);
   add_builtin("prelude");
+  const auto is_cuda = [](const std::string& file) {
+    return file.ends_with(".cu") || file.ends_with(".cuh");
+  };
+  if (device.is_simulated() && std::ranges::any_of(source.files, is_cuda))
+    expander.text += "#include <cuda_runtime.h>\n";
   expander.text += "#line 1 \"parameters\"\n" + source.parameters;
   for (const auto& file : source.files) {
     if (!has_text(file, ".") && !has_text(file, "/")) {

@@ -80,6 +80,7 @@ struct CaseResult {
   std::optional<Mismatch> mismatch;
   std::optional<Timing> time;
   std::map<std::string, double> metrics;
+  std::vector<std::string> notes;  ///< a checker's remarks, which fail nothing
   std::optional<Expectation> expectation;
   double seconds = 0;  ///< that its checks took, or else its build
 

@@ -47,7 +47,11 @@ KernelCache::KernelCache(const DeviceInfo& device, const DeviceOptions& options,
 
 std::string KernelCache::key(const std::string& source, const std::string& options) const {
   if (reads_other_files(source, options)) return unkept + hash_text(never_seen());
-  return hash_text(fmt::format("{}{}\n{}", toolchain_, options, source));
+  return key_of_text(options + "\n" + source);
+}
+
+std::string KernelCache::key_of_text(const std::string& text) const {
+  return hash_text(toolchain_ + text);
 }
 
 std::optional<std::string> KernelCache::load(const std::string& key) const {

@@ -27,6 +27,8 @@ class KernelCache {
 
   /// Always a new one for a source that reads other files, since those may have changed.
   [[nodiscard]] std::string key(const std::string& source, const std::string& options) const;
+  /// For a compiler that says which files it read. The caller must see that they are unchanged.
+  [[nodiscard]] std::string key_of_text(const std::string& text) const;
   [[nodiscard]] std::optional<std::string> load(const std::string& key) const;
   /// A cache that cannot be written only costs time, so this does not fail.
   void store(const std::string& key, const std::string& binary) const;

@@ -99,6 +99,7 @@ CaseResult parse_case(const JsonView& json) {
   if (const auto time = json.find("time"); time && result.status == Status::pass)
     result.time = parse_timing(*time);
   // JSON has no NaN or infinity, so those were written as null.
+  for (const JsonView& note : json.items_of("notes")) result.notes.push_back(note.text());
   for (const auto& metric : json.members_of("metrics")) {
     result.metrics[metric.first] = json["metrics"].number_or(metric.first, NAN);
   }

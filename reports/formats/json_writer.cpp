@@ -71,6 +71,7 @@ Json case_json(const CaseResult& result) {
     if (!time->flags.empty()) json["time"]["flags"] = time->flags;
   }
   if (result.seconds > 0) json["seconds"] = std::ceil(result.seconds * 1e6) / 1e6;
+  if (!result.notes.empty()) json["notes"] = result.notes;
   if (!result.metrics.empty()) json["metrics"] = result.metrics;
   if (const auto& known = result.expectation) {
     json["expectation"] = {

@@ -138,6 +138,7 @@ bool Executor::check(const Job& job, Variant& variant, std::optional<GuardedBuff
     save_array(job.output, applied.items);
     variant.result.reason = applied.remarks;
   });
+  variant.result.notes = device_.take_notes();
   variant.result.seconds = clock.seconds();
   return variant.result.status == Status::pass;
 }

@@ -78,8 +78,10 @@ void serve() {
   Providers providers;
   try {
     if (setup.index >= 0) {
-      device = load_backend(setup.backend)
-                   .open(static_cast<size_t>(setup.index), {setup.build_options, setup.use_cache});
+      DeviceOptions options{setup.build_options, setup.use_cache};
+      // Early enough for the checker to say where the kernel was.
+      options.launch_seconds = 0.8 * setup.timeout;
+      device = load_backend(setup.backend).open(static_cast<size_t>(setup.index), options);
       device->make_current();
     } else if (!setup.backend.empty()) {
       greeting.devices = load_backend(setup.backend).list();

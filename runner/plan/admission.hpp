@@ -9,7 +9,7 @@ namespace lockstep {
 /// A device, and how the sweep uses it.
 struct Target {
   DeviceEntry device;
-  /// Oclgrind joined unasked, for the small cases of users' kernels only.
+  /// A checker that joined unasked, for users' kernels only.
   bool is_race_check = false;
 };
 

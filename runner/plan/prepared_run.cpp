@@ -84,23 +84,28 @@ std::vector<ProviderInfo> load_providers(WorkerSetup& setup, PlanRequest& reques
   return providers;
 }
 
-void add_oclgrind(PreparedRun& run) {
+/// A driver rarely shows a race, so users' OpenCL kernels also go to the checker.
+void add_checkers(PreparedRun& run) {
   const auto any_target = [&](const auto& test) {
     return std::any_of(run.targets.begin(), run.targets.end(),
                        [&](const Target& target) { return test(target.device); });
   };
-  if (any_target([](const DeviceEntry& device) { return device.is_oclgrind(); })) return;
-  if (run.request.sanitize) {
+  const auto is_opencl = [](const auto& one) { return one.language == Language::opencl; };
+  const auto is_driver = [&](const DeviceEntry& device) {
+    return is_opencl(device.info) && device.info.kind != DeviceKind::checker;
+  };
+  const auto is_checker = [&](const DeviceEntry& device) {
+    return is_opencl(device.info) && device.info.is_simulated();
+  };
+  if (std::ranges::any_of(run.providers, is_opencl) && any_target(is_driver) &&
+      !any_target(is_checker)) {
+    for (const DeviceEntry& device : find_checkers(Language::opencl).devices)
+      run.targets.push_back({device, true});
+  }
+  if (run.request.sanitize &&
+      !any_target([](const DeviceEntry& device) { return device.is_oclgrind(); })) {
     run.targets.push_back({select_devices({"opencl:oclgrind"}).at(0)});
     run.targets.back().device.is_named = false;
-    return;
-  }
-  const bool has_users_opencl =
-      std::any_of(run.providers.begin(), run.providers.end(),
-                  [](const auto& provider) { return provider.language == Language::opencl; });
-  const auto is_opencl = [](const DeviceEntry& device) { return device.backend == "opencl"; };
-  if (has_users_opencl && any_target(is_opencl) && find_program("oclgrind")) {
-    run.targets.push_back({select_devices({"opencl:oclgrind"}).at(0), true});
   }
 }
 
@@ -140,9 +145,10 @@ PreparedRun prepare_run(RunRequest request, std::optional<Profile> profile) {
   run.plan = make_plan(planning);
   if (!request.shard.empty()) run.shard = take_shard(request.shard, request.worker.seed, run.plan);
   run.sampling = profile->sampling;
+  request.worker.timeout = request.timeout;
   run.request = std::move(request);
   for (auto& device : select_devices(run.request.devices)) run.targets.push_back({device});
-  add_oclgrind(run);
+  add_checkers(run);
   return run;
 }
 
@@ -217,7 +223,10 @@ std::vector<std::string> PreparedRun::impls_beyond_the_fingerprint() const {
 }
 
 std::string PreparedRun::fingerprint() const {
-  std::string facts = encode(request.worker) + join(request.required, ",") +
+  // A run may be resumed with more time.
+  WorkerSetup worker = request.worker;
+  worker.timeout = 0;
+  std::string facts = encode(worker) + join(request.required, ",") +
                       file_identity("/proc/self/exe") + file_identity(library_file()) +
                       known_tuning().text();
   if (!request.worker.input.empty()) facts += hash_text(read_file(request.worker.input));

@@ -39,7 +39,7 @@ Schedule make_schedule(const PreparedRun& run, const Target& target) {
     ++schedule.cases;
     if (admission.kind == Admission::Kind::is_answered) {
       schedule.answered.push_back(position);
-    } else if (planned.ladder > 0 && !target.is_race_check) {
+    } else if (planned.ladder > 0) {
       schedule.ladders[planned.ladder].push_back(position);
     } else if (may_time && planned.is_timed && subject.count("n") > 0) {
       batch_for(problem_of(subject)).push_back(position);

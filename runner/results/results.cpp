@@ -89,6 +89,13 @@ void Results::record(size_t target, size_t position, CaseResult result) {
     result.status = Status::fail;
     result.reason = "required: " + result.reason;
   }
+  // What a driver builds may use that vendor's extensions, which is no fault of the kernel.
+  if (run_.targets[target].is_race_check && result.detector() == "build") {
+    result.status = Status::skip;
+    result.notes.push_back(
+        fmt::format("the checker cannot build {}: {}", result.axis("impl"),
+                    first_line(result.reason.substr(result.detector().size() + 2))));
+  }
   journal_.record(slot_of(target, position), result);
 }
 
@@ -138,6 +145,7 @@ std::vector<std::string> Results::notes() const {
   std::vector<std::string> notes = run_.warnings;
   std::set<std::string> on_hardware;
   std::set<std::string> on_checker;
+  std::set<std::string> from_checkers;
   for (size_t target = 0; target < run_.targets.size(); ++target) {
     const DeviceEntry& device = run_.targets[target].device;
     for (const auto& remark : device.info.remarks()) notes.push_back(device.id + ": " + remark);
@@ -147,21 +155,27 @@ std::vector<std::string> Results::notes() const {
     }
     for (size_t position = 0; position < run_.plan.cases.size(); ++position) {
       const size_t slot = slot_of(target, position);
-      if (!journal_.has(slot) || journal_.status(slot) >= Status::skip) continue;
+      if (!journal_.has(slot)) continue;
+      if (device.info.is_simulated() && journal_.status(slot) != Status::out_of_scope) {
+        for (std::string& note : journal_.read(slot).notes) from_checkers.insert(std::move(note));
+      }
+      if (journal_.status(slot) >= Status::skip) continue;
       const std::string& id = run_.plan.cases[position].id;
       (device.info.kind == DeviceKind::checker ? on_checker : on_hardware)
-          .insert(
-              fmt::format("{:d}{}", device.backend == "opencl", id.substr(id.rfind("/impl=") + 6)));
+          .insert(fmt::format("{:d}{}", device.info.language == Language::opencl,
+                              id.substr(id.rfind("/impl=") + 6)));
     }
   }
+  notes.insert(notes.end(), from_checkers.begin(), from_checkers.end());
   for (const ProviderInfo& provider : run_.providers) {
     const bool is_opencl = provider.language == Language::opencl;
     const std::string key = fmt::format("{:d}{}", is_opencl, provider.name);
     if (provider.flag != "--kernel" || !on_hardware.contains(key) || on_checker.contains(key))
       continue;
     notes.push_back(fmt::format("races were not checked in {}: {}", provider.path,
-                                is_opencl ? "that needs oclgrind, and a case of at most 2100 items"
-                                          : "add -d hip:sim32 -d hip:sim64, and a small size"));
+                                is_opencl
+                                    ? "that needs the checker, and a case of at most 2^17 items"
+                                    : "add -d hip:sim32 -d hip:sim64, and a small size"));
   }
   return notes;
 }

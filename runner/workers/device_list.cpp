@@ -23,7 +23,9 @@ std::string id_for(const std::string& source, size_t index, const DeviceInfo& in
                    size_t& hip_gpus) {
   if (source == "cpu") return "cpu";
   if (source == "oclgrind") return "opencl:oclgrind";
-  if (source == "sim") return fmt::format("hip:sim{}", info.wave_width);
+  if (source == "sim")
+    return fmt::format("{}:sim{}", info.language == Language::hip ? "hip" : "opencl",
+                       info.wave_width);
   return source == "opencl" ? fmt::format("opencl:{}", index) : fmt::format("hip:{}", hip_gpus++);
 }
 
@@ -59,19 +61,19 @@ DeviceList find_devices(const std::vector<std::string>& sources) {
 std::vector<std::string> sources_for(const std::string& pattern) {
   if (pattern == "cpu") return {"cpu"};
   if (pattern == "opencl:oclgrind") return {"oclgrind"};
+  if (pattern.starts_with("hip:sim") || pattern.starts_with("opencl:sim")) return {"sim"};
   if (pattern == "opencl" || pattern.starts_with("opencl:")) return {"opencl"};
-  if (pattern.starts_with("hip:sim")) return {"sim"};
   if (pattern == "hip" || pattern.starts_with("hip:")) return {"amd", "nvidia"};
-  throw UsageError(
-      fmt::format("unknown device '{}'; valid: cpu, opencl, opencl:N, opencl:NAME, "
-                  "opencl:oclgrind, hip, hip:N, "
-                  "hip:NAME, hip:sim32, hip:sim64",
-                  pattern));
+  throw UsageError(fmt::format(
+      "unknown device '{}'; valid: cpu, opencl, opencl:N, opencl:NAME, "
+      "opencl:sim32, opencl:sim64, opencl:oclgrind, hip, hip:N, hip:NAME, hip:sim32, hip:sim64",
+      pattern));
 }
 
 bool matches(const std::string& pattern, const DeviceEntry& device) {
   const size_t colon = pattern.find(':');
   if (device.id == pattern || colon == std::string::npos) return true;
+  if (!device.id.starts_with(pattern.substr(0, colon))) return false;
   const std::string wanted = pattern.substr(colon + 1);
   // A short number is an index, and a long one part of a name such as "RX 7900".
   if (is_digits(wanted) && wanted.size() < 3) return false;
@@ -105,13 +107,20 @@ DeviceList find_all_devices() {
   return find_devices(sources);
 }
 
+DeviceList find_checkers(Language language) {
+  DeviceList list = find_devices({"sim"});
+  std::erase_if(list.devices,
+                [&](const DeviceEntry& device) { return device.info.language != language; });
+  return list;
+}
+
 std::vector<DeviceEntry> select_devices(const std::vector<std::string>& patterns) {
   std::vector<DeviceEntry> selected;
   if (patterns.empty()) {
     selected = find_devices(real_backends).devices;
     const auto is_hip = [](const DeviceEntry& device) { return device.id.starts_with("hip:"); };
     if (std::any_of(selected.begin(), selected.end(), is_hip)) return selected;
-    for (auto& device : find_devices({"sim"}).devices) selected.push_back(std::move(device));
+    for (auto& device : find_checkers(Language::hip).devices) selected.push_back(std::move(device));
   }
   for (const auto& given : patterns) {
     const std::string pattern = lower_case(given);

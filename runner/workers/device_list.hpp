@@ -24,9 +24,11 @@ struct DeviceList {
 };
 
 DeviceList find_all_devices();
+/// The checker at both widths.
+DeviceList find_checkers(Language language);
 
-/// The devices that `-d` patterns name. With none: every device, and the simulators where there is
-/// no HIP GPU. Throws MissingDevice, with the reason, if a pattern matches nothing.
+/// The devices that `-d` patterns name. With none: every device, and the HIP checkers where there
+/// is no HIP GPU. Throws MissingDevice, with the reason, if a pattern matches nothing.
 std::vector<DeviceEntry> select_devices(const std::vector<std::string>& patterns);
 
 }  // namespace lockstep

@@ -16,7 +16,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Scope, obeys, domain, n_multiple, n_max, take
                                    takes_group_shapes, layout)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProviderInfo, name, flag, path, language, suites)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkerSetup, backend, index, device_id, under_oclgrind,
-                                   build_options, use_cache, seed, kernels, plugins, input, column)
+                                   build_options, use_cache, seed, timeout, kernels, plugins, input,
+                                   column)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Greeting, devices, providers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, least_samples, seconds, target_error)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, mode, ids, sampling, save_to, output)

@@ -22,6 +22,7 @@ struct WorkerSetup {
   std::string build_options;
   bool use_cache = true;
   u64 seed = 0;
+  double timeout = 0;  ///< after which the parent ends the worker, or 0
   std::vector<std::string> kernels;
   std::vector<std::string> plugins;
   std::string input;

@@ -18,8 +18,7 @@
 #define WG_Z 1
 #endif
 
-// A macro, so that the simulator reports the caller's line.
-#define group_barrier() __syncthreads()
+LOCKSTEP_FUNCTION void group_barrier() { __syncthreads(); }
 LOCKSTEP_FUNCTION u32 group_index() { return blockIdx.x; }
 LOCKSTEP_FUNCTION u32 group_count() { return gridDim.x; }
 

@@ -1,4 +1,4 @@
-// Precedes every HIP program, and makes AMD, NVIDIA and the simulator look alike: fixed-width
+// Precedes every HIP program, and makes AMD and NVIDIA look alike: fixed-width
 // types, f16, and HIP's wave operations. WAVE_WIDTH and the LOCKSTEP_* macros above this file come
 // from the device.
 
@@ -35,11 +35,7 @@ using ::u8;
 }  // namespace std
 #endif
 
-#if LOCKSTEP_SIMULATOR
-#include "lockstep/simulator.hip"
-#define LOCKSTEP_FUNCTION static inline
-#define LOCKSTEP_UNROLL
-#elif LOCKSTEP_SM
+#if LOCKSTEP_SM
 #define LOCKSTEP_FUNCTION static __device__ __forceinline__
 #define LOCKSTEP_UNROLL _Pragma("unroll")
 #else
@@ -73,7 +69,7 @@ LOCKSTEP_FUNCTION u16 f32_to_f16_bits(f32 value) {
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
   return bits;
 }
-#elif !LOCKSTEP_SIMULATOR
+#else
 LOCKSTEP_FUNCTION f32 f16_bits_to_f32(u16 bits) { return lockstep_bit_cast<_Float16>(bits); }
 LOCKSTEP_FUNCTION u16 f32_to_f16_bits(f32 value) { return lockstep_bit_cast<u16>((_Float16)value); }
 #endif

@@ -11,7 +11,7 @@
 #endif
 
 #define USES_PTX (NATIVE && LOCKSTEP_SM > 0)
-#define USES_AMD (NATIVE && LOCKSTEP_SM == 0 && !LOCKSTEP_SIMULATOR)
+#define USES_AMD (NATIVE && LOCKSTEP_SM == 0)
 
 // RESIDENT_GROUPS caps the registers, so that this many groups fit a compute unit.
 #if USES_PTX && defined(RESIDENT_GROUPS)

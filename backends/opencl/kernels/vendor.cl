@@ -171,7 +171,7 @@ LOCKSTEP_FUNCTION void store_word(global u64* word, u64 value) { atom_xchg(word,
 // Hints that never change a result.
 
 // Oclgrind loses track of which bytes are initialised when a vector is reinterpreted.
-#if LOCKSTEP_SIMULATOR
+#if LOCKSTEP_OCLGRIND
 typedef struct {
   u32 x, y, z, w;
 } __attribute__((aligned(16))) FourWords;

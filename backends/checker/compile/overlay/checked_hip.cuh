@@ -1,0 +1,119 @@
+// Precedes every HIP and CUDA source on the checker: the installed HIP, and what newer releases and
+// CUDA have that it may lack.
+#pragma once
+
+#define HIP_DISABLE_WARP_SYNC_BUILTINS
+// The host API comes first, since its structs have members with the names that are hidden below.
+#include <hip/hip_runtime_api.h>
+
+#define warpSize hip_warp_size
+#define threadIdx hip_thread_idx
+#define blockIdx hip_block_idx
+#define blockDim hip_block_dim
+#define gridDim hip_grid_dim
+#define __syncwarp hip_sync_warp
+#define __activemask hip_active_mask
+#include <hip/hip_runtime.h>
+// A source has these two only if it asks for the header.
+#define half hip_half
+#define half2 hip_half2
+#include <hip/amd_detail/amd_hip_fp16.h>
+#undef half2
+#undef half
+#undef __activemask
+#undef __syncwarp
+#undef gridDim
+#undef blockDim
+#undef blockIdx
+#undef threadIdx
+#undef warpSize
+
+#include <cfloat>
+#include <climits>
+#include <type_traits>
+
+#define LOCKSTEP_BUILTIN __device__ inline __attribute__((always_inline))
+
+// In HIP 5, `threadIdx.x` is an object, which templates and printf take amiss.
+#define LOCKSTEP_COORDINATES(name, query)                                   \
+  struct Lockstep_##name {                                                  \
+    __declspec(property(get = get_x)) unsigned x;                           \
+    __declspec(property(get = get_y)) unsigned y;                           \
+    __declspec(property(get = get_z)) unsigned z;                           \
+    static LOCKSTEP_BUILTIN unsigned get_x() { return query(0); }           \
+    static LOCKSTEP_BUILTIN unsigned get_y() { return query(1); }           \
+    static LOCKSTEP_BUILTIN unsigned get_z() { return query(2); }           \
+    LOCKSTEP_BUILTIN operator dim3() const { return dim3(x, y, z); }        \
+    LOCKSTEP_BUILTIN operator uint3() const { return make_uint3(x, y, z); } \
+  };                                                                        \
+  static constexpr __device__ Lockstep_##name name {}
+LOCKSTEP_COORDINATES(threadIdx, __ockl_get_local_id);
+LOCKSTEP_COORDINATES(blockIdx, __ockl_get_group_id);
+LOCKSTEP_COORDINATES(blockDim, __ockl_get_local_size);
+LOCKSTEP_COORDINATES(gridDim, __ockl_get_num_groups);
+#undef LOCKSTEP_COORDINATES
+
+template <class A, class B>
+using LockstepMixed =
+    std::enable_if_t<!std::is_same<A, B>::value && std::is_convertible<A, double>::value &&
+                         std::is_convertible<B, double>::value,
+                     decltype(std::declval<A>() + std::declval<B>())>;
+
+template <class A, class B>
+__host__ __device__ inline LockstepMixed<A, B> min(A a, B b) {
+  const LockstepMixed<A, B> first = a, second = b;
+  return second < first || first != first ? second : first;
+}
+
+template <class A, class B>
+__host__ __device__ inline LockstepMixed<A, B> max(A a, B b) {
+  const LockstepMixed<A, B> first = a, second = b;
+  return second > first || first != first ? second : first;
+}
+
+// Templates, so that a release which has the function keeps its own.
+
+template <class = void>
+LOCKSTEP_BUILTIN void __trap() {
+  __builtin_trap();
+}
+
+template <class = void>
+LOCKSTEP_BUILTIN void __nanosleep(unsigned) {
+  __builtin_amdgcn_s_sleep(1);
+}
+
+template <class = void>
+LOCKSTEP_BUILTIN int __dp4a(int a, int b, int sum) {
+  for (int shift = 0; shift < 32; shift += 8)
+    sum += (signed char)(a >> shift) * (signed char)(b >> shift);
+  return sum;
+}
+
+template <class = void>
+LOCKSTEP_BUILTIN unsigned __dp4a(unsigned a, unsigned b, unsigned sum) {
+  for (int shift = 0; shift < 32; shift += 8) sum += (a >> shift & 255) * (b >> shift & 255);
+  return sum;
+}
+
+// Hints for the caches, which the checker does not have.
+#define LOCKSTEP_LOAD(name)                \
+  template <class T>                       \
+  LOCKSTEP_BUILTIN T name(const T* from) { \
+    return *from;                          \
+  }
+#define LOCKSTEP_STORE(name)                                              \
+  template <class T>                                                      \
+  LOCKSTEP_BUILTIN void name(T* to, const std::common_type_t<T>& value) { \
+    *to = value;                                                          \
+  }
+// clang-format off
+LOCKSTEP_LOAD(__ldg) LOCKSTEP_LOAD(__ldca) LOCKSTEP_LOAD(__ldcg) LOCKSTEP_LOAD(__ldcs)
+LOCKSTEP_LOAD(__ldlu) LOCKSTEP_LOAD(__ldcv)
+LOCKSTEP_STORE(__stcg) LOCKSTEP_STORE(__stcs) LOCKSTEP_STORE(__stwb) LOCKSTEP_STORE(__stwt)
+// clang-format on
+#undef LOCKSTEP_STORE
+#undef LOCKSTEP_LOAD
+
+#include "more_atomics.cuh"
+#include "wave_operations.cuh"

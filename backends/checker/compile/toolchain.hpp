@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/device_info.hpp"
+#include "support/files.hpp"
+
+namespace lockstep::checker {
+
+/// The programs and files that turn a source into a module. The build chose them, so that all are
+/// of one LLVM.
+struct Toolchain {
+  /// Throws MissingDevice, naming each piece that is not there.
+  static Toolchain find(Language language);
+
+  /// How clang is called for a source of this language, before any file or option of the user's.
+  [[nodiscard]] std::vector<std::string> clang_for(Language language, u64 wave_width) const;
+  [[nodiscard]] std::vector<fs::path> libraries_for(Language language) const;
+  [[nodiscard]] fs::path hip_header(const std::string& name) const {
+    return hip / "include/hip" / name;
+  }
+
+  std::string version;
+  fs::path clang;
+  fs::path lower;
+  fs::path linker;
+  fs::path bitcode;  ///< the folder of AMD's device libraries
+  fs::path hip;      ///< the folder above HIP's `include`
+};
+
+/// Runs one of the programs. Throws a BuildError with all that it printed if it fails.
+void run_tool(std::vector<std::string> words);
+
+}  // namespace lockstep::checker

@@ -1,0 +1,100 @@
+#pragma once
+
+#include "backends/checker/detect/bounds.hpp"
+#include "backends/checker/detect/divergence.hpp"
+#include "backends/checker/detect/race_reports.hpp"
+#include "backends/checker/detect/spins.hpp"
+#include "backends/checker/detect/unspecified.hpp"
+#include "core/errors.hpp"
+
+namespace lockstep::checker {
+
+/// The events of a launch. Each goes to the detectors that listen to it, and may throw a Finding.
+class Detectors {
+ public:
+  explicit Detectors(u32 wave_width) : races_(wave_width) {}
+  Detectors(const Detectors&) = delete;
+  Detectors& operator=(const Detectors&) = delete;
+
+  Reporter& reporter() { return reporter_; }
+
+  /// Throws Unsupported if the host lacks the memory to watch it.
+  void on_launch(const Job& job, const MemoryMap& memory);
+  void on_group_start(const WorkGroup& group) {
+    races_.begin_group(group.slot, group.number, group.items().size());
+  }
+  void on_group_end(const WorkGroup& group);
+  void on_step(const WorkItem& item, bool is_progress) {
+    spins_.on_step(item);
+    if (is_progress) spins_.on_progress();
+  }
+
+  void on_access(const Access& access) {
+    if (access.changes && access.place.space != Space::own) spins_.on_progress();
+    if (access.place.watched == Place::unwatched) return;
+    const auto* conflict = races_.record({{access.item.group->slot, access.item.index},
+                                          access.site,
+                                          static_cast<size_t>(access.place.space),
+                                          access.place.watched,
+                                          access.bytes,
+                                          access.writes,
+                                          access.changes});
+    if (conflict != nullptr) race_reports_.on_conflict(access, *conflict);
+  }
+  void on_fence(const WorkItem& item, u32 site, unsigned spaces, unsigned flags, Scope scope) {
+    races_.ordering().fence({item.group->slot, item.index}, spaces, flags, scope);
+    race_reports_.on_fence(site, spaces, flags, scope);
+  }
+  /// Every work-item has reached some barrier.
+  void on_barrier(const WorkGroup& group);
+  void on_wave_operation(const WorkItem& item) {
+    if (item.sites[item.site].has(Site::has_mask) &&
+        (item.offer.mask_or_fallback >> item.lane & 1U) == 0)
+      report_caller_left_out(reporter_, item);
+  }
+  void on_wave_sync(const WorkGroup& group, u32 wave, u64 lanes, unsigned spaces) {
+    races_.ordering().sync_wave(group.slot, wave, lanes, spaces);
+  }
+
+  [[noreturn]] void on_stray(const Access& access) { report_stray(reporter_, *memory_, access); }
+  void on_bad_index(const WorkItem& item, u32 site, u64 index, u64 length) {
+    report_index(reporter_, item, site, index, length);
+  }
+  void on_private_overrun(const WorkItem& item, u32 site, u64 offset, u64 bytes, u64 size) {
+    report_private_overrun(reporter_, item, site, offset, bytes, size);
+  }
+
+  Taint on_unset_read(const Access& read) { return unspecified_.from_unset(read, *memory_); }
+  Taint on_idle_lane(const WorkItem& item, u32 lane) {
+    return unspecified_.from_idle_lane(item, lane);
+  }
+  void on_bad_store(const Access& write, Taint taint) {
+    unspecified_.report(write.item, write.site, taint, "stores");
+  }
+  void on_bad_use(const WorkItem& item, u32 site, Taint taint);
+
+  [[noreturn]] void on_group_stuck(const WorkGroup& group) { report_split_group(reporter_, group); }
+  void on_wave_stuck(const WorkGroup& group, u32 wave) {
+    report_split_wave(reporter_, group, wave);
+  }
+  [[noreturn]] void on_trap(const WorkItem& item, u32 site, const std::string& why);
+
+  [[nodiscard]] bool suspects_spin(const std::vector<WorkGroup*>& resident) const {
+    return spins_.is_suspected(resident);
+  }
+  void on_spin(const std::vector<WorkGroup*>& resident, bool was_helped) {
+    if (!was_helped) spins_.report_spin(resident);
+    spins_.on_progress();
+  }
+  void on_deadline(const std::vector<WorkGroup*>& resident) { spins_.report_deadline(resident); }
+
+ private:
+  Reporter reporter_;
+  RaceFinder races_;
+  RaceReports race_reports_{reporter_, races_};
+  UnspecifiedValues unspecified_{reporter_};
+  Spins spins_{reporter_};
+  const MemoryMap* memory_ = nullptr;
+};
+
+}  // namespace lockstep::checker

@@ -1,0 +1,14 @@
+// Findings for barriers and wave operations that not all of their work-items reach.
+#pragma once
+
+#include "backends/checker/detect/reporter.hpp"
+
+namespace lockstep::checker {
+
+/// No work-item can go on, or they wait at different barriers.
+[[noreturn]] void report_split_group(const Reporter& reporter, const WorkGroup& group);
+/// A mask names a lane that waits elsewhere.
+[[noreturn]] void report_split_wave(const Reporter& reporter, const WorkGroup& group, u32 wave);
+[[noreturn]] void report_caller_left_out(const Reporter& reporter, const WorkItem& item);
+
+}  // namespace lockstep::checker

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "backends/checker/detect/access.hpp"
+#include "backends/checker/detect/races.hpp"
+#include "backends/checker/detect/reporter.hpp"
+
+namespace lockstep::checker {
+
+/// Turns a conflict into a finding that says what is missing, or into a note.
+class RaceReports {
+ public:
+  RaceReports(Reporter& reporter, RaceFinder& finder) : reporter_(reporter), finder_(finder) {}
+
+  void begin_launch(const Job& job, const MemoryMap& memory);
+  void on_fence(u32 site, unsigned spaces, unsigned flags, Scope scope);
+  void on_conflict(const Access& access, const RaceFinder::Conflict& conflict);
+
+ private:
+  struct Missing {
+    std::string what;
+    std::string remedy;
+  };
+
+  [[nodiscard]] Missing missing_for(const Access& access, const Witness& earlier) const;
+  bool is_new(u32 site, u32 other) { return noted_.emplace(site, other).second; }
+
+  Reporter& reporter_;
+  RaceFinder& finder_;
+  const Job* job_ = nullptr;
+  const MemoryMap* memory_ = nullptr;
+  std::set<std::pair<u32, u32>> noted_;
+  bool has_narrow_fence_ = false;
+};
+
+}  // namespace lockstep::checker

@@ -1,0 +1,62 @@
+// Small questions about IR that several steps of the lowering ask.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace lockstep::checker {
+
+// AMD's address spaces.
+inline constexpr unsigned global_space = 1;
+inline constexpr unsigned shared_space = 3;
+inline constexpr unsigned constant_space = 4;
+inline constexpr unsigned private_space = 5;
+
+// What earlier steps note on functions and instructions for later ones.
+inline constexpr const char* library_mark = "lockstep.library";
+inline constexpr const char* arithmetic_mark = "lockstep.arithmetic";
+inline constexpr const char* unset_mark = "lockstep.unset";
+inline constexpr const char* unwatched_mark = "lockstep.unwatched";
+
+void mark(llvm::Instruction& instruction, const char* name);
+inline bool is_marked(const llvm::Instruction& instruction, const char* name) {
+  return instruction.getMetadata(name) != nullptr;
+}
+
+inline bool is_kernel(const llvm::Function& function) {
+  return function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL;
+}
+
+/// Empty unless this is a direct call.
+std::string_view callee_name(const llvm::Value& value);
+/// Whether this is a call whose result depends on its operands alone.
+bool is_arithmetic_call(const llvm::Instruction& instruction);
+
+/// A list that stays valid while the function is changed.
+std::vector<llvm::Instruction*> instructions_of(llvm::Function& function);
+
+/// The scalars that a value consists of, in memory's order.
+struct Leaf {
+  llvm::Type* type;
+  std::uint64_t offset;
+  llvm::SmallVector<unsigned, 2> path;  ///< through structs and arrays
+  int element = -1;                     ///< and then of a vector
+};
+std::vector<Leaf> leaves_of(llvm::Type* type, const llvm::DataLayout& layout);
+
+/// A scalar of at most 64 bits as an i64, and back.
+llvm::Value* to_bits(llvm::IRBuilder<>& builder, llvm::Value* value);
+llvm::Value* from_bits(llvm::IRBuilder<>& builder, llvm::Value* bits, llvm::Type* type);
+
+/// The one object that a pointer is derived from, or null.
+const llvm::Value* sole_object(const llvm::Value* pointer);
+
+enum class Memory : std::uint8_t { unknown, global, shared, own };
+Memory memory_of(const llvm::Value* pointer);
+
+}  // namespace lockstep::checker

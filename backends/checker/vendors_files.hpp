@@ -1,0 +1,20 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+namespace lockstep::checker {
+
+/// Whether a line of this file would tell a kernel's author nothing, so that its caller's is
+/// better.
+inline bool is_vendors_file(std::string_view path) {
+  constexpr std::array<std::string_view, 8> marks = {
+      "include/hip/",     "include/rocprim/", "include/c++/",     "lib/clang/",
+      "checker-headers-", "lockstep/prelude", "lockstep/dialect", "include/hipcub/"};
+  return path == "parameters" || std::any_of(marks.begin(), marks.end(), [&](auto mark) {
+           return path.find(mark) != std::string_view::npos;
+         });
+}
+
+}  // namespace lockstep::checker
