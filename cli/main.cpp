@@ -62,7 +62,8 @@ void add_run(CLI::App& command, Arguments& arguments) {
   add_text(command, "--write-expect", run.write_expect, "FILE", "Draft that file from this run");
   add_list(command, "--require", run.required, "FEATURES", "Fail, not skip, without these")
       ->delimiter(',');
-  add_text(command, "--seed", arguments.seed, "N", "For the data and the simulator; by default 0");
+  add_text(command, "--seed", arguments.seed, "N",
+           "For the data and the checker's schedule; by default 0");
   command.add_option("--timeout", run.timeout, "For any one build or run; by default 60")
       ->type_name("SECONDS");
   add_text(command, "--shard", run.shard, "I/N", "Run only part I, from 1, of N");

@@ -13,7 +13,9 @@ inline constexpr Taint unset_private = 1;
 inline constexpr Taint divided_by_zero = 2;
 
 /// A work-item's stack. The taint of each of its bytes lies this far above the byte.
-inline constexpr std::uint64_t stack_bytes = 256 << 10;
+inline constexpr std::uint64_t stack_bytes = 512 << 10;
+/// The most that one function's variables may take, which is also an AMD GPU's limit.
+inline constexpr std::uint64_t most_private_bytes = 128 << 10;
 
 // Each shared variable has a window of addresses to itself, and starts in the middle of it, so that
 // no index reaches another variable. No host address lies there.

@@ -38,10 +38,11 @@ function columnsFor(cases) {
     textColumn("suite", (one) => texts[one.parts[0]]),
     textColumn("device", (one) => one.device),
     textColumn("case", rest),
-    ...varyingAxes(cases).map(axisColumn),
     numberColumn("time", (one) => one.ns, duration),
     numberColumn("GB/s", (one) => one.rate, (rate) => String(gigabytes(rate))),
     numberColumn("of copy", (one) => one.rate / copyRates.get(one.device), (share) => `${Math.round(100 * share)}%`),
+    // Last but one, since many axes would push the times out of sight.
+    ...varyingAxes(cases).map(axisColumn),
     textColumn("remark", (one) => one.flags || one.reason.split(/[:\n]/)[0]),
   ].filter((column) => cases.some((one) => column.textOf(one) !== ""));
 }

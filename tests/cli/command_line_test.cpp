@@ -170,7 +170,7 @@ TEST_F(CommandLine, TheKernelCacheIsSharedAndMendsItself) {
       "-a items=1 -a type=u32 -a op=add -a algo=auto -a path=auto";
   EXPECT_EQ(shell(run + " --no-cache && test ! -e cache").status, 0);
   EXPECT_EQ(shell("{ " + run + " -o a & " + run + " -o b && wait $!; }").status, 0);
-  const fs::path entry = fs::directory_iterator(path("cache"))->path();
+  const fs::path entry = path(first_line(shell("find cache -maxdepth 1 -type f").output));
   const auto written = fs::last_write_time(entry);
   EXPECT_EQ(shell(run).status, 0);
   EXPECT_EQ(fs::last_write_time(entry), written);
@@ -179,7 +179,10 @@ TEST_F(CommandLine, TheKernelCacheIsSharedAndMendsItself) {
   fs::resize_file(entry, size / 2);
   EXPECT_EQ(shell(run).status, 0);
   EXPECT_GT(fs::file_size(entry), size / 2);
-  EXPECT_EQ(shell(run + " --build-options=-DOTHER && test $(ls cache | wc -l) = 2").status, 0);
+  EXPECT_EQ(
+      shell(run + " --build-options=-DOTHER && test $(find cache -maxdepth 1 -type f | wc -l) = 2")
+          .status,
+      0);
 }
 
 }  // namespace

@@ -19,12 +19,6 @@ struct PlantedFault {
   std::vector<std::pair<std::string, std::string>> edits;
   std::string detector;
   std::string arguments = {};  ///< in place of the original's
-
-  /// PoCL shows only wrong results, crashes and stray writes.
-  [[nodiscard]] bool needs_oclgrind() const {
-    return original->source.ends_with(".cl") && detector != "mismatch" && detector != "crash" &&
-           !name.starts_with("opencl_large_write") && !name.starts_with("opencl_write_");
-  }
 };
 
 const std::vector<PlantedFault>& planted_faults();

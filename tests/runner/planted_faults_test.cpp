@@ -29,7 +29,6 @@ class Planted : public Workspace, public testing::WithParamInterface<size_t> {
 TEST_P(Planted, IsCaught) {
   const PlantedFault& fault = planted_faults().at(GetParam());
   const Original& original = *fault.original;
-  if (fault.needs_oclgrind() && !has_optional_program("oclgrind")) return;
   std::string source = read_file(source_path(original.source));
   std::string hints = " " + (fault.arguments.empty() ? original.arguments : fault.arguments);
   static std::set<std::string> originals_passed;

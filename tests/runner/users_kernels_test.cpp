@@ -17,12 +17,27 @@ TEST_F(UsersKernel, TheTemplatesPassAndAreCheckedForRaces) {
       "run --kernel mine.cl --kernel mine.hip -d opencl:portable -d hip:sim64 --no-time -a "
       "wg=3,48 -a type=i32,u64,f32");
   EXPECT_THAT(output, testing::ContainsRegex("hip:sim64 +mine +[1-9][0-9]+ +0"));
-  if (!has_optional_program("oclgrind")) return;
-  EXPECT_THAT(output, testing::ContainsRegex("opencl:oclgrind +mine +[1-9][0-9]+ +0"));
+  EXPECT_THAT(output, testing::ContainsRegex("opencl:sim32 +mine +[1-9][0-9]+ +0"));
+  EXPECT_THAT(output, testing::ContainsRegex("opencl:sim64 +mine +[1-9][0-9]+ +0"));
   EXPECT_THAT(output, Not(HasSubstr("races were not checked")));
   EXPECT_THAT(
-      lockstep("run --kernel mine.cl -d opencl:portable --no-time -a n=9999 -a wg=64 -a type=u32"),
+      lockstep("run --kernel mine.cl -d opencl:portable --no-time -a n=2^18 -a wg=64 -a type=u32"),
       HasSubstr("races were not checked in mine.cl"));
+}
+
+TEST_F(UsersKernel, NotesAreShownOnceAndWhatOnlyADriverBuildsIsNoFailure) {
+  const std::string right = read_file(source_path("examples/my_wg_reduce.cl"));
+  const std::string run =
+      "run --kernel k.cl -d opencl:portable --no-time -a n=5,9 -a wg=4 -a type=u32 -a op=add";
+  write("k.cl", replaced(right, "  if (index < n) out",
+                         "  local T total;\n  total = partial[0];\n  if (index < n) out"));
+  EXPECT_THAT(lockstep(run), HasSubstr("several work-items write the same value"));
+  EXPECT_THAT(report().head.notes, ElementsAre(StartsWith("k.cl:")));
+
+  write("k.cl", "#ifdef __AMDGCN__\n#error for one vendor only\n#endif\n" + right);
+  EXPECT_THAT(lockstep(run), HasSubstr("races were not checked in k.cl"));
+  EXPECT_THAT(report().head.notes, testing::Contains(HasSubstr("for one vendor only")));
+  lockstep(run + " -d opencl:sim64", 1);
 }
 
 TEST_F(UsersKernel, TheSortTemplatesPassAndSoDoesACallOfOurSort) {
@@ -107,7 +122,7 @@ TEST_F(UsersKernel, APowerOfTwoAssumptionIsNamedShrunkAndSaved) {
   EXPECT_THAT(output, HasSubstr("passes for power-of-two wg only"));
   const Report failed = report();
   ASSERT_EQ(failed.head.failures.size(), failed.head.devices.size())
-      << "one cause on each of PoCL and Oclgrind";
+      << "one cause on each of PoCL and the checkers";
 
   const FailureGroup& group = failed.head.failures[0];
   EXPECT_GT(group.count, 50U);

@@ -9,6 +9,7 @@ namespace lockstep::checker {
 
 void Detectors::on_launch(const Job& job, const MemoryMap& memory) {
   memory_ = &memory;
+  held_.reset();
   const u64 needed =
       memory.global_bytes() + RaceFinder::shadow_factor * memory.watched_global_bytes();
   static const u64 available = host_memory_bytes();
@@ -30,6 +31,7 @@ void Detectors::on_launch(const Job& job, const MemoryMap& memory) {
 }
 
 void Detectors::on_group_end(const WorkGroup& group) {
+  report_held(group);
   races_.ordering().end_group(group.slot);
   if (!races_.has_forgotten()) return;
   reporter_.note(fmt::format(
@@ -38,6 +40,7 @@ void Detectors::on_group_end(const WorkGroup& group) {
 }
 
 void Detectors::on_barrier(const WorkGroup& group) {
+  report_held(group);
   const auto items = group.items();
   const auto is_elsewhere = [&](const auto& item) { return item->site != items.front()->site; };
   if (std::ranges::any_of(items, is_elsewhere)) report_split_group(reporter_, group);
@@ -46,7 +49,29 @@ void Detectors::on_barrier(const WorkGroup& group) {
 
 void Detectors::on_bad_use(const WorkItem& item, u32 site, Taint taint) {
   constexpr std::array deeds = {"branches on", "takes an address from", "passes on"};
-  unspecified_.report(item, site, taint, deeds.at(item.sites[site].operation));
+  report_or_hold(item, site, taint, deeds.at(item.sites[site].operation));
+}
+
+void Detectors::report_or_hold(const WorkItem& item, u32 site, Taint taint, const char* deed) {
+  if (held_) return;
+  try {
+    unspecified_.report(item, site, taint, deed);
+  } catch (const Finding& finding) {
+    if (!unspecified_.is_from_shared(taint)) throw;
+    held_.emplace(Held{finding, item.group});
+  }
+}
+
+void Detectors::report_held(const WorkGroup& group) const {
+  if (held_ && held_->group == &group) throw Finding(held_->finding);
+}
+
+void Detectors::on_time_passing() {
+  if (held_ && --held_->patience == 0) report_held(*held_->group);
+}
+
+void Detectors::on_finding(const Finding& finding) const {
+  if (held_ && !std::string_view(finding.what()).starts_with("race")) report_held(*held_->group);
 }
 
 void Detectors::on_trap(const WorkItem& item, u32 site, const std::string& why) {

@@ -69,7 +69,7 @@ class Detectors {
     return unspecified_.from_idle_lane(item, lane);
   }
   void on_bad_store(const Access& write, Taint taint) {
-    unspecified_.report(write.item, write.site, taint, "stores");
+    report_or_hold(write.item, write.site, taint, "stores");
   }
   void on_bad_use(const WorkItem& item, u32 site, Taint taint);
 
@@ -88,13 +88,30 @@ class Detectors {
   }
   void on_deadline(const std::vector<WorkGroup*>& resident) { spins_.report_deadline(resident); }
 
+  /// Every few turns.
+  void on_time_passing();
+  /// The launch is ending with this finding. Throws one that was held back, if that came first.
+  void on_finding(const Finding& finding) const;
+
  private:
+  /// A read of unset shared memory is often half of a race whose write has yet to run, and the race
+  /// says more. So its finding waits until the group's next barrier.
+  struct Held {
+    Finding finding;
+    const WorkGroup* group;
+    int patience = 8;
+  };
+
+  void report_or_hold(const WorkItem& item, u32 site, Taint taint, const char* deed);
+  void report_held(const WorkGroup& group) const;
+
   Reporter reporter_;
   RaceFinder races_;
   RaceReports race_reports_{reporter_, races_};
   UnspecifiedValues unspecified_{reporter_};
   Spins spins_{reporter_};
   const MemoryMap* memory_ = nullptr;
+  std::optional<Held> held_;
 };
 
 }  // namespace lockstep::checker

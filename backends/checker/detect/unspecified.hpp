@@ -13,6 +13,9 @@ class UnspecifiedValues {
   void begin_launch(const Job& job);
   Taint from_unset(const Access& read, const MemoryMap& memory);
   Taint from_idle_lane(const WorkItem& item, u32 lane);
+  [[nodiscard]] bool is_from_shared(Taint taint) const {
+    return taint > unset_shared && taint < origins_.size() && !origins_[taint].is_idle_lane;
+  }
   /// `deed` is such as "branches on".
   [[noreturn]] void report(const WorkItem& item, u32 site, Taint taint,
                            const std::string& deed) const;

@@ -190,6 +190,7 @@ class AccessLowering {
     to.alignment = checked_alignment(block.getDestAlign());
     refuse_narrow_pointers(block.getRawDest());
     if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&block)) {
+      refuse_narrow_pointers(copy->getRawSource());
       Site from = site_for(copy->getRawSource(), length);
       from.alignment = checked_alignment(copy->getSourceAlign());
       const std::uint32_t site = emitter_.add_site(to);

@@ -71,7 +71,7 @@ void require_stack_room(llvm::Function& function) {
     const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
     if (variable == nullptr) continue;
     bytes += function.getParent()->getDataLayout().getTypeAllocSize(variable->getAllocatedType());
-    if (bytes <= stack_bytes / 2) continue;
+    if (bytes <= most_private_bytes) continue;
     throw Refusal("error: the private variables of " + llvm::demangle(function.getName().str()) +
                   " exceed a work-item's 128 KiB");
   }

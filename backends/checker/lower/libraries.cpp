@@ -12,8 +12,8 @@ namespace {
 
 /// These talk to the host through a mailbox. The scheduler takes their calls instead.
 bool is_host_service(std::string_view name) {
-  return name.starts_with("__ockl_printf_") || name.starts_with("__ockl_fprintf_") ||
-         name.starts_with("__ockl_dm_");
+  return name == "printf" || name.starts_with("__ockl_printf_") ||
+         name.starts_with("__ockl_fprintf_") || name.starts_with("__ockl_dm_");
 }
 
 bool needs_more(const llvm::Module& module) {

@@ -57,7 +57,8 @@ Place find_place(const WorkItem& item, const Site& site, u64 address, u64 bytes,
 
 /// The access with its place, which is in bounds and aligned.
 Access begin_access(WorkItem& item, u64 site, u64 address, u64 bytes, bool writes) {
-  if (item.delayed.address != 0 && item.delayed.address + 8 > address &&
+  if (item.delayed.address != 0 &&
+      item.delayed.address + item.sites[item.delayed.site].bytes > address &&
       item.delayed.address < address + bytes) {
     settle(item);
   }

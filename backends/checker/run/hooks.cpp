@@ -58,7 +58,7 @@ void begin_trip(WorkItem& item, u32 site, u32 trip) {
 
 void begin_call(WorkItem& item, u32 site) {
   // What is left is for the hooks themselves, and for the callee's variables.
-  constexpr u64 reserve = stack_bytes / 4;
+  constexpr u64 reserve = 2 * most_private_bytes;
   if (reinterpret_cast<u64>(__builtin_frame_address(0)) < item.stack_begin + reserve)
     item.scheduler->detectors().on_trap(item, site, "its calls nest too deeply for its stack");
   item.path[item.path_base + item.sites[site].depth] = u64{item.sites[site].order} << 32U;

@@ -62,8 +62,9 @@ void Scheduler::run(const Job& job) {
   stopwatch_.restart();
   try {
     run_groups();
-  } catch (...) {
+  } catch (const std::exception& error) {
     for (const auto& group : groups_) group->abandon();
+    if (const auto* finding = dynamic_cast<const Finding*>(&error)) detectors_.on_finding(*finding);
     throw;
   }
 }
@@ -122,6 +123,7 @@ void Scheduler::run_turn(WorkGroup& group) {
 }
 
 void Scheduler::watch_progress(const std::vector<WorkGroup*>& resident) {
+  detectors_.on_time_passing();
   if (job_->seconds > 0 && stopwatch_.seconds() > job_->seconds) detectors_.on_deadline(resident);
   if (!detectors_.suspects_spin(resident)) return;
   // The lanes that spin may be waiting for others of their wave, which must then go on alone.
