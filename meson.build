@@ -116,12 +116,13 @@ version = static_library('version', version_source, include_directories: root,
   cpp_args: '-DLOCKSTEP_VERSION="@0@"'.format(meson.project_version()))
 harness_dependencies = [lockstep, json, threads, dl, dependency('benchmark', include_type: 'system'),
                         dependency('boost', include_type: 'system')]
+# Only the checks go over every item. The rest is optimised less, which shortens a first build.
+checks = static_library('checks', format_sources, suite_sources, harness_files, dependencies: harness_dependencies)
 harness = declare_dependency(dependencies: harness_dependencies,
-  link_with: static_library('harness', format_sources, suite_sources, report_sources, runner_sources,
-                            harness_files,
-                            dependencies: harness_dependencies, link_with: version))
+  link_with: static_library('harness', report_sources, runner_sources, dependencies: harness_dependencies,
+                            link_with: [checks, version], override_options: 'optimization=1'))
 program = executable('lockstep', cli_sources,
-  dependencies: [harness, dependency('CLI11', include_type: 'system')],
+  dependencies: [harness, dependency('CLI11', include_type: 'system')], override_options: 'optimization=0',
   install: true, install_rpath: get_option('prefix') / get_option('libdir'))
 
 # Only scripts/fuzz builds this, with clang.

@@ -85,7 +85,9 @@ if 'amd' in built
     build_by_default: false)
   test('made-up ROCm', made_up_rocm, env: untuned, depends: modules, timeout: 300)
   test_programs += made_up_rocm
-  compilers += {'hiprtc': [[amd_headers, hiprtc, amdhip], ['gfx90a', 'gfx1030'], '']}
+  # With a second ROCm, that one takes the waves of 32.
+  targets = ['gfx90a'] + (get_option('extra_hiprtc') == '' ? ['gfx1030'] : [])
+  compilers += {'hiprtc': [[amd_headers, hiprtc, amdhip], targets, '']}
   if get_option('extra_hiprtc') != ''
     folder = fs.parent(get_option('extra_hiprtc'))
     # That library comes with a newer C++ library than the one we link.

@@ -65,7 +65,14 @@ void require_match(const CheckedKernel& kernel, std::span<const KernelArg> argum
   }
 }
 
-void require_shape(const CheckedKernel& kernel, const Extent& size) {
+void require_shape(const CheckedKernel& kernel, const Extent& size, Language language) {
+  // An OpenCL kernel gets AMD's default of 256, which other drivers do not have.
+  if (const u32 most = kernel.entry.largest_group;
+      language == Language::hip && most != 0 && size.total() > most) {
+    throw Unsupported("resources",
+                      fmt::format("the launch bounds of {} allow {} work-items, not {}",
+                                  kernel.name(), most, size.total()));
+  }
   const auto& required = kernel.entry.required_group;
   const Extent only = {required[0], required[1], required[2]};
   if (only.total() != 0 && only != size) {
@@ -98,7 +105,7 @@ class CheckerDevice : public HostDevice {
   void enqueue(Kernel& kernel, const Launch& shape, std::span<const KernelArg> arguments) override {
     const auto& target = static_cast<const CheckedKernel&>(kernel);
     require_match(target, arguments, info().language);
-    require_shape(target, shape.group_size);
+    require_shape(target, shape.group_size, info().language);
     if (!target.note.empty()) scheduler_.detectors().reporter().note(target.note);
     Job job{*target.module, target.entry, shape};
     job.seed = random_at(seed_, launches_++);

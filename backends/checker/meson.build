@@ -5,6 +5,7 @@ checker_sources = files(
   'checker_backend.cpp',
   'compile/compiler.cpp',
   'compile/dependencies.cpp',
+  'compile/front_end.cpp',
   'compile/headers.cpp',
   'compile/overlay.cpp',
   'compile/toolchain.cpp',

@@ -6,6 +6,9 @@
 
 namespace lockstep::checker {
 
+/// Before a name of the source that the C library has too.
+inline constexpr std::string_view renamed_prefix = "lockstep_own_";
+
 /// Whether a line of this file would tell a kernel's author nothing, so that its caller's is
 /// better.
 inline bool is_vendors_file(std::string_view path) {

@@ -32,6 +32,8 @@ class PluginProvider : public Provider {
       : Provider(std::move(info)), plugin_(plugin) {}
 
   [[nodiscard]] std::string declines(Device& device, const Case& subject) const override {
+    if (device.info().is_simulated() && device.info().language == Language::opencl)
+      return "a plug-in needs an OpenCL queue, which the checker does not have";
     return plugin_.out_of_scope(request_for(device, subject));
   }
 

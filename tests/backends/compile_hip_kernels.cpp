@@ -119,7 +119,11 @@ int main(int count, char** words) try {
     }
     CompilingDevice device(architecture);
     const MemoryTraffic traffic(device);
-    for (const Suite* suite : all_suites()) compile_suite(device, *suite);
+    // PTX for an unknown GPU comes from the same sources as a known one's, so one suite will do.
+    const bool is_ptx = has_text(hip::compiler_options(architecture, ""), "compute_");
+    for (const Suite* suite : all_suites()) {
+      if (!is_ptx || suite->name() == "scan") compile_suite(device, *suite);
+    }
     fmt::print("{}: {} programs compiled\n", architecture, device.builds());
   }
   return count > 1 ? 0 : 2;

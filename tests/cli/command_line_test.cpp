@@ -10,7 +10,7 @@ namespace lockstep {
 namespace {
 
 using CommandLine = Workspace;
-const std::string no_gpu = " -d cpu -d opencl:portable -d hip:sim32 -d hip:sim64";
+const std::string no_gpu = " -d cpu -d opencl:portable -d opencl:sim32 -d hip:sim64";
 
 TEST_F(CommandLine, TheQuickProfilePassesWithOnlyTheListedSkips) {
   lockstep("run" + no_gpu);
@@ -18,17 +18,18 @@ TEST_F(CommandLine, TheQuickProfilePassesWithOnlyTheListedSkips) {
   std::map<std::string, std::set<std::string>> skips;
   std::map<std::string, size_t> passes;
   for (const CaseResult& result : quick.cases) {
-    const std::string backend = split(result.device, ':')[0];
+    const std::string backend =
+        has_text(result.device, ":sim") ? "sim" : split(result.device, ':')[0];
     if (result.status == Status::skip) skips[backend].insert(result.detector());
     passes[result.device + result.suite] += result.status == Status::pass ? 1 : 0;
     if (result.suite == "pipeline" && result.status == Status::pass) {
       EXPECT_GE(result.metrics.at("matches"), 8) << result.id;
       EXPECT_EQ(result.metrics.contains("time_share_bwt"), result.time.has_value());
     }
-    EXPECT_FALSE(result.time && backend == "hip") << "the simulator's times mean nothing";
+    EXPECT_FALSE(result.time && backend == "sim") << "the checker's times mean nothing";
   }
   EXPECT_THAT(skips["cpu"], testing::IsEmpty());
-  EXPECT_THAT(skips["hip"], ElementsAre("builtin", "size_limit"));
+  EXPECT_THAT(skips["sim"], ElementsAre("builtin", "size_limit"));
   EXPECT_THAT(skips["opencl"], testing::IsSubsetOf({"builtin", "fp16", "subgroups"}));
   for (const auto& [where, count] : passes) EXPECT_GT(count, 0U) << where;
   EXPECT_TRUE(quick.head.run.is_complete);

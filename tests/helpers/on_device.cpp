@@ -13,6 +13,8 @@ std::vector<std::string> present_devices(bool with_cpu) {
     try {
       const size_t count = load_backend(backend).list().size();
       for (size_t index = 0; index < count; ++index) {
+        // The checker in each language and at each width, once: hip:sim32 and opencl:sim64.
+        if (backend == "sim" && (index == 1 || index == 2)) continue;
         names.push_back(backend + "_" + std::to_string(index));
       }
     } catch (const MissingDevice&) {

@@ -7,7 +7,7 @@
 
 namespace lockstep {
 
-/// Such as "opencl_0" or "sim_1": every device of every backend on this machine.
+/// Such as "opencl_0" or "sim_0": the devices of every backend on this machine.
 std::vector<std::string> present_devices(bool with_cpu);
 
 /// A test that holds one device against known answers, in this process.

@@ -8,6 +8,7 @@ extern "C" __global__ void reduce(const T* in, ACC* out, ACC* totals, u32* ticke
   totals[blockIdx.x] = total;
   __threadfence();
   if (atomicAdd(tickets, 1) != gridDim.x - 1) return;
+  __threadfence();
   ACC result = IDENTITY;
   for (u32 group = 0; group < gridDim.x; ++group) result = OP(result, totals[group]);
   *out = n == 0 ? empty_result : result;

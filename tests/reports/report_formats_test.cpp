@@ -119,8 +119,8 @@ TEST_F(ReportFormats, ThePageWorksInChromium) {
       sortBy('wg');
       const [line, ceiling] = charts[0].data.datasets;
       document.title = [cells(0), cells(1), line.borderColor === ceiling.borderColor].join(' | '))");
-  EXPECT_THAT(facts, HasSubstr("<title>outcome,suite,device,n,wg \u25bc,time,GB/s,of copy,remark | "
-                               "pass,scan,hip:0,2^10,64,1 ms,1,100%, | true</title>"));
+  EXPECT_THAT(facts, HasSubstr("<title>outcome,suite,device,time,GB/s,of copy,n,wg \u25bc,remark | "
+                               "pass,scan,hip:0,1 ms,1,100%,2^10,64, | true</title>"));
 
   const std::string opened =
       browse("page.html", "document.querySelector('#matrix .bad button').click()");

@@ -29,6 +29,7 @@ class Planted : public Workspace, public testing::WithParamInterface<size_t> {
 TEST_P(Planted, IsCaught) {
   const PlantedFault& fault = planted_faults().at(GetParam());
   const Original& original = *fault.original;
+  if (has_text(fault.arguments, "--sanitize") && !has_optional_program("oclgrind")) return;
   std::string source = read_file(source_path(original.source));
   std::string hints = " " + (fault.arguments.empty() ? original.arguments : fault.arguments);
   static std::set<std::string> originals_passed;

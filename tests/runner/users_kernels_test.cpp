@@ -15,7 +15,7 @@ TEST_F(UsersKernel, TheTemplatesPassAndAreCheckedForRaces) {
   write("mine.hip", lockstep("list wg_reduce --template hip"));
   const std::string output = lockstep(
       "run --kernel mine.cl --kernel mine.hip -d opencl:portable -d hip:sim64 --no-time -a "
-      "wg=3,48 -a type=i32,u64,f32");
+      "wg=3,48 -a type=i32,u64,f32 -a n=0,1,47,200");
   EXPECT_THAT(output, testing::ContainsRegex("hip:sim64 +mine +[1-9][0-9]+ +0"));
   EXPECT_THAT(output, testing::ContainsRegex("opencl:sim32 +mine +[1-9][0-9]+ +0"));
   EXPECT_THAT(output, testing::ContainsRegex("opencl:sim64 +mine +[1-9][0-9]+ +0"));
@@ -146,6 +146,8 @@ TEST_F(UsersKernel, BoostComputeIsAPeerOnOpenCl) {
       "run scan reduce select bucket_sort --profile bench -d opencl:portable -a impl=boost -a "
       "type=u32 -a n=1000 --no-time");
   EXPECT_EQ(count_status(report(), Status::pass), 4U);
+  EXPECT_THAT(lockstep("run scan -d opencl:sim32 -a impl=boost -a type=u32 -a n=9", 3),
+              HasSubstr("needs an OpenCL queue"));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "backends/checker/compile/dependencies.hpp"
+#include "backends/checker/compile/front_end.hpp"
 #include "backends/checker/vendors_files.hpp"
 #include "support/text.hpp"
 
@@ -38,17 +39,6 @@ Options sort_options(const std::string& text) {
   return options;
 }
 
-/// "file:line" of the log's first error, unless that is in a vendor's header.
-std::string users_first_error(const std::string& log) {
-  for (const std::string& line : split(log, '\n')) {
-    const size_t end = line.find(": error: ");
-    if (end == std::string::npos) continue;
-    const std::string place = line.substr(0, line.rfind(':', end - 1));
-    return is_vendors_file(place) ? "" : fs::path(place).filename();
-  }
-  return "";
-}
-
 }  // namespace
 
 Compiler::Compiler(const DeviceInfo& device, const DeviceOptions& options)
@@ -57,28 +47,6 @@ Compiler::Compiler(const DeviceInfo& device, const DeviceOptions& options)
       use_cache_(options.use_cache),
       tools_(Toolchain::find(language_)),
       cache_(device, options, {tools_.lower, tools_.bitcode / "ockl.bc"}) {}
-
-std::string Compiler::make_bitcode(std::vector<std::string> clang, const std::string& source,
-                                   const fs::path& folder) const {
-  clang.insert(clang.end(), {"-emit-llvm", "-c", folder / "source", "-o", folder / "gpu.bc", "-MD",
-                             "-MF", folder / "gpu.d"});
-  const auto compile = [&](const std::string& preamble) {
-    write_file(folder / "source", preamble + source);
-    run_tool(clang);
-  };
-  try {
-    compile(language_ == Language::hip ? "extern \"C\" __device__ const int warpSize;\n" : "");
-    return "";
-  } catch (const BuildError& error) {
-    if (language_ != Language::hip || !has_text(error.what(), "warpSize")) throw;
-    compile("static constexpr int warpSize = LOCKSTEP_WAVE_WIDTH;\n");
-    const std::string place = users_first_error(error.what());
-    return place.empty() ? ""
-                         : place +
-                               ": this needs warpSize to be a constant, which it is not in CUDA or "
-                               "from ROCm 7 on";
-  }
-}
 
 std::string Compiler::lower(const fs::path& folder) const {
   std::vector<std::string> words = {tools_.lower, std::to_string(wave_width_), folder / "gpu.bc",
@@ -112,7 +80,8 @@ Compiled Compiler::build(const std::string& source, const std::string& options) 
   std::ranges::copy(headers.options(), std::back_inserter(clang));
   const TemporaryDirectory folder;
   Compiled compiled;
-  compiled.note = make_bitcode(clang, source, folder.path());
+  compiled.note = compile_to_bitcode(clang, language_, source, folder.path() / "source",
+                                     folder.path() / "gpu.bc");
   compiled.shared_object = lower(folder.path());
   auto files = read_dependencies(folder.path() / "gpu.d");
   std::erase(files, folder.path() / "source");

@@ -21,9 +21,6 @@ class Compiler {
   Compiled build(const std::string& source, const std::string& options);
 
  private:
-  /// Returns a note, if there is one.
-  std::string make_bitcode(std::vector<std::string> clang, const std::string& source,
-                           const fs::path& folder) const;
   [[nodiscard]] std::string lower(const fs::path& folder) const;
 
   Language language_;

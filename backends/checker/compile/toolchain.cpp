@@ -38,7 +38,7 @@ std::vector<std::string> Toolchain::clang_for(Language language, u64 wave_width)
       "-w -nogpulib -O1 -Xclang -disable-llvm-passes -Xclang -disable-lifetime-markers "
       "-mcode-object-version=4 "
       "-gline-tables-only -fdebug-compilation-dir=/ -fno-color-diagnostics "
-      "-fno-crash-diagnostics " +
+      "-fno-crash-diagnostics -ferror-limit=0 " +
       (language == Language::hip
            // Clang 15 confuses host and device overloads in a precompiled header if modules are on.
            ? fmt::format(

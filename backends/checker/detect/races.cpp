@@ -73,10 +73,10 @@ void RaceFinder::compare(const Event& event, const Witness& earlier, bool has_ob
   };
   const bool are_in_scope = holds_both(std::min(before.scope, site.scope), earlier, event.actor);
   if (is_atomic(before) && is_atomic(site) && are_in_scope) return;
-  const auto ends_wait = [](const Site& write, const Site& read) {
-    return write.has(Site::is_volatile) && read.has(Site::is_awaited);
-  };
-  if (is_global && are_in_scope && (ends_wait(before, site) || ends_wait(site, before))) return;
+  const bool ends_wait =
+      (earlier.writes != 0 && before.has(Site::is_volatile) && site.has(Site::is_awaited)) ||
+      (event.writes && site.has(Site::is_volatile) && before.has(Site::is_awaited));
+  if (is_global && are_in_scope && ends_wait) return;
   // Writes to one word keep their order, so the last to draw a ticket may reset the counter.
   if (is_global && are_in_scope && has_observed && event.writes && earlier.writes != 0 &&
       signals(before))

@@ -3,6 +3,7 @@
 #include <llvm/Demangle/Demangle.h>
 
 #include "backends/checker/lower/refusal.hpp"
+#include "backends/checker/vendors_files.hpp"
 
 namespace lockstep::checker {
 namespace {
@@ -112,6 +113,7 @@ Tables::Tables(llvm::Module& module) : module_(module) {
 }
 
 std::uint32_t Tables::add_text(llvm::StringRef text) {
+  text.consume_front(renamed_prefix);
   const auto [entry, is_new] =
       text_offsets_.try_emplace(text, static_cast<std::uint32_t>(text_.size()));
   if (is_new) text_.append(text).push_back('\0');

@@ -70,13 +70,14 @@ Access begin_access(WorkItem& item, u64 site, u64 address, u64 bytes, bool write
   return access;
 }
 
-/// Whoever reads a word that it may be waiting for lets the others run first.
-void give_way_if_polling(WorkItem& item, u64 site, u64 address) {
-  const bool is_repeat = std::exchange(item.last_polled, address) == address;
-  if (!is_repeat && !item.sites[site].has(Site::is_awaited)) return;
-  settle(item);
-  item.has_polled = true;
-  item.scheduler->give_way(item, static_cast<u32>(site));
+/// Races are found in any order, but a protocol of atomics goes wrong only in some. So other
+/// work-items often run before an atomic or volatile access, and always before a poll.
+void take_turns(WorkItem& item, u64 site, u64 address, bool reads) {
+  const bool is_repeat = reads && std::exchange(item.last_polled, address) == address;
+  const bool polls = is_repeat || item.sites[site].has(Site::is_awaited);
+  if (polls) settle(item);
+  item.has_polled |= polls;
+  if (polls || item.scheduler->one_in(2)) item.scheduler->give_way(item, static_cast<u32>(site));
 }
 
 void set_taints(const Access& access, Taint taint) {
@@ -111,7 +112,7 @@ u64 apply_atomic(WorkItem& item, u64 site_number, u64 address, u64 operand, u64 
 }  // namespace
 
 u64 load_bits(WorkItem& item, u64 site, u64 address) {
-  if (item.sites[site].has(Site::is_volatile)) give_way_if_polling(item, site, address);
+  if (item.sites[site].has(Site::is_volatile)) take_turns(item, site, address, true);
   const Access access = begin_access(item, site, address, item.sites[site].bytes, false);
   item.scheduler->detectors().on_access(access);
   item.taint = taint_of(access);
@@ -119,6 +120,7 @@ u64 load_bits(WorkItem& item, u64 site, u64 address) {
 }
 
 void store_bits(WorkItem& item, u64 site, u64 address, u64 bits, u64 taint) {
+  if (item.sites[site].has(Site::is_volatile)) take_turns(item, site, address, false);
   Access access = begin_access(item, site, address, item.sites[site].bytes, true);
   access.changes = read_bits(access.place.data, access.bytes) != bits;
   item.scheduler->detectors().on_access(access);
@@ -132,10 +134,9 @@ u64 update_atomically(WorkItem& item, u64 site_number, u64 address, u64 operand,
   const bool is_relaxed = !site.has(Site::acquires | Site::releases);
   const auto operation = static_cast<Atomic>(site.operation);
   if (!is_relaxed) settle(item);
-  if (site.has(Site::has_result)) {
-    give_way_if_polling(item, site_number, address);
-  } else if (is_relaxed && item.delayed.address == 0 && address != 0 &&
-             operation != Atomic::compare_exchange && item.scheduler->one_in(2)) {
+  take_turns(item, site_number, address, site.has(Site::has_result));
+  if (!site.has(Site::has_result) && is_relaxed && item.delayed.address == 0 && address != 0 &&
+      operation != Atomic::compare_exchange && item.scheduler->one_in(2)) {
     item.delayed = {address, operand, static_cast<u32>(site_number)};
     return 0;
   }

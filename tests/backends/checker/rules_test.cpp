@@ -146,6 +146,32 @@ TEST(CheckerSchedule, RelaxedAtomicsSometimesBecomeVisibleOutOfOrder) {
   EXPECT_GT(stale[1], 4);
 }
 
+TEST(CheckerSchedule, WorkItemsComeBetweenEachOthersAtomics) {
+  Snippet counter(checker_named("hip:sim32"),
+                  "FAULT ? atomicExch(a, atomicAdd(a, 0) + 1) : atomicAdd(a, 1);");
+  for (const u32 fault : {0U, 1U}) {
+    EXPECT_EQ(counter.run({{2}, {32}}, fault), "");
+    EXPECT_EQ(counter.a[0] == 64, fault == 0) << counter.a[0];
+  }
+  Snippet lock(checker_named("hip:sim32"),
+               "volatile int* held = a; while (*held) {} *held = 1;\n"
+               "__threadfence(); *b += 1; __threadfence(); *held = 0;");
+  EXPECT_THAT(lock.run({{2}, {32}}), testing::StartsWith("race"));
+}
+
+TEST(CheckerBuild, ASourceMayUseTheCLibrarysNamesAndTheHostsHeaders) {
+  Snippet snippet(
+      checker_named("hip:sim32"),
+      "#include <algorithm>\n#include <iostream>\n#include <limits>\n#include <vector>\n"
+      "typedef unsigned off_t;\n__device__ int index = 2;\n"
+      "extern \"C\" __global__ void select(off_t* out) { *out = index; }\n"
+      "int main() { std::vector<int64_t> all(1); select<<<1, 1>>>(nullptr); std::cout << all[0]; "
+      "}\n"
+      "---\n*a = std::min(index, std::numeric_limits<int32_t>::max());");
+  EXPECT_EQ(snippet.run({{1}, {1}}), "");
+  EXPECT_EQ(snippet.a[0], 2);
+}
+
 TEST(CheckerBuild, WhatIsNotModelledIsNamedWithItsLine) {
   const std::vector<std::pair<std::string, std::string>> refused = {
       {"\nasm volatile(\"s_nop 1\");", "snippet.hip:2:.*inline assembly: s_nop 1"},

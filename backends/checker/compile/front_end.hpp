@@ -1,0 +1,13 @@
+#pragma once
+
+#include "backends/checker/compile/toolchain.hpp"
+
+namespace lockstep::checker {
+
+/// Has clang write `bitcode`, and beside it the files that it read, with the extension ".d".
+/// Returns a note about the source, or an empty string. Throws a BuildError.
+std::string compile_to_bitcode(std::vector<std::string> clang, Language language,
+                               const std::string& source, const fs::path& source_file,
+                               const fs::path& bitcode);
+
+}  // namespace lockstep::checker
