@@ -25,10 +25,8 @@ void run_passes(llvm::Module& module, const char* passes) {
   if (problem != nullptr) throw Refusal(LLVMGetErrorMessage(problem));
 }
 
-/// Gives a variable a first value that stands for "never set", where its life starts.
-void start_unset(llvm::AllocaInst& variable) {
-  llvm::Type* type = variable.getAllocatedType();
-  if (!type->isIntOrIntVectorTy() && !type->isFPOrFPVectorTy() && !type->isPointerTy()) return;
+/// Gives part of a variable a first value that stands for "never set", wherever its life starts.
+void start_unset(llvm::AllocaInst& variable, llvm::Type* type, std::uint64_t offset) {
   std::vector<llvm::Instruction*> births;
   for (llvm::User* user : variable.users()) {
     if (callee_name(*user).starts_with("llvm.lifetime.start"))
@@ -39,7 +37,27 @@ void start_unset(llvm::AllocaInst& variable) {
     llvm::IRBuilder<> builder(birth->getNextNode());
     auto* unset = builder.Insert(new llvm::FreezeInst(llvm::Constant::getNullValue(type)));
     mark(*unset, unset_mark);
-    builder.CreateAlignedStore(unset, &variable, variable.getAlign());
+    llvm::Value* part = offset == 0
+                            ? &variable
+                            : builder.CreateConstGEP1_64(builder.getInt8Ty(), &variable, offset);
+    builder.CreateAlignedStore(unset, part, llvm::commonAlignment(variable.getAlign(), offset));
+  }
+}
+
+/// For the small arrays and structs that are about to be taken apart. Members of less than a word
+/// are left out, since they travel packed with their neighbours.
+void start_members_unset(llvm::Function& function) {
+  constexpr std::uint64_t largest = 256;
+  const llvm::DataLayout& layout = function.getParent()->getDataLayout();
+  for (llvm::Instruction* instruction : instructions_of(function)) {
+    auto* variable = llvm::dyn_cast<llvm::AllocaInst>(instruction);
+    if (variable == nullptr || layout.getTypeAllocSize(variable->getAllocatedType()) > largest)
+      continue;
+    for (const Leaf& leaf : leaves_of(variable->getAllocatedType(), layout)) {
+      const std::uint64_t bytes = layout.getTypeStoreSize(leaf.type);
+      if ((bytes == 4 || bytes == 8) && !leaf.type->isPointerTy())
+        start_unset(*variable, leaf.type, leaf.offset);
+    }
   }
 }
 
@@ -67,7 +85,11 @@ bool promote_variables(llvm::Function& function) {
     return !llvm::isAllocaPromotable(variable);
   });
   if (variables.empty()) return false;
-  for (llvm::AllocaInst* variable : variables) start_unset(*variable);
+  for (llvm::AllocaInst* variable : variables) {
+    llvm::Type* type = variable->getAllocatedType();
+    if (type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy() || type->isPointerTy())
+      start_unset(*variable, type, 0);
+  }
   llvm::DominatorTree dominators(function);
   llvm::PromoteMemToReg(variables, dominators);
   return true;
@@ -211,6 +233,9 @@ void flatten(llvm::Module& module) {
   drop_unreachable(module);
   // What is left besides is called through pointers.
   for (llvm::Function& function : module) flattener.visit(function);
+  for (llvm::Function& function : module) {
+    if (!function.hasFnAttribute(arithmetic_mark)) start_members_unset(function);
+  }
   run_passes(module, "function(sroa)");
   for (llvm::Function& function : module) {
     if (!function.isDeclaration()) fold_constants(function);

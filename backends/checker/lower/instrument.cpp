@@ -79,6 +79,7 @@ void require_stack_room(llvm::Function& function) {
 
 void instrument_function(llvm::Function& function, Tables& tables, unsigned wave_width) {
   require_stack_room(function);
+  hoist_second_tests(function);
   Emitter emitter(function, tables);
   Taints taints(function, emitter);
   Step step{emitter, taints, wave_width};

@@ -1,6 +1,7 @@
 #include "backends/checker/lower/taints.hpp"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 namespace lockstep::checker {
@@ -20,7 +21,7 @@ bool may_divide_by_zero(const llvm::Instruction& instruction) {
 
 bool only_computes(const llvm::Instruction& instruction) {
   if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
-    return memory_of(store->getPointerOperand()) == Memory::own;
+    return llvm::is_contained({Memory::own, Memory::shared}, memory_of(store->getPointerOperand()));
   if (const auto* block = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction))
     return memory_of(block->getRawDest()) == Memory::own;
   if (!llvm::isa<llvm::CallInst>(instruction)) return !instruction.mayWriteToMemory();
@@ -28,16 +29,31 @@ bool only_computes(const llvm::Instruction& instruction) {
          callee_name(instruction) == "__lockstep_index";
 }
 
-/// `word = word & mask | field`, which is how a bit-field is first set.
+/// The `word & mask` of `word & mask | field`, which is how part of an unset word is first set.
 bool clears_bit_field(const llvm::Instruction& instruction) {
-  if (instruction.getOpcode() != llvm::Instruction::And || !instruction.hasOneUse()) return false;
-  const auto* word = llvm::dyn_cast<llvm::LoadInst>(instruction.getOperand(0));
-  const auto* with_field = llvm::dyn_cast<llvm::BinaryOperator>(instruction.user_back());
-  if (word == nullptr || !llvm::isa<llvm::Constant>(instruction.getOperand(1))) return false;
-  const llvm::Value* stored = with_field != nullptr ? with_field : &instruction;
-  return llvm::any_of(stored->users(), [&](const llvm::User* user) {
-    return llvm::getLoadStorePointerOperand(user) == word->getPointerOperand();
-  });
+  if (instruction.getOpcode() != llvm::Instruction::And || !instruction.hasOneUse() ||
+      !llvm::isa<llvm::Constant>(instruction.getOperand(1))) {
+    return false;
+  }
+  const llvm::Instruction& user = *instruction.user_back();
+  const llvm::Value* from = llvm::getLoadStorePointerOperand(instruction.getOperand(0));
+  return user.getOpcode() == llvm::Instruction::Or ||
+         (from != nullptr && llvm::getLoadStorePointerOperand(&user) == from);
+}
+
+/// The second test of `a && b` or `a || b`, given the branch on `a`. Null if there is none.
+llvm::BranchInst* second_test(llvm::Instruction& first) {
+  if (!llvm::isa<llvm::BranchInst>(first) || first.getNumSuccessors() != 2) return nullptr;
+  for (unsigned side = 0; side < 2; ++side) {
+    llvm::BasicBlock* next = first.getSuccessor(side);
+    llvm::BasicBlock* way_out = first.getSuccessor(1 - side);
+    auto* second = llvm::dyn_cast<llvm::BranchInst>(next->getTerminator());
+    if (second != nullptr && second->isConditional() && next->getSinglePredecessor() != nullptr &&
+        llvm::is_contained(llvm::successors(second), way_out) && way_out->phis().empty()) {
+      return second;
+    }
+  }
+  return nullptr;
 }
 
 /// The position of the first leaf at or below `path`.
@@ -49,6 +65,19 @@ size_t first_leaf_at(const std::vector<Leaf>& leaves, llvm::ArrayRef<unsigned> p
 }
 
 }  // namespace
+
+void hoist_second_tests(llvm::Function& function) {
+  const auto is_harmless = [](const llvm::Instruction& instruction) {
+    return instruction.isTerminator() || (!instruction.mayReadOrWriteMemory() &&
+                                          llvm::isSafeToSpeculativelyExecute(&instruction));
+  };
+  for (llvm::BasicBlock& block : function) {
+    llvm::BranchInst* second = second_test(*block.getTerminator());
+    if (second == nullptr || !llvm::all_of(*second->getParent(), is_harmless)) continue;
+    while (&second->getParent()->front() != second)
+      second->getParent()->front().moveBefore(block.getTerminator());
+  }
+}
 
 Taints::Taints(llvm::Function& function, Emitter& emitter)
     : emitter_(emitter), builder_(emitter.builder), post_dominators_(function) {
@@ -175,7 +204,22 @@ void Taints::begin_block(llvm::BasicBlock& block) {
 void Taints::branch(llvm::Instruction& instruction) {
   const llvm::Value* condition = condition_of(instruction);
   const llvm::BasicBlock* join = join_of_choice_.lookup(instruction.getParent());
-  if (join == nullptr) return require_good(condition, Use::branch);
+  if (join == nullptr) {
+    llvm::Value* taint = any_of(condition);
+    if (taint == nullptr) return;
+    // In `a && b`, a good `b` that is false decides alone.
+    llvm::BranchInst* second = second_test(instruction);
+    if (second != nullptr && second == &second->getParent()->front()) {
+      llvm::Value* decides = second->getCondition();
+      if (!llvm::is_contained(llvm::successors(&instruction), second->getSuccessor(0)))
+        decides = builder_.CreateNot(decides);
+      decides = builder_.CreateAnd(decides,
+                                   builder_.CreateIsNull(or_zero(any_of(second->getCondition()))));
+      taint = builder_.CreateSelect(decides, builder_.getInt32(0), taint);
+    }
+    emitter_.call(Hook::use, {.operation = static_cast<std::uint8_t>(Use::branch)}, taint);
+    return;
+  }
   llvm::AllocaInst* control = control_[join];
   llvm::Value* earlier = builder_.CreateLoad(builder_.getInt32Ty(), control);
   builder_.CreateStore(merge(earlier, any_of(condition)), control);

@@ -8,6 +8,9 @@
 
 namespace lockstep::checker {
 
+/// Computes the `b` of `a && b` beside `a` where that is harmless, so that Taints can weigh both.
+void hoist_second_tests(llvm::Function& function);
+
 class Taints {
  public:
   /// One for each Leaf of a value. Null is a value known to be good.
@@ -37,7 +40,8 @@ class Taints {
   void finish();
 
  private:
-  /// A branch whose arms only compute, such as `a < b ? a : b`. It taints their results.
+  /// A branch whose arms reach no global memory and no other work-item, such as `a < b ? a : b`. It
+  /// taints their results.
   struct Choice {
     const llvm::BasicBlock* join;
     std::vector<const llvm::BasicBlock*> arms;

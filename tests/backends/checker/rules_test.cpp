@@ -81,6 +81,14 @@ const std::vector<Twins> all_twins = {
      "__shared__ int s; if (!FAULT && t == 0) s = 0; __syncthreads(); atomicAdd(&s, 1); __syncthreads(); a[t] = s;",
      "^uninitialised"},
     {"unset_variable", "hip:sim32", 1, 4, "int v; if (t == 0) v = 5; a[t] = __shfl(v, FAULT);", "^uninitialised.*private"},
+    {"unset_member", "hip:sim32", 1, 4, "float sums[2]; sums[FAULT ? 1 : 0] = 0; struct { int a, b; } p; p.a = sums[0];\n"
+     "if (!FAULT) p.b = 0; a[t] = p.b;", "^uninitialised.*private.*snippet.hip:2"},
+    {"second_test_decides", "hip:sim32", 1, 8,
+     "const int v = __shfl_down(t, 4); if (v > 0 && t == 4 * FAULT) atomicAdd(a, 1);", "^divergence.*branches on"},
+    {"unset_half_of_a_tree", "hip:sim32", 1, 32,
+     "__shared__ int s[64]; s[t] = t; __syncthreads();\n"
+     "for (int d = FAULT ? 32 : 16; d; d /= 2) { const int o = s[t + d]; __syncthreads();\n"
+     "  if ((o > s[t]) == (t % 2 == 0)) s[t] = o; __syncthreads(); }\nif (t < 1 + FAULT) a[t] = s[t];", "^uninitialised"},
     {"padding_is_not_a_value", "hip:sim32", 1, 1,
      "struct P { double v; int i; int bits : 3; char c; }; __shared__ P s;\n"
      "s.v = 1; s.bits = 1; s.c = 2; if (!FAULT) s.i = 2; P copy = s; *(P*)a = copy; *b = copy.i;", "^uninitialised"},
