@@ -201,7 +201,7 @@ enum class Hook : std::uint8_t {
   load,     ///< address
   store,    ///< address, bits, taint
   atomic,   ///< address, operand, expected
-  copy,     ///< to, from, bytes. The next Site is the read
+  copy,     ///< to, from, bytes, taint. The next Site is the read
   fill,     ///< to, byte, bytes
   index,    ///< index, length
   reach,    ///< offset, bytes, size of the private variable

@@ -41,6 +41,19 @@ void keep_previous(const fs::path& folder, const std::string& extension) {
   if (!fs::exists(previous)) fs::copy_file(report, previous);
 }
 
+/// A checker that nobody asked for must not fail a kernel for a vendor's extension that it lacks,
+/// or for being far slower than the driver.
+void excuse_checkers_limits(CaseResult& result) {
+  const bool is_too_slow =
+      result.status == Status::timeout && !has_text(result.reason, "a spin that cannot end");
+  if (result.detector() != "build" && !is_too_slow) return;
+  result.status = Status::skip;
+  const std::string cause = first_line(result.reason.substr(result.detector().size() + 2));
+  result.notes.push_back(
+      is_too_slow ? "the checker ran out of time on " + result.axis("impl")
+                  : fmt::format("the checker cannot build {}: {}", result.axis("impl"), cause));
+}
+
 }  // namespace
 
 void set_reports_aside(const fs::path& folder) {
@@ -89,13 +102,7 @@ void Results::record(size_t target, size_t position, CaseResult result) {
     result.status = Status::fail;
     result.reason = "required: " + result.reason;
   }
-  // What a driver builds may use that vendor's extensions, which is no fault of the kernel.
-  if (run_.targets[target].is_race_check && result.detector() == "build") {
-    result.status = Status::skip;
-    result.notes.push_back(
-        fmt::format("the checker cannot build {}: {}", result.axis("impl"),
-                    first_line(result.reason.substr(result.detector().size() + 2))));
-  }
+  if (run_.targets[target].is_race_check) excuse_checkers_limits(result);
   journal_.record(slot_of(target, position), result);
 }
 

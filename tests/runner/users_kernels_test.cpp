@@ -40,6 +40,20 @@ TEST_F(UsersKernel, NotesAreShownOnceAndWhatOnlyADriverBuildsIsNoFailure) {
   lockstep(run + " -d opencl:sim64", 1);
 }
 
+TEST_F(UsersKernel, TheCheckersTimeRunningOutNamesTheLoopAndFailsOnlyIfItWasAskedFor) {
+  write("k.cl",
+        replaced(
+            read_file(source_path("examples/my_wg_reduce.cl")), "  if (index < n) out",
+            "#if __AMDGCN_WAVEFRONT_SIZE == 64\n  while (n > 0) {}\n#endif\n  if (index < n) out"));
+  const std::string run =
+      "run --kernel k.cl --profile bench --no-time -a n=5 -a wg=4 -a type=u32 -a op=add --timeout "
+      "6 -d ";
+  // The builds are done first, so that a busy machine does not spend the time on them.
+  lockstep(replaced(run, "--timeout 6 ", "") + "opencl:portable -d opencl:sim32");
+  EXPECT_THAT(lockstep(run + "opencl:portable"), HasSubstr("the checker ran out of time on k"));
+  EXPECT_THAT(lockstep(run + "opencl:sim64", 1), HasSubstr("|   while (n > 0) {}"));
+}
+
 TEST_F(UsersKernel, TheSortTemplatesPassAndSoDoesACallOfOurSort) {
   write("mine.cl", lockstep("list block_sort --template opencl"));
   write("mine.hip", lockstep("list block_sort --template hip"));

@@ -80,7 +80,7 @@ void Reporter::report(const std::string& detector, const std::string& headline,
                       const std::vector<Quote>& quotes, const std::string& remedy) const {
   std::string text = headline;
   for (const Quote& quote : quotes) text += quoted(quote);
-  text += fmt::format("\nin the kernel {}, launched as {} groups of {}", kernel(),
+  text += fmt::format("\nin the kernel {}, with a grid of {} and groups of {}", kernel(),
                       job_->shape.groups.text(), job_->shape.group_size.text());
   throw Finding(detector, remedy.empty() ? text : text + "\nfix: " + remedy);
 }

@@ -71,6 +71,11 @@ bool holds_narrow_pointer(llvm::Type* type) {
          type->getPointerAddressSpace() == private_space;
 }
 
+/// Such as the result of `std::max`. Each address that it may be is a good one.
+bool is_chosen_address(const llvm::Value* pointer) {
+  return llvm::isa<llvm::PHINode, llvm::SelectInst>(pointer->stripInBoundsConstantOffsets());
+}
+
 class AccessLowering {
  public:
   AccessLowering(Step& step, llvm::Instruction& instruction)
@@ -81,6 +86,7 @@ class AccessLowering {
 
   void load(llvm::LoadInst& load) {
     llvm::Value* pointer = load.getPointerOperand();
+    llvm::Value* choice = taint_of_source(pointer);
     Site site = site_for(pointer, emitter_.layout.getTypeStoreSize(load.getType()));
     const bool is_own = memory_of(pointer) == Memory::own;
     if (load.isVolatile() && !is_own) {
@@ -103,6 +109,7 @@ class AccessLowering {
                          leaf.type);
         taints.push_back(step_.returned_taint(load));
       }
+      taints.back() = step_.taints.merge(taints.back(), choice);
       whole = with_leaf(whole, leaf, part);
     }
     step_.taints.set(&load, taints);
@@ -112,6 +119,7 @@ class AccessLowering {
   void store(llvm::StoreInst& store) {
     llvm::Value* pointer = store.getPointerOperand();
     llvm::Value* whole = store.getValueOperand();
+    step_.taints.require_good(pointer, Use::address);
     Site site = written(pointer, emitter_.layout.getTypeStoreSize(whole->getType()));
     if (store.isVolatile()) site.flags = Site::is_volatile;
     llvm::Value* control = step_.taints.of_control(store.getParent());
@@ -142,6 +150,7 @@ class AccessLowering {
     const std::uint64_t bytes = emitter_.layout.getTypeStoreSize(type);
     if (type->isVectorTy() || bytes > 8 || type->isBFloatTy())
       throw Refusal(instruction_, "the checker does not model atomics of this type");
+    step_.taints.require_good(pointer, Use::address);
     Site site = operation == Atomic::load ? site_for(pointer, bytes) : written(pointer, bytes);
     site.bytes = site.alignment = static_cast<std::uint8_t>(bytes);
     site.operation = static_cast<std::uint8_t>(operation);
@@ -185,17 +194,20 @@ class AccessLowering {
   void copy_or_fill(llvm::MemIntrinsic& block) {
     llvm::Value* length = to_bits(builder_, block.getLength());
     step_.taints.require_good(block.getLength(), Use::address);
+    step_.taints.require_good(block.getRawDest(), Use::address);
     Site to = site_for(block.getRawDest(), length);
     emitter_.tables.note_write(*block.getFunction(), block.getRawDest());
     to.alignment = checked_alignment(block.getDestAlign());
     refuse_narrow_pointers(block.getRawDest());
     if (auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&block)) {
       refuse_narrow_pointers(copy->getRawSource());
+      llvm::Value* taint = step_.taints.or_zero(step_.taints.merge(
+          taint_of_source(copy->getRawSource()), step_.taints.of_control(block.getParent())));
       Site from = site_for(copy->getRawSource(), length);
       from.alignment = checked_alignment(copy->getSourceAlign());
       const std::uint32_t site = emitter_.add_site(to);
       emitter_.add_site(from);
-      emitter_.call(Hook::copy, site, {block.getRawDest(), copy->getRawSource(), length});
+      emitter_.call(Hook::copy, site, {block.getRawDest(), copy->getRawSource(), length, taint});
     } else {
       step_.taints.require_good(block.getArgOperand(1), Use::argument);
       emitter_.call(Hook::fill, to, {block.getRawDest(), block.getArgOperand(1), length});
@@ -231,13 +243,19 @@ class AccessLowering {
     return all;
   }
 
+  /// A bad choice between addresses spoils only what is read. Any other bad address is a finding.
+  llvm::Value* taint_of_source(const llvm::Value* pointer) {
+    if (is_chosen_address(pointer)) return step_.taints.any_of(pointer);
+    step_.taints.require_good(pointer, Use::address);
+    return nullptr;
+  }
+
   Site site_for(llvm::Value* pointer, std::uint64_t bytes) {
     return site_for(pointer, emitter_.number(bytes));
   }
 
   /// Also checks what only the compiler knows of the address.
   Site site_for(llvm::Value* pointer, llvm::Value* bytes) {
-    step_.taints.require_good(pointer, Use::address);
     if (const auto* variable = llvm::dyn_cast_or_null<llvm::AllocaInst>(sole_object(pointer)))
       check_reach(pointer, bytes, const_cast<llvm::AllocaInst&>(*variable));
     return {.object = emitter_.tables.object_of(pointer)};

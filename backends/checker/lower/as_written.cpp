@@ -75,18 +75,51 @@ void skip_padding(llvm::MemCpyInst& copy) {
   copy.eraseFromParent();
 }
 
+/// The front end reads or rewrites a whole vector to get at one component, which would race with
+/// the work-items that use the others.
+void narrow_to_component(llvm::LoadInst& whole) {
+  if (!whole.getType()->isVectorTy() || !whole.hasOneUse()) return;
+  llvm::Instruction* step = whole.user_back();
+  auto* store = llvm::isa<llvm::InsertElementInst>(step) && step->hasOneUse()
+                    ? llvm::dyn_cast<llvm::StoreInst>(step->user_back())
+                    : nullptr;
+  const bool rewrites = store != nullptr && store->getPointerOperand() == whole.getPointerOperand();
+  if (step != whole.getNextNode() || (!rewrites && !llvm::isa<llvm::ExtractElementInst>(step)) ||
+      memory_of(whole.getPointerOperand()) == Memory::own) {
+    return;
+  }
+  llvm::Type* type = whole.getType()->getScalarType();
+  const llvm::Align alignment = llvm::commonAlignment(
+      whole.getAlign(), whole.getModule()->getDataLayout().getTypeStoreSize(type));
+  llvm::IRBuilder<> builder(&whole);
+  llvm::Value* component = builder.CreateGEP(type, whole.getPointerOperand(),
+                                             step->getOperand(step->getNumOperands() - 1));
+  if (rewrites) {
+    builder.CreateAlignedStore(step->getOperand(1), component, alignment, store->isVolatile());
+    store->eraseFromParent();
+  } else {
+    step->replaceAllUsesWith(
+        builder.CreateAlignedLoad(type, component, alignment, whole.isVolatile()));
+  }
+  step->eraseFromParent();
+  whole.eraseFromParent();
+}
+
 }  // namespace
 
 void keep_source_facts(llvm::Function& function) {
+  std::vector<llvm::LoadInst*> loads;
   for (llvm::Instruction* instruction : instructions_of(function)) {
     if (llvm::Value* pointer = llvm::getLoadStorePointerOperand(instruction)) {
       check_subscripts(*instruction, pointer);
+      if (auto* load = llvm::dyn_cast<llvm::LoadInst>(instruction)) loads.push_back(load);
     } else if (auto* copy = llvm::dyn_cast<llvm::MemCpyInst>(instruction)) {
       check_subscripts(*copy, copy->getRawDest());
       check_subscripts(*copy, copy->getRawSource());
       skip_padding(*copy);
     }
   }
+  for (llvm::LoadInst* load : loads) narrow_to_component(*load);
 }
 
 }  // namespace lockstep::checker

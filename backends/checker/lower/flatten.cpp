@@ -166,7 +166,7 @@ class Flattener {
     lower_arithmetic(function);
     if (is_library_mathematics(function)) {
       function.addFnAttr(arithmetic_mark);
-    } else if (!is_kernel(function) && !recursive_.contains(&function)) {
+    } else if (!recursive_.contains(&function)) {
       inlinable_.insert(&function);
     }
     finished_.insert(&function);

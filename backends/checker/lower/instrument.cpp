@@ -31,7 +31,7 @@ void refuse_if_unknown(const llvm::CallInst& call) {
   if (callee == nullptr) return;
   const std::string name = llvm::demangle(callee->getName().str());
   if (is_kernel(*callee))
-    throw Refusal(call, "the checker does not model calling the kernel " + name);
+    throw Refusal(call, "the checker does not model a recursive call of the kernel " + name);
   if (!callee->isDeclaration()) return;
   if (name.starts_with("__ockl_dm_"))
     throw Refusal(call, "the checker does not model malloc and free in a kernel");

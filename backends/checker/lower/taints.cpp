@@ -105,7 +105,8 @@ bool Taints::is_suspect(const llvm::Instruction& instruction) const {
   if (is_marked(instruction, unset_mark) || may_divide_by_zero(instruction)) return true;
   if (llvm::isa<llvm::LoadInst, llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) {
     return !is_marked(instruction, unwatched_mark) &&
-           memory_of(instruction.getOperand(0)) != Memory::global;
+           (memory_of(instruction.getOperand(0)) != Memory::global ||
+            may_be_tainted(instruction.getOperand(0)));
   }
   if (llvm::isa<llvm::CallInst>(instruction) && !is_arithmetic_call(instruction)) {
     // A wave operation may bring another lane's taint. The others give indices and the like.

@@ -153,7 +153,7 @@ void settle(WorkItem& item) {
   apply_atomic(item, delayed.site, delayed.address, delayed.operand, 0);
 }
 
-void copy_bytes(WorkItem& item, u64 site, u64 to, u64 from, u64 bytes) {
+void copy_bytes(WorkItem& item, u64 site, u64 to, u64 from, u64 bytes, Taint spoilt) {
   if (bytes == 0) return;
   Detectors& detectors = item.scheduler->detectors();
   const Access read = begin_access(item, site + 1, from, bytes, false);
@@ -163,9 +163,10 @@ void copy_bytes(WorkItem& item, u64 site, u64 to, u64 from, u64 bytes) {
   detectors.on_access(write);
   if (write.place.taints == nullptr) {
     // Later bytes may be a struct's padding.
-    if (const Taint taint = taint_of(read)) detectors.on_bad_store(write, taint);
-  } else if (read.place.taints == nullptr) {
-    std::memset(write.place.taints, 0, bytes);
+    if (const Taint taint = spoilt != 0 ? spoilt : taint_of(read))
+      detectors.on_bad_store(write, taint);
+  } else if (read.place.taints == nullptr || spoilt != 0) {
+    std::memset(write.place.taints, static_cast<int>(spoilt), bytes);
   } else {
     std::memmove(write.place.taints, read.place.taints, bytes);
     for (u8& taint : std::span(write.place.taints, bytes)) {

@@ -47,6 +47,14 @@ const std::vector<Twins> all_twins = {
      "int old = *a, guess; do { guess = old; old = atomicCAS(a, guess, guess + t); } while (old != guess);\n"
      "if (FAULT) b[g * 8 + t] = *a;", "^race.*snippet.hip:2", "first guess"},
     {"neighbouring_bytes", "hip:sim32", 4, 4, "((char*)a)[g * 4 + t] = t + 1; if (FAULT) b[g * 4 + t] = a[g];", "^race"},
+    {"components_of_a_vector", "hip:sim32", 1, 2,
+     "int4* v = (int4*)a; if (t == 0) v->x += 1; else v->y = FAULT ? v->x : v->z;", "^race"},
+    {"components_of_an_opencl_vector", "opencl:sim32", 1, 2,
+     "global int4* v = (global int4*)a; if (t == 0) v->x += 1; else v->y = FAULT ? v->x : v->z;", "^race"},
+    {"read_past_the_cache", "hip:sim32", 2, 1,
+     "b[g] = 1; __threadfence(); if (atomicAdd(a, 1) == 1) a[1] = FAULT ? __ldg(b + 1 - g) : __ldcg(b + 1 - g);", "^race"},
+    {"sync_of_the_active_lanes", "hip:sim64", 1, 64,
+     "if (t < 32) { b[t] = 1; if (!FAULT) __syncwarp(); a[t] = b[t ^ 1]; } __syncthreads();", "^race"},
     {"pointer_from_memory", "hip:sim32", 1, 2,
      "__shared__ int* p; if (t == 0) p = b; __syncthreads(); p[FAULT ? 0 : t] = t + 1;", "^race.*buffer argument 1"},
     {"no_lockstep", "hip:sim64", 1, 64,
@@ -63,6 +71,10 @@ const std::vector<Twins> all_twins = {
     {"idle_lane_in_a_maximum", "hip:sim64", 1, 64,
      "if (t >= 16) return; int v = t;\nfor (int d = 8; d; d /= 2) { int o = __shfl_down(v, d); if (o > v) v = o; }\n"
      "if (t == (FAULT ? 9 : 0)) *a = v;", "^divergence.*snippet.hip:2 reads an idle lane.*snippet.hip:3"},
+    {"idle_lane_in_a_chosen_struct", "hip:sim64", 1, 32,
+     "struct P { float v; int i; }; __device__ P best(P x, P y) { return x.v > y.v ? x : y; }\n---\n"
+     "P p{t * 1.f, t}; for (int d = 16; d; d /= 2) p = best(p, {__shfl_down(p.v, d), 0});\n"
+     "if (t == 20 * FAULT) *a = p.i;", "^divergence.*snippet.hip:3"},
     {"barrier_in_a_branch", "hip:sim32", 1, 8, "if (!FAULT || t < 4) __syncthreads();", "^divergence.*4 returned"},
 
     {"next_shared_array", "hip:sim32", 1, 8,

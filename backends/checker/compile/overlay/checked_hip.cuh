@@ -96,6 +96,16 @@ LOCKSTEP_BUILTIN unsigned __dp4a(unsigned a, unsigned b, unsigned sum) {
   return sum;
 }
 
+// These pass the nearest cache, so they see another group's writes as a volatile read does.
+template <class T>
+LOCKSTEP_BUILTIN T __ldcg(const T* from) {
+  return *(std::conditional_t<std::is_scalar<T>::value, const volatile T*, const T*>)from;
+}
+template <class T>
+LOCKSTEP_BUILTIN T __ldcv(const T* from) {
+  return __ldcg(from);
+}
+
 // Hints for the caches, which the checker does not have.
 #define LOCKSTEP_LOAD(name)                \
   template <class T>                       \
@@ -108,8 +118,7 @@ LOCKSTEP_BUILTIN unsigned __dp4a(unsigned a, unsigned b, unsigned sum) {
     *to = value;                                                          \
   }
 // clang-format off
-LOCKSTEP_LOAD(__ldg) LOCKSTEP_LOAD(__ldca) LOCKSTEP_LOAD(__ldcg) LOCKSTEP_LOAD(__ldcs)
-LOCKSTEP_LOAD(__ldlu) LOCKSTEP_LOAD(__ldcv)
+LOCKSTEP_LOAD(__ldg) LOCKSTEP_LOAD(__ldca) LOCKSTEP_LOAD(__ldcs) LOCKSTEP_LOAD(__ldlu)
 LOCKSTEP_STORE(__stcg) LOCKSTEP_STORE(__stcs) LOCKSTEP_STORE(__stwb) LOCKSTEP_STORE(__stwt)
 // clang-format on
 #undef LOCKSTEP_STORE

@@ -13,7 +13,9 @@ __device__ __attribute__((convergent)) unsigned __lockstep_shuffle(LockstepMask,
                                                                    unsigned lane);
 }
 
-LOCKSTEP_BUILTIN void __syncwarp(LockstepMask mask = ~0ull) { __lockstep_sync_wave(mask, 3); }
+// With no mask it is for the active lanes, as on AMD's GPUs.
+LOCKSTEP_BUILTIN void __syncwarp() { __builtin_amdgcn_wave_barrier(); }
+LOCKSTEP_BUILTIN void __syncwarp(LockstepMask mask) { __lockstep_sync_wave(mask, 3); }
 LOCKSTEP_BUILTIN LockstepMask __activemask() { return __ballot(1); }
 LOCKSTEP_BUILTIN LockstepMask __ballot_sync(LockstepMask mask, int vote) {
   return __lockstep_vote(mask, vote);
