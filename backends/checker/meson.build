@@ -94,9 +94,10 @@ overlay = custom_target('overlay', output: 'overlay_files.cpp', input: overlay_f
 checker_tool = {
   'sources': checker_sources + overlay,
   'dependencies': [boost_context, declare_dependency(include_directories: '.')],
-  # GCC misreads the way in which LLVM allocates its values.
+  # GCC misreads the way in which LLVM allocates its values, and GCC 15 warns of a header that
+  # older LLVMs include.
   'llvm': declare_dependency(compile_args: ['-isystem' + llvm['include'], '-fno-rtti',
-                                            '-Wno-mismatched-new-delete'],
+                                            '-Wno-mismatched-new-delete', '-Wno-cpp'],
                              link_args: ['-L' + llvm['folder']] + llvm['libraries'].split()),
   'llvm_folder': llvm['folder'],
 }

@@ -1,5 +1,6 @@
 // What HIP's and OpenCL's built-in functions give on the checker, against the host's answers.
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <bit>
@@ -130,9 +131,8 @@ TEST(CheckerApi, MathematicsComesFromAmdsLibrary) {
       {"atan", std::atan}, {"log1p", std::log1p}};
   std::string text = "const double x = t == 15 ? 0x1p100 : 0.125 + t * t * 0.25;\n";
   for (size_t index = 0; index < functions.size(); ++index) {
-    const std::string& name = functions[index].first;
-    text += "if (FAULT == " + std::to_string(index) + ") ((double*)a)[t] = " + name +
-            "(x), ((float*)b)[t] = " + name + "f(x);\n";
+    text += fmt::format("if (FAULT == {0}) ((double*)a)[t] = {1}(x), ((float*)b)[t] = {1}f(x);\n",
+                        index, functions[index].first);
   }
   Snippet snippet(checker_named("hip:sim64"), text);
   for (u32 index = 0; index < functions.size(); ++index) {
