@@ -60,10 +60,13 @@ std::string PassRegion::describe() const {
   }
   for (const auto& [axis, counts] : sizes_) {
     u64 passed = 0;
+    u64 tried = 0;
     for (const auto& [size, count] : counts) {
       if (count.failed > 0) break;
       passed += count.passed;
-      consider(fmt::format("{} up to {}", axis, size), passed, 1);
+      // A size between two that passed may still fail.
+      const bool has_gaps = size - counts.begin()->first != tried++;
+      consider(fmt::format("{}{} up to {}", axis, has_gaps ? " tried" : "", size), passed, 1);
     }
   }
   for (const auto& [axis, counts] : values_) {
