@@ -131,6 +131,10 @@ TEST(PassRegions, NoRuleContradictsAFailureOrRestsOnAFewCases) {
   EXPECT_THAT(region.describe(), StartsWith("passes for n up to 10 only"));
   region.add_counterexample(at(9, Status::fail));
   EXPECT_THAT(region.describe(), StartsWith("passes for n up to 8 only"));
+
+  PassRegion sampled;
+  for (int n = 1; n < 40; n += 2) sampled.add(at(n, n < 20 ? Status::pass : Status::fail));
+  EXPECT_THAT(sampled.describe(), StartsWith("passes for n tried up to 19 only"));
 }
 
 TEST(Gate, OnAHostOneGoodPassOutweighsBursts) {
