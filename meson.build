@@ -81,8 +81,12 @@ endforeach
 
 if checker_tool != {}
   built += 'sim'
+  # What whole programs need besides. Their time goes into the scheduler.
+  for_programs = static_library('for-programs', program_sources, gnu_symbol_visibility: 'hidden',
+    dependencies: [lockstep, threads, checker_tool['dependencies'], checker_tool['hip']],
+    override_options: 'optimization=0')
   # In one batch, so that the scheduler's calls of the detectors are inlined.
-  modules += shared_module('lockstep-sim', checker_tool['sources'], name_prefix: '',
+  modules += shared_module('lockstep-sim', checker_tool['sources'], name_prefix: '', link_whole: for_programs,
     dependencies: [lockstep, dl, checker_tool['dependencies']], gnu_symbol_visibility: 'hidden',
     override_options: ['b_lundef=true', 'unity_size=64'], install: true, install_dir: module_folder,
     install_rpath: '$ORIGIN/..')

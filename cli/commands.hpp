@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runner/plan/run_request.hpp"
+#include "runner/programs/check.hpp"
 
 namespace lockstep {
 
@@ -26,6 +27,7 @@ int devices_command(bool as_json);
 int list_command(const std::string& suite_name, const std::string& template_language);
 /// `has_report` becomes true once the output folder's report is this run's.
 int sweep_command(const RunRequest& request, bool is_dry, bool& has_report);
+int check_command(const CheckRequest& request, const RunRequest& run);
 int apply_command(RunRequest request, const std::string& output);
 int tune_command(const RunRequest& request, const TuneOptions& options);
 int compare_command(const CompareRequest& request);

@@ -6,6 +6,7 @@
 
 #include "cli/commands.hpp"
 #include "runner/execution/serve.hpp"
+#include "runner/providers/draft_description.hpp"
 #include "runner/results/results.hpp"
 #include "runner/version.hpp"
 #include "runner/workers/interruption.hpp"
@@ -28,6 +29,8 @@ struct Arguments {
   std::vector<std::string> reports;
   std::string format;
   TuneOptions tune;
+  CheckRequest check;
+  std::string source;
 };
 
 /// Repeatable, with one value each time, so that a suite's name may follow.
@@ -53,7 +56,8 @@ void add_run(CLI::App& command, Arguments& arguments) {
   add_text(command, "--input", run.worker.input, "FILE", "Data to use in place of generated data");
   add_text(command, "--column", run.worker.column, "NAME",
            "Its column: a name, or a number from 0");
-  add_list(command, "--kernel", run.worker.kernels, "FILE", "Your kernel: .cl, .hip or .json");
+  add_list(command, "--kernel", run.worker.kernels, "FILE",
+           "Your kernel: .cl, .hip, .json, or a folder of descriptions");
   add_list(command, "--plugin", run.worker.plugins, "LIB", "A plug-in library");
   add_text(command, "--build-options", run.worker.build_options, "TEXT", "For the kernel compiler");
   command.add_flag("--no-cache", arguments.no_cache, "Compile every kernel afresh");
@@ -69,6 +73,21 @@ void add_run(CLI::App& command, Arguments& arguments) {
   add_text(command, "--shard", run.shard, "I/N", "Run only part I, from 1, of N");
   command.add_flag("--resume", run.resume, "Finish the sweep that is in the output folder");
   command.add_flag("--dry-run", arguments.is_dry, "List the cases, and run nothing");
+}
+
+void add_check(CLI::App& command, Arguments& arguments) {
+  RunRequest& run = arguments.run;
+  command.add_option("files", arguments.check.files, "Its .hip, .cu and .cpp files")->required();
+  add_list(command, "-d,--device", run.devices, "DEVICE",
+           "hip:sim32 or hip:sim64; by default both");
+  add_text(command, "--build-options", run.worker.build_options, "TEXT", "Such as -I, -D and -l");
+  add_text(command, "-o,--output", run.output, "DIR", "Where the reports go; by default results");
+  add_text(command, "--seed", arguments.seed, "N", "For the checker's schedule; by default 0");
+  command
+      .add_option("--timeout", arguments.check.timeout, "For the run at each width; by default 300")
+      ->type_name("SECONDS");
+  add_text(command, "--expect", run.expect, "FILE", "Known failures, and findings to allow");
+  command.footer("Whatever follows -- is the program's own arguments.");
 }
 
 void add_apply(CLI::App& command, Arguments& arguments) {
@@ -120,6 +139,11 @@ int dispatch(int count, char** words) {
   add_text(*list, "--template", arguments.language, "opencl|hip", "Print a kernel to start from");
   auto* run = app.add_subcommand("run", "Check and time a sweep of cases");
   add_run(*run, arguments);
+  auto* check =
+      app.add_subcommand("check", "Build a whole HIP or CUDA program, and run it on the checker");
+  add_check(*check, arguments);
+  auto* init = app.add_subcommand("init", "Print a draft description of a file's kernels");
+  init->add_option("file", arguments.source, "A .hip, .cu or .cl file, or a header")->required();
   auto* apply = app.add_subcommand("apply", "Run one primitive on a file");
   add_apply(*apply, arguments);
   auto* compare = app.add_subcommand(
@@ -127,31 +151,37 @@ int dispatch(int count, char** words) {
   add_compare(*compare, arguments.compare);
   auto* report = app.add_subcommand("report", "Merge reports, and write them in another format");
   report->add_option("reports", arguments.reports, "Files, or their folders")->required();
-  add_text(*report, "--to", arguments.format, "FORMAT", "json, csv, md, html, junit or gbench")
+  add_text(*report, "--to", arguments.format, "FORMAT",
+           "json, csv, md, html, junit, gbench or sarif")
       ->required();
   add_text(*report, "-o,--output", arguments.output, "FILE", "By default standard output");
   auto* tune =
       app.add_subcommand("tune", "Find the fastest shapes on a device, for auto and the library");
   add_tune(*tune, arguments);
+  const std::span line(words, static_cast<size_t>(count));
+  const bool takes_arguments = count > 1 && std::string_view(words[1]) == "check";
+  const auto rule = takes_arguments ? std::ranges::find(line, std::string_view("--")) : line.end();
+  if (rule != line.end()) arguments.check.arguments.assign(rule + 1, line.end());
   try {
-    app.parse(count, words);
+    app.parse(static_cast<int>(rule - line.begin()), words);
   } catch (const CLI::ParseError& error) {
     if (app.exit(error) == 0) return all_passed;
-    const auto& outputs = run->get_option("--output")->results();
-    if (*run && run->count("--dry-run") == 0)
+    const auto& outputs = (*check ? check : run)->get_option("--output")->results();
+    if (*check || (*run && run->count("--dry-run") == 0))
       set_reports_aside(outputs.empty() ? RunRequest().output : outputs.back());
     return bad_usage;
   }
 
   RunRequest& request = arguments.run;
   request.program = words[0];
-  for (const char* word : std::span(words, static_cast<size_t>(count))) {
+  for (const char* word : line) {
     request.command += (request.command.empty() ? "" : " ") + shell_word(word);
   }
   request.worker.use_cache = !arguments.no_cache;
   const auto read_numbers = [&] {
     request.worker.seed = parse_count(arguments.seed);
-    if (!(request.timeout > 0)) throw UsageError("--timeout takes a number of seconds above 0");
+    if (!(request.timeout > 0 && arguments.check.timeout > 0))
+      throw UsageError("--timeout takes a number of seconds above 0");
   };
   if (*run) {
     bool has_report = false;
@@ -165,7 +195,13 @@ int dispatch(int count, char** words) {
       throw;
     }
   }
+  if (*check) set_reports_aside(request.output);
   read_numbers();
+  if (*check) return check_command(arguments.check, request);
+  if (*init) {
+    std::fputs(draft_description(arguments.source).c_str(), stdout);
+    return all_passed;
+  }
   if (*devices) return devices_command(arguments.as_json);
   if (*list) return list_command(arguments.suite, arguments.language);
   if (*compare) return compare_command(arguments.compare);

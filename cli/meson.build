@@ -1,5 +1,6 @@
 cli_sources = files(
   'apply_command.cpp',
+  'check_command.cpp',
   'compare_command.cpp',
   'devices_command.cpp',
   'list_command.cpp',

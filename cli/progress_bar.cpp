@@ -20,8 +20,8 @@ ProgressBar::ProgressBar(double log_period)
     : is_terminal_(isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb"),
       log_period_(log_period) {}
 
-ProgressBar::~ProgressBar() {
-  if (is_terminal_) std::fputs(wipe_line, stderr);
+void ProgressBar::wipe() {
+  if (std::exchange(is_drawn_, false)) std::fputs(wipe_line, stderr);
 }
 
 std::string ProgressBar::describe(const Progress& progress) const {
@@ -48,6 +48,7 @@ void ProgressBar::show(const Progress& progress) {
   if (since_drawn_.seconds() < period) return;
   since_drawn_.restart();
   if (!is_terminal_) return fmt::print(stderr, "lockstep: {}\n", describe(progress));
+  is_drawn_ = true;
   constexpr size_t bar_width = 20;
   const size_t filled = bar_width * progress.done / std::max<size_t>(progress.total, 1);
   const std::string line =

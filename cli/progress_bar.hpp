@@ -12,9 +12,12 @@ class ProgressBar {
   explicit ProgressBar(double log_period = 30);
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar();
+  ~ProgressBar() { wipe(); }
 
   void show(const Progress& progress);
+  /// Makes room for other text on a terminal.
+  void wipe();
+  [[nodiscard]] bool is_on_terminal() const { return is_terminal_; }
 
  private:
   [[nodiscard]] std::string describe(const Progress& progress) const;
@@ -22,6 +25,7 @@ class ProgressBar {
   bool is_terminal_;
   double log_period_;
   std::string activity_;
+  bool is_drawn_ = false;
   size_t done_before_activity_ = 0;
   Stopwatch since_activity_;
   Stopwatch since_drawn_;

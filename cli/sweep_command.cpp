@@ -34,6 +34,7 @@ That was a first look. Next, try:
   {0} run --profile bench     speed at large sizes
   {0} list wg_reduce --template hip > mine.hip
   {0} run --kernel mine.hip   check a kernel of your own
+  {0} check main.hip          check a whole HIP or CUDA program
 )",
              shell_word(program));
 }

@@ -53,7 +53,7 @@ std::string why_left_out(const std::string& module) {
                      module.substr(module.find('-') + 1));
 }
 
-Backend& load_backend(const std::string& name) {
+void* load_from_backend(const std::string& name, const char* symbol) {
   const auto remedy = remedies().find(name);
   if (remedy == remedies().end()) throw UsageError("unknown backend '" + name + "'");
   const fs::path path = module_directory() / fmt::format("lockstep-{}.so", name);
@@ -66,11 +66,16 @@ Backend& load_backend(const std::string& name) {
   }
   // Never closed: runtimes keep threads and exit handlers of their own.
   void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* entry = module != nullptr ? dlsym(module, "lockstep_backend") : nullptr;
+  void* entry = module != nullptr ? dlsym(module, symbol) : nullptr;
   if (entry == nullptr) {
     throw MissingDevice(fmt::format("{}; {}", dlerror(), remedy->second.to_load));
   }
-  return *reinterpret_cast<decltype(&lockstep_backend)>(entry)();
+  return entry;
+}
+
+Backend& load_backend(const std::string& name) {
+  return *reinterpret_cast<decltype(&lockstep_backend)>(
+      load_from_backend(name, "lockstep_backend"))();
 }
 
 }  // namespace lockstep

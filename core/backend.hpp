@@ -27,6 +27,9 @@ class Backend {
 /// not built or cannot be loaded.
 Backend& load_backend(const std::string& name);
 
+/// Something else that such a module exports, with the same errors.
+void* load_from_backend(const std::string& name, const char* symbol);
+
 fs::path library_file();
 /// The folder that holds the backend modules and the stock plug-ins.
 fs::path module_directory();

@@ -12,6 +12,7 @@
 #include "core/device_info.hpp"
 #include "core/kernel_source.hpp"
 #include "core/launch.hpp"
+#include "core/waiver.hpp"
 
 namespace lockstep {
 
@@ -120,6 +121,10 @@ class Device {
   /// What a checker has remarked on since the last call. None of it is a failure.
   virtual std::vector<std::string> take_notes() { return {}; }
 
+  /// For the checker's launches from here on. A device that finds nothing has nothing to waive.
+  void set_waivers(std::vector<Waiver> waivers) { waivers_ = std::move(waivers); }
+  [[nodiscard]] const std::vector<Waiver>& waivers() const { return waivers_; }
+
   /// Records builds and launches in `trace` until called with null.
   void set_trace(Trace* trace) { trace_ = trace; }
 
@@ -151,6 +156,7 @@ class Device {
   /// Its key and log: a sweep asks for a broken program again at every size.
   std::pair<std::string, std::string> last_failure_;
   Trace* trace_ = nullptr;
+  std::vector<Waiver> waivers_;
 };
 
 }  // namespace lockstep

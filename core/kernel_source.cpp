@@ -1,7 +1,9 @@
 #include "core/kernel_source.hpp"
 
 #include <fmt/format.h>
+#include <fnmatch.h>
 
+#include "backends/common/kernel_alias.hpp"
 #include "support/embedded.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
@@ -53,8 +55,10 @@ bool ends_in_comment(std::string_view line, bool in_comment) {
 
 class Expander {
  public:
-  Expander(const std::vector<fs::path>& include_paths, const DeviceInfo& device)
+  Expander(const std::vector<fs::path>& include_paths, const std::vector<std::string>& stubs,
+           const DeviceInfo& device)
       : include_paths_(include_paths),
+        stubs_(stubs),
         extension_(device.language == Language::hip ? ".hip" : ".cl"),
         has_real_headers_(device.is_simulated() && device.language == Language::hip) {}
 
@@ -93,10 +97,7 @@ class Expander {
     return contents ? std::string(*contents) : read_text_file(name, largest_kernel_source);
   }
 
-  void mark(size_t line, const std::string& name) {
-    const std::string escaped = join(split(join(split(name, '\\'), R"(\\)"), '"'), R"(\")");
-    text += fmt::format("#line {} \"{}\"\n", line, escaped);
-  }
+  void mark(size_t line, const std::string& name) { text += line_mark(line, name); }
 
   void add_lines(const std::string& name, const std::vector<std::string>& lines) {
     const auto is_once = [](const std::string& line) {
@@ -130,6 +131,10 @@ class Expander {
 
   /// False leaves the line to the compiler, which complains only if its branch is live.
   bool add_header(const std::string& header, const fs::path& includer) {
+    const auto is_match = [&](const std::string& stub) {
+      return fnmatch(stub.c_str(), header.c_str(), 0) == 0;
+    };
+    if (std::ranges::any_of(stubs_, is_match)) return true;
     if (contains(replaced_headers, header)) return !has_real_headers_;
     if (add_builtin(header)) return true;
     std::vector<fs::path> folders = {includer.parent_path()};
@@ -145,6 +150,7 @@ class Expander {
   }
 
   const std::vector<fs::path>& include_paths_;
+  const std::vector<std::string>& stubs_;
   std::string extension_;
   bool has_real_headers_;
   std::vector<std::string> open_files_;
@@ -161,6 +167,11 @@ std::string target_macros(const DeviceInfo& device, u64 group_size) {
 }
 
 }  // namespace
+
+std::string line_mark(size_t line, const std::string& file) {
+  return fmt::format("#line {} \"{}\"\n", line,
+                     join(split(join(split(file, '\\'), R"(\\)"), '"'), R"(\")"));
+}
 
 bool reads_other_files(std::string_view expanded, std::string_view options) {
   for (const auto& option : split_words(options)) {
@@ -195,7 +206,7 @@ std::string expand_source(const ProgramSource& source, const DeviceInfo& device)
     }
   }
 
-  Expander expander(include_paths, device);
+  Expander expander(include_paths, source.stub_includes, device);
   const auto add_builtin = [&](const std::string& stem) {
     if (!expander.add_builtin(std::string(builtin_folder) + stem))
       throw UsageError("no built-in kernel file is named " + stem);
@@ -215,6 +226,7 @@ std::string expand_source(const ProgramSource& source, const DeviceInfo& device)
       expander.add_file(file);
     }
   }
+  for (const auto& name : source.named_kernels) expander.text += define_kernel_alias(name);
   return expander.text;
 }
 

@@ -29,6 +29,10 @@ struct Case {
   [[nodiscard]] u64 count(std::string_view axis) const;
   [[nodiscard]] bool flag(std::string_view axis) const { return (*this)[axis] == "true"; }
   [[nodiscard]] ElementType type(std::string_view axis = "type") const;
+  /// `name` is a type, or an axis whose value is one.
+  [[nodiscard]] ElementType type_named(const std::string& name) const {
+    return has(name) ? type(name) : parse_element_type(name);
+  }
 
   void set(std::string_view axis, std::string value);
   [[nodiscard]] Case with(std::string_view axis, std::string value) const;

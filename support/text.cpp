@@ -69,6 +69,20 @@ bool is_digits(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
+std::set<std::string> names_after(std::string_view text, std::string_view prefix) {
+  constexpr std::string_view letters =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+  std::set<std::string> names;
+  for (size_t at = text.find(prefix); at != std::string_view::npos;
+       at = text.find(prefix, at + 1)) {
+    const std::string_view rest = text.substr(at + prefix.size());
+    if (!rest.empty() && std::isupper(static_cast<unsigned char>(rest[0])) != 0 &&
+        (at == 0 || !contains(letters, text[at - 1])))
+      names.emplace(rest.substr(0, rest.find_first_not_of(letters)));
+  }
+  return names;
+}
+
 std::string shell_word(std::string_view word) {
   const auto is_plain = [](char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||

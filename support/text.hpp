@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,6 +20,8 @@ std::string upper_case(std::string_view text);
 std::string first_line(std::string_view text);
 bool has_text(std::string_view text, std::string_view part);
 bool is_digits(std::string_view text);
+/// For the prefix "hip": "Malloc" and so on, for each name in the text that goes on with a capital.
+std::set<std::string> names_after(std::string_view text, std::string_view prefix);
 /// Quotes `word` for a POSIX shell, only where needed.
 std::string shell_word(std::string_view word);
 /// Such as "1.5 GiB".

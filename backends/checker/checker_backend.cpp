@@ -106,7 +106,9 @@ class CheckerDevice : public HostDevice {
     const auto& target = static_cast<const CheckedKernel&>(kernel);
     require_match(target, arguments, info().language);
     require_shape(target, shape.group_size, info().language);
-    if (!target.note.empty()) scheduler_.detectors().reporter().note(target.note);
+    Reporter& reporter = scheduler_.detectors().reporter();
+    reporter.waivers = waivers();
+    if (!target.note.empty()) reporter.note(target.note);
     Job job{*target.module, target.entry, shape};
     job.seed = random_at(seed_, launches_++);
     job.seconds = options().launch_seconds;

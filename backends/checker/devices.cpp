@@ -14,7 +14,7 @@ DeviceInfo describe_checker(Language language, u64 wave_width) {
                           wave_width);
   info.platform = simulator_platform;
   info.vendor = "other";
-  info.driver = Toolchain::find(language).version;
+  info.driver = Toolchain::find().version;
   info.language = language;
   info.kind = DeviceKind::checker;
   info.compute_units = Job::usual_resident_groups;

@@ -7,10 +7,12 @@ checker_sources = files(
   'compile/dependencies.cpp',
   'compile/front_end.cpp',
   'compile/headers.cpp',
+  'compile/options.cpp',
   'compile/overlay.cpp',
   'compile/toolchain.cpp',
   'detect/bounds.cpp',
   'detect/detectors.cpp',
+  'detect/diagnosis.cpp',
   'detect/divergence.cpp',
   'detect/knowledge.cpp',
   'detect/ordering.cpp',
@@ -31,6 +33,20 @@ checker_sources = files(
   'run/scheduler.cpp',
   'run/waves.cpp',
   'run/work_group.cpp',
+)
+program_sources = files(
+  'compile/program_build.cpp',
+  'host/allocations.cpp',
+  'host/api_copies.cpp',
+  'host/api_device.cpp',
+  'host/api_launches.cpp',
+  'host/api_memory.cpp',
+  'host/api_streams.cpp',
+  'host/call_stack.cpp',
+  'host/runtime.cpp',
+  'host/signals.cpp',
+  'host/streams.cpp',
+  'host/verdicts.cpp',
 )
 lowering_sources = files(
   'lower/accesses.cpp',
@@ -57,6 +73,7 @@ overlay_files = files(
   'compile/overlay/checked_opencl.cl',
   'compile/overlay/cooperative_groups.cuh',
   'compile/overlay/cuda_names.cuh',
+  'compile/overlay/cuda_runtime.cuh',
   'compile/overlay/more_atomics.cuh',
   'compile/overlay/wave_operations.cuh',
 )
@@ -94,6 +111,8 @@ overlay = custom_target('overlay', output: 'overlay_files.cpp', input: overlay_f
 checker_tool = {
   'sources': checker_sources + overlay,
   'dependencies': [boost_context, declare_dependency(include_directories: '.')],
+  'hip': declare_dependency(compile_args: ['-D__HIP_PLATFORM_AMD__'] +
+                            (found[2] == '/usr' ? [] : '-isystem' + found[2] / 'include')),
   # GCC misreads the way in which LLVM allocates its values, and GCC 15 warns of a header that
   # older LLVMs include.
   'llvm': declare_dependency(compile_args: ['-isystem' + llvm['include'], '-fno-rtti',

@@ -130,6 +130,8 @@ struct Site {
   std::uint16_t padding = 0;
 
   [[nodiscard]] bool has(unsigned flag) const { return (flags & flag) != 0; }
+  /// A read that learns of the writes before it, and acts on that.
+  [[nodiscard]] bool observes() const { return has(has_result | is_awaited); }
 };
 
 // Names are offsets into the module's text.
@@ -162,7 +164,9 @@ struct Parameter {
 
 struct KernelEntry {
   std::uint32_t symbol = 0;
-  std::uint32_t name = 0;  ///< as the source spells it, with no parameters
+  std::uint32_t name = 0;     ///< as the source spells it, with no parameters
+  std::uint32_t aliases = 0;  ///< as in kernel_alias.hpp, one after another
+  std::uint32_t refusal = 0;  ///< why it cannot be checked, if it cannot
   std::uint32_t first_parameter = 0;
   std::uint32_t parameters = 0;
   std::uint32_t first_use = 0;  ///< in the list of the shared variables that kernels use

@@ -5,7 +5,7 @@
 #include "backends/hip/current_gpu.hpp"
 #include "backends/hip/gpu_vendor.hpp"
 #include "backends/hip/kernel_symbol.hpp"
-#include "backends/hip/runtime_compiler.hpp"
+#include "backends/hip/offline_compiler.hpp"
 #include "backends/hip/stream_hold.hpp"
 #include "support/stopwatch.hpp"
 
@@ -33,9 +33,9 @@ struct GpuKernel : Kernel {
 
 class GpuProgram : public Program {
  public:
-  GpuProgram(int ordinal, std::string binary) : ordinal_(ordinal), binary_(std::move(binary)) {
+  GpuProgram(int ordinal, GpuCode code) : ordinal_(ordinal), code_(std::move(code)) {
     hipModule_t module = nullptr;
-    LOCKSTEP_HIP(hipModuleLoadData, &module, binary_.data());
+    LOCKSTEP_HIP(hipModuleLoadData, &module, code_.binary.data());
     module_ = own(module, ordinal, "hipModuleUnload", hipModuleUnload);
   }
 
@@ -43,8 +43,8 @@ class GpuProgram : public Program {
     const CurrentGpu current(ordinal_);
     auto kernel = std::make_unique<GpuKernel>(name);
     kernel->module = module_;
-    const hipError_t status = hipModuleGetFunction(&kernel->function, module_.get(),
-                                                   kernel_symbol(binary_, name).c_str());
+    const hipError_t status = hipModuleGetFunction(
+        &kernel->function, module_.get(), kernel_symbol(code_.binary, code_.listing, name).c_str());
     if (status == hipErrorNotFound) throw BuildError("the program has no kernel named " + name);
     check("hipModuleGetFunction", status);
     LOCKSTEP_HIP(hipFuncGetAttribute, &kernel->max_group_size,
@@ -54,7 +54,7 @@ class GpuProgram : public Program {
 
  private:
   int ordinal_;
-  std::string binary_;
+  GpuCode code_;
   Shared<hipModule_t> module_;
 };
 
@@ -153,9 +153,14 @@ class GpuDevice : public Device {
                                          const std::string& extra_options) override {
     const CurrentGpu current(ordinal_);
     const std::string options = compiler_options(info().architecture, extra_options);
-    return std::make_shared<GpuProgram>(
-        ordinal_, cache_.load_or_build(cache_.key(source, options),
-                                       [&] { return compile_for_gpu(source, options); }));
+    // A cache entry is the listing, a zero byte and the binary.
+    const std::string entry = cache_.load_or_build(cache_.key(source, options), [&] {
+      const GpuCode code = compile_either_way(source, options);
+      return code.listing.substr(0, code.listing.find('\0')) + '\0' + code.binary;
+    });
+    const size_t end = entry.find('\0');
+    return std::make_shared<GpuProgram>(ordinal_,
+                                        GpuCode{entry.substr(end + 1), entry.substr(0, end)});
   }
 
   void enqueue(Kernel& kernel, const Launch& shape, std::span<const KernelArg> arguments) override {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "backends/common/kernel_alias.hpp"
 #include "backends/common/release.hpp"
 #include "backends/hip/hip_api.hpp"
 #include "support/text.hpp"
@@ -56,7 +57,7 @@ std::string compiler_options(const std::string& architecture, const std::string&
   return fmt::format("{}-std=c++17 {}{}", target, optimise, extra);
 }
 
-std::string compile_for_gpu(const std::string& source, const std::string& options) {
+GpuCode compile_at_run_time(const std::string& source, const std::string& options) {
   hiprtcProgram program = nullptr;
   LOCKSTEP_RTC(hiprtcCreateProgram, &program, source.c_str(), "kernel.hip", 0, nullptr, nullptr);
   const std::shared_ptr<hiprtcProgram> owner(&program, [](hiprtcProgram* finished) {
@@ -77,7 +78,15 @@ std::string compile_for_gpu(const std::string& source, const std::string& option
   LOCKSTEP_RTC(hiprtcGetCodeSize, program, &size);
   std::string binary(size, '\0');
   LOCKSTEP_RTC(hiprtcGetCode, program, binary.data());
-  return binary;
+  std::string listing;
+#ifdef LOCKSTEP_NVIDIA
+  if (has_text(source, kernel_alias_prefix)) {
+    LOCKSTEP_RTC(nvrtcGetPTXSize, program, &size);
+    listing.resize(size);
+    LOCKSTEP_RTC(nvrtcGetPTX, program, listing.data());
+  }
+#endif
+  return {binary, listing};
 }
 
 }  // namespace lockstep::hip

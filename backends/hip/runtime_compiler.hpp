@@ -8,7 +8,12 @@ namespace lockstep::hip {
 /// MissingDevice, with the remedy, for a GPU that is too old for NVRTC.
 std::string compiler_options(const std::string& architecture, const std::string& extra);
 
+struct GpuCode {
+  std::string binary;
+  std::string listing;  ///< its assembly, where a source has aliases and the compiler gives one
+};
+
 /// Compiles with hipRTC or NVRTC, which needs no GPU. Throws a BuildError that holds the log.
-std::string compile_for_gpu(const std::string& source, const std::string& options);
+GpuCode compile_at_run_time(const std::string& source, const std::string& options);
 
 }  // namespace lockstep::hip

@@ -48,6 +48,7 @@ void write_report(const Report& report, std::string_view format, const fs::path&
   if (format == "md") write_markdown(report, path);
   if (format == "html") write_html(report, path);
   if (format == "junit") write_junit(report, path);
+  if (format == "sarif") write_sarif(report, path);
   if (format == "gbench") write_gbench(report, path);
 }
 

@@ -8,14 +8,15 @@
 
 namespace lockstep {
 
-inline constexpr std::array<std::string_view, 6> report_formats = {"json", "csv",   "md",
-                                                                   "html", "junit", "gbench"};
+inline constexpr std::array<std::string_view, 7> report_formats = {
+    "json", "csv", "md", "html", "junit", "gbench", "sarif"};
 
 /// Throws a UsageError for a format that is not listed above.
 void write_report(const Report& report, std::string_view format, const fs::path& path);
 
 void write_markdown(const Report& report, const fs::path& path);
 void write_junit(const Report& report, const fs::path& path);
+void write_sarif(const Report& report, const fs::path& path);
 void write_gbench(const Report& report, const fs::path& path);
 void write_html(const Report& report, const fs::path& path);
 

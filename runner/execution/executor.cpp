@@ -1,5 +1,6 @@
 #include "runner/execution/executor.hpp"
 
+#include "reports/findings.hpp"
 #include "runner/plan/admission.hpp"
 #include "runner/plan/input_file.hpp"
 #include "support/hash.hpp"
@@ -9,15 +10,6 @@
 
 namespace lockstep {
 namespace {
-
-/// The whole log, turned so that it opens with the line that names the cause.
-std::string from_first_error(std::string_view log) {
-  const size_t error = log.find("error");
-  const size_t start = error == std::string_view::npos ? 0 : log.rfind('\n', error) + 1;
-  const std::string earlier(trim(log.substr(0, start)));
-  return std::string(trim(log.substr(start))) +
-         (earlier.empty() ? "" : "\nBefore that, it said:\n" + earlier);
-}
 
 /// Lockstep's tuning must find a shape that fits, so that is never a reason to skip.
 bool is_tuning_fault(const Case& subject, const Unsupported& refusal) {

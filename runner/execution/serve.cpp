@@ -31,7 +31,7 @@ std::string listen(LineReader& reader) {
 Providers load_providers(const WorkerSetup& setup) {
   Providers providers;
   providers.push_back(own_provider());
-  for (const auto& path : setup.kernels) providers.push_back(load_kernel(path));
+  std::ranges::move(load_kernels(setup.kernels), std::back_inserter(providers));
   for (const auto& path : setup.plugins) providers.push_back(load_plugin(path));
   return providers;
 }

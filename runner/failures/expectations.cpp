@@ -3,6 +3,8 @@
 #include <fnmatch.h>
 #include <nlohmann/json.hpp>
 
+#include "reports/findings.hpp"
+#include "runner/providers/waivers.hpp"
 #include "support/json_view.hpp"
 #include "support/text.hpp"
 
@@ -32,14 +34,19 @@ std::string detector_named_in(const JsonView& entry) {
 bool Expectations::Entry::excuses(const CaseResult& result) const {
   if (!is_failure(result.status)) return status == "flaky";
   if (status != "flaky" && status != name_of(result.status)) return false;
-  return detector.empty() ? result.detector() != "build" : result.detector() == detector;
+  return std::ranges::all_of(findings_in(result), [&](const std::string& finding) {
+    const std::string own = finding.substr(0, finding.find(':'));
+    return detector.empty() ? own != "build" : own == detector;
+  });
 }
 
 Expectations::Expectations(const fs::path& file) {
   const JsonView document = JsonView::read(file);
   if (!document.is_array()) {
     document.require_schema(1);
-    document.allow_keys({"schema", "expected"});
+    document.allow_keys({"schema", "expected", "allow"});
+    waivers_ = read_waivers(document);
+    if (document.find("allow") && !document.find("expected")) return;
   }
   const std::vector<std::string> statuses = {"fail", "crash",  "timeout", "flaky",
                                              "skip", "slower", "missing"};

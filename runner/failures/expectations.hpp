@@ -1,6 +1,7 @@
 // Known failures, which do not fail a run. One that passes does.
 #pragma once
 
+#include "core/waiver.hpp"
 #include "reports/report.hpp"
 #include "support/files.hpp"
 
@@ -17,6 +18,9 @@ class Expectations {
   /// Whether any entry allows this outcome: a status, "slower" or "missing".
   [[nodiscard]] bool lists(const CaseResult& result, const std::string& device_name,
                            const std::string& outcome) const;
+
+  /// For `lockstep check`.
+  [[nodiscard]] const std::vector<Waiver>& waivers() const { return waivers_; }
 
   /// Adds an entry for exactly this failure, keeping the reason of one that already covered it.
   void add(const CaseResult& failure);
@@ -40,6 +44,7 @@ class Expectations {
   /// Entries without wildcards, by id: a drafted file has one for every failing case.
   std::multimap<std::string, size_t> exact_;
   std::vector<size_t> patterns_;
+  std::vector<Waiver> waivers_;
 };
 
 }  // namespace lockstep

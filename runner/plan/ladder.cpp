@@ -13,7 +13,8 @@ Case fitted(const Case& row, u64 n, const Scope& scope) {
   const u64 multiple = std::max<u64>(1, evaluate(scope.n_multiple, sized));
   n = ceil_div(n, multiple) * multiple;
   if (!scope.n_max.empty()) n = std::min(n, evaluate(scope.n_max, sized) / multiple * multiple);
-  return row.with("n", std::to_string(n));
+  const Case rounded = row.with("n", std::to_string(n));
+  return row.with("n", std::to_string(scope.nearest_size(rounded).value_or(n)));
 }
 
 }  // namespace
@@ -37,8 +38,8 @@ std::vector<Case> rungs_of(const Case& row, const Scope& scope) {
   std::vector<Case> rungs;
   for (const unsigned power : {12U, 14U, 16U, 18U, 20U, 22U, 24U, 26U, 28U, 30U, 31U, 32U}) {
     const Case rung = fitted(row, (u64{1} << power) + beyond, scope);
-    if (rung.count("n") > largest || (!rungs.empty() && rung["n"] == rungs.back()["n"])) break;
-    rungs.push_back(rung);
+    if (rung.count("n") > largest) break;
+    if (rungs.empty() || rung["n"] != rungs.back()["n"]) rungs.push_back(rung);
   }
   return rungs;
 }

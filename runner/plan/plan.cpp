@@ -220,7 +220,7 @@ class Planner {
   void add_row(const Sweep& sweep, const ProviderInfo& provider, const Case& row) {
     const Scope& scope = provider.suites.at(row.suite);
     Case subject = scope.pinned(*sweep.suite, row.with("impl", provider.name));
-    const bool is_in_scope = scope.excludes(subject.with("n", "0")).empty();
+    const bool is_in_scope = !scope.excludes_at_any_size(subject);
     if (is_in_scope && is_users(provider)) {
       const auto number = static_cast<size_t>(&provider - request_.providers.data());
       users_rows_[{number, subject.suite}].push_back(subject);
@@ -230,6 +230,10 @@ class Planner {
     for (const auto& size : sweep.sizes.empty() ? edges : sweep.sizes) {
       subject.set("n", size);
       add_sized(sweep, scope, subject);
+      if (!scope.where.empty() && is_in_scope && !plan_.has_users_sizes) {
+        if (const auto moved = scope.nearest_size(subject))
+          add_sized(sweep, scope, subject.with("n", std::to_string(*moved)));
+      }
       if (!may_round) continue;
       const u64 rounded = evaluate("round_up(n, " + scope.n_multiple + ")", scope.untuned(subject));
       add_sized(sweep, scope, subject.with("n", std::to_string(rounded)));

@@ -9,6 +9,7 @@
 #include "runner/plan/input_file.hpp"
 #include "runner/plan/shard.hpp"
 #include "runner/providers/kernel_description.hpp"
+#include "runner/providers/kernel_files.hpp"
 #include "runner/workers/worker_process.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
@@ -24,6 +25,11 @@ Profile gather_sweeps(const RunRequest& request) {
   Profile chosen{{}, stock.sampling};
   bool has_file = false;
   for (const auto& name : request.suites) {
+    if (is_suite_file(name) ? is_meant_as_description(name) : language_of(name) != Language::none) {
+      throw UsageError(fmt::format(
+          "{0} is no suite file; to check its kernels, use --kernel {0}{1}", shell_word(name),
+          is_suite_file(name) ? "" : ", or `lockstep check` for a whole program"));
+    }
     if (is_suite_file(name)) {
       const Profile file = parse_profile(JsonView::read(name));
       if (file.sweeps.empty()) throw UsageError(name + ": sweeps: expected at least one");
@@ -116,8 +122,9 @@ std::pair<std::string, std::string> kernel_text(const ProviderInfo& provider,
   DeviceInfo device;
   device.language = provider.language;
   const std::string options = description.options + " " + build_options;
-  return {expand_source({"", description.sources, description.include_paths, options}, device),
-          options};
+  ProgramSource source{"", description.sources, description.include_paths, options};
+  source.stub_includes = description.stub_includes;
+  return {expand_source(source, device), options};
 }
 
 }  // namespace
@@ -131,6 +138,7 @@ PreparedRun prepare_run(RunRequest request, std::optional<Profile> profile) {
   }
   // A damaged tuning file is bad input, and not every case's failure.
   known_tuning();
+  request.worker.kernels = expand_kernel_folders(request.worker.kernels);
   const bool is_stock = !profile && std::ranges::none_of(request.suites, is_suite_file);
   if (!profile) profile = gather_sweeps(request);
   PlanRequest planning{profile->sweeps, {}, {}};
@@ -190,7 +198,12 @@ std::string PreparedRun::replay(const CaseResult& result, bool is_timed) const {
   };
   add("-d", result.device);
   for (const ProviderInfo& provider : providers) {
-    if (provider.name == result.axis("impl")) add(provider.flag.c_str(), provider.path);
+    // A file's name under `impl` depends on the others of its stem.
+    const auto is_namesake = [&](const ProviderInfo& own) {
+      return own.name == result.axis("impl") && own.flag == provider.flag &&
+             fs::path(own.path).stem() == fs::path(provider.path).stem();
+    };
+    if (std::ranges::any_of(providers, is_namesake)) add(provider.flag.c_str(), provider.path);
   }
   for (const auto& [axis, value] : result.axes) {
     if (axis != "data" || value != "file") add("-a", fmt::format("{}={}", axis, value));
@@ -206,9 +219,7 @@ std::string PreparedRun::replay(const CaseResult& result, bool is_timed) const {
   add("--seed", std::to_string(worker.seed));
   if (result.status == Status::timeout) add("--timeout", fmt::format("{}", request.timeout));
   if (!is_timed) command += " --no-time";
-  // Its own folder, so that it does not replace the report that it came from.
-  const fs::path folder = request.output;
-  add("-o", folder.filename() == "replay" ? folder : folder / "replay");
+  add("-o", replay_folder(request.output));
   return command;
 }
 

@@ -28,4 +28,9 @@ struct RunRequest {
   std::string command;
 };
 
+/// A replay has its own folder, so that it does not replace the report that it came from.
+inline fs::path replay_folder(const fs::path& output) {
+  return output.filename() == "replay" ? output : output / "replay";
+}
+
 }  // namespace lockstep

@@ -17,21 +17,38 @@ bool is_name_letter(char letter) {
 /// Recursive descent, evaluating as it reads. Steps may be negative, as in "n - 1 + wg".
 class Evaluator {
  public:
-  Evaluator(std::string_view text, const Case& subject)
-      : text_(text), rest_(text), subject_(subject) {}
+  Evaluator(std::string_view text, const Case& subject, bool is_live = true)
+      : text_(text), rest_(text), subject_(subject), is_live_(is_live) {}
 
-  u64 result() {
+  u64 count() {
+    const i64 value = result();
+    if (value < 0) undefined("the result is negative");
+    return static_cast<u64>(value);
+  }
+
+  i64 result() {
     constexpr size_t longest = 1000;  // which also bounds the recursion
     if (text_.size() > longest) fail("it is longer than 1000 characters");
-    const i64 value = comparison();
+    const i64 value = choice();
     if (!trim(rest_).empty()) fail(fmt::format("unexpected '{}'", trim(rest_)));
-    if (value < 0) fail("the result is negative");
-    return static_cast<u64>(value);
+    return value;
   }
 
  private:
   [[noreturn]] void fail(const std::string& problem) const {
     throw UsageError(fmt::format("in \"{:.80}\": {}", text_, problem));
+  }
+
+  void undefined(const std::string& problem) const {
+    if (is_live_) throw UndefinedValue(fmt::format("in \"{:.80}\": {}", text_, problem));
+  }
+
+  /// Reads an operand whose value counts only if `is_used`, as in "n > 0 && log2(n) < 8".
+  i64 used_if(bool is_used, i64 (Evaluator::*read)()) {
+    const bool was_live = std::exchange(is_live_, is_live_ && is_used);
+    const i64 value = (this->*read)();
+    is_live_ = was_live;
+    return value;
   }
 
   bool take(std::string_view symbol) {
@@ -54,24 +71,75 @@ class Evaluator {
   }
 
   [[nodiscard]] i64 checked(__int128_t value) const {
-    if (value != static_cast<i64>(value)) fail("it overflows");
+    if (value != static_cast<i64>(value)) undefined("it overflows");
     return static_cast<i64>(value);
   }
 
   [[nodiscard]] i64 positive(i64 value) const {
-    if (value <= 0) fail("a divisor or logarithm needs a value above 0");
+    if (value <= 0) undefined("a divisor or logarithm needs a value above 0");
+    return std::max<i64>(value, 1);
+  }
+
+  i64 choice() {
+    const i64 condition = either();
+    if (!take("?")) return condition;
+    const i64 first = used_if(condition != 0, &Evaluator::choice);
+    expect(":");
+    const i64 second = used_if(condition == 0, &Evaluator::choice);
+    return condition != 0 ? first : second;
+  }
+
+  i64 either() {
+    i64 value = both();
+    while (take("||")) value = used_if(value == 0, &Evaluator::both) != 0 || value != 0 ? 1 : 0;
+    return value;
+  }
+
+  i64 both() {
+    i64 value = bits_of_either();
+    while (take("&&"))
+      value = used_if(value != 0, &Evaluator::bits_of_either) != 0 && value != 0 ? 1 : 0;
+    return value;
+  }
+
+  i64 bits_of_either() {
+    i64 value = bits_of_both();
+    while (!trim(rest_).starts_with("||") && take("|")) value |= bits_of_both();
+    return value;
+  }
+
+  i64 bits_of_both() {
+    i64 value = comparison();
+    while (!trim(rest_).starts_with("&&") && take("&")) value &= comparison();
     return value;
   }
 
   i64 comparison() {
-    const i64 left = sum();
-    if (take("==")) return left == sum() ? 1 : 0;
-    if (take("!=")) return left != sum() ? 1 : 0;
-    if (take("<=")) return left <= sum() ? 1 : 0;
-    if (take(">=")) return left >= sum() ? 1 : 0;
-    if (take("<")) return left < sum() ? 1 : 0;
-    if (take(">")) return left > sum() ? 1 : 0;
+    const i64 left = shifted();
+    if (take("==")) return left == shifted() ? 1 : 0;
+    if (take("!=")) return left != shifted() ? 1 : 0;
+    if (take("<=")) return left <= shifted() ? 1 : 0;
+    if (take(">=")) return left >= shifted() ? 1 : 0;
+    if (take("<")) return left < shifted() ? 1 : 0;
+    if (take(">")) return left > shifted() ? 1 : 0;
     return left;
+  }
+
+  [[nodiscard]] i64 exponent(i64 value) const {
+    if (value < 0 || value > 62) undefined("a shift or exponent must be from 0 to 62");
+    return std::clamp<i64>(value, 0, 62);
+  }
+
+  i64 shifted() {
+    for (i64 value = sum();;) {
+      if (take("<<")) {
+        value = checked(__int128_t{value} << exponent(sum()));
+      } else if (take(">>")) {
+        value >>= exponent(sum());
+      } else {
+        return value;
+      }
+    }
   }
 
   i64 sum() {
@@ -87,17 +155,27 @@ class Evaluator {
   }
 
   i64 product() {
-    for (__int128_t value = operand();; value = checked(value)) {
+    for (__int128_t value = factor();; value = checked(value)) {
       if (take("*")) {
-        value *= operand();
+        value *= factor();
       } else if (take("/")) {
-        value /= positive(operand());
+        value /= positive(factor());
       } else if (take("%")) {
-        value %= positive(operand());
+        value %= positive(factor());
       } else {
         return checked(value);
       }
     }
+  }
+
+  i64 factor() {
+    if (take("!")) return factor() == 0 ? 1 : 0;
+    if (take("-")) return checked(-__int128_t{factor()});
+    const i64 base = operand();
+    if (!take("^")) return base;
+    i64 power = 1;
+    for (i64 left = exponent(factor()); left > 0; --left) power = checked(__int128_t{power} * base);
+    return power;
   }
 
   i64 operand() {
@@ -113,7 +191,7 @@ class Evaluator {
   }
 
   i64 closed_by(std::string_view symbol) {
-    const i64 value = comparison();
+    const i64 value = choice();
     expect(symbol);
     return value;
   }
@@ -122,7 +200,7 @@ class Evaluator {
     if (name == "sizeof") {
       const std::string type = word();
       expect(")");
-      return checked(size_of(parse_element_type(subject_.has(type) ? subject_[type] : type)));
+      return checked(size_of(subject_.type_named(type)));
     }
     if (name == "log2")
       return checked(std::bit_width(static_cast<u64>(positive(closed_by(")")))) - 1);
@@ -150,12 +228,21 @@ class Evaluator {
   std::string_view text_;
   std::string_view rest_;
   const Case& subject_;
+  bool is_live_;
 };
 
 }  // namespace
 
 u64 evaluate(std::string_view expression, const Case& subject) {
+  return Evaluator(expression, subject).count();
+}
+
+i64 evaluate_signed(std::string_view expression, const Case& subject) {
   return Evaluator(expression, subject).result();
+}
+
+void check_syntax(std::string_view expression, const Case& subject) {
+  Evaluator(expression, subject, false).result();
 }
 
 std::string substitute(std::string_view pattern, const Case& subject) {
@@ -169,6 +256,11 @@ std::string substitute(std::string_view pattern, const Case& subject) {
     pattern.remove_prefix(close + 1);
   }
   return text.append(pattern);
+}
+
+bool is_identifier(std::string_view text) {
+  return !text.empty() && !is_digits(text.substr(0, 1)) &&
+         std::ranges::all_of(text, is_name_letter);
 }
 
 bool mentions(std::string_view text, std::string_view word) {

@@ -3,18 +3,13 @@
 #include <fmt/format.h>
 
 #include "runner/providers/expression.hpp"
+#include "runner/providers/waivers.hpp"
 #include "support/json_view.hpp"
 #include "support/text.hpp"
 #include "support/text_file.hpp"
 
 namespace lockstep {
 namespace {
-
-Language language_of(const fs::path& path) {
-  const std::string extension = lower_case(path.extension().string());
-  if (extension == ".cl") return Language::opencl;
-  return extension == ".hip" || extension == ".cu" ? Language::hip : Language::none;
-}
 
 /// Sweeps a size only if the kernel can see it.
 void infer_scope(KernelDescription& description, const std::string& uses) {
@@ -41,8 +36,9 @@ KernelDescription describe_one_launch(const fs::path& path, const Suite& suite) 
   description.language = language_of(path);
   description.sources = {path};
   description.has_prelude = true;
-  description.steps = {
-      {suite.name(), {"ceil_div(n, wg * items)"}, {"wg"}, {{"", "in"}, {"", "out"}, {"u64", "n"}}}};
+  description.steps = {{KernelDescription::LaunchStep{
+      suite.name(), {"ceil_div(n, wg * items)"}, {"wg"}, {{"", "in"}, {"", "out"}, {"u64", "n"}}}}};
+  description.used_buffers = {"in", "out"};
   for (const auto& [axis, value] : suite.starter_domain()) description.scope.domain[axis] = {value};
   infer_scope(description, "wg items");
   return description;
@@ -60,8 +56,9 @@ std::vector<KernelDescription> describe_single_file(const fs::path& path) {
   }
   if (descriptions.empty()) {
     throw UsageError(
-        fmt::format("{}: no kernel is named {}; see `lockstep list {} --template opencl`, or "
-                    "describe it in JSON",
+        fmt::format("{0}: no kernel is named {1}; see `lockstep list {2} --template opencl`, or "
+                    "describe it in JSON, which `lockstep init {0}` drafts. A whole program is for "
+                    "`lockstep check`",
                     path.string(), join(names, " or "), names[0]));
   }
   return descriptions;
@@ -77,7 +74,7 @@ class DescriptionReader {
     json_.require_schema(1);
     json_.allow_keys({"schema", "suite", "language", "sources", "include_paths", "options",
                       "prelude", "defines", "domain", "layout", "scratch", "launches",
-                      "addition_depth"});
+                      "addition_depth", "stub_includes", "allow"});
     checked(json_["suite"], [&](const std::string& name) { result_.suite = &find_suite(name); });
     sample_ = result_.suite->numbered(
         Scope{}.untuned(result_.suite->complete(result_.suite->open_case())));
@@ -87,13 +84,15 @@ class DescriptionReader {
     read_sources();
     if (const auto domain = json_.find("domain")) read_domain(*domain);
     for (const auto& [axis, value] : json_.members_of("layout")) read_layout(axis, value);
+    value_names_ = names_;
     find_buffers();
     for (const auto& [name, value] : json_.members_of("defines")) {
       result_.defines.emplace_back(name, pattern(value));
     }
     for (const auto& [name, entry] : json_.members_of("scratch")) read_scratch(name, entry);
-    for (const JsonView& launch : json_["launches"].items()) read_launch(launch);
-    if (result_.steps.empty()) json_["launches"].fail("expected at least one launch");
+    result_.steps = read_steps(json_["launches"]);
+    if (!has_launch_) json_["launches"].fail("expected at least one launch");
+    result_.waivers = read_waivers(json_);
     if (const auto options = json_.find("options")) result_.options = pattern(*options);
     if (const auto depth = json_.find("addition_depth"))
       result_.addition_depth = expression(*depth);
@@ -110,12 +109,20 @@ class DescriptionReader {
 
   std::string expression(const JsonView& value) {
     uses_ += " " + value.word();
-    return checked(value, [&](const std::string& text) { evaluate(text, sample_); });
+    return checked(value, [&](const std::string& text) {
+      is_sample_typical_ ? static_cast<void>(evaluate(text, sample_)) : check_syntax(text, sample_);
+    });
   }
 
   std::string pattern(const JsonView& value) {
     uses_ += " " + value.word();
-    return checked(value, [&](const std::string& text) { substitute(text, sample_); });
+    return checked(value, [&](const std::string& text) {
+      try {
+        substitute(text, sample_);
+      } catch (const UndefinedValue&) {
+        if (is_sample_typical_) throw;
+      }
+    });
   }
 
   std::vector<std::string> extent(const JsonView& value) {
@@ -126,9 +133,7 @@ class DescriptionReader {
     return sizes;
   }
 
-  void check_type(const std::string& name) const {
-    parse_element_type(sample_.has(name) ? sample_[name] : name);
-  }
+  void check_type(const std::string& name) const { static_cast<void>(sample_.type_named(name)); }
 
   void read_sources() {
     if (const auto prelude = json_.find("prelude")) result_.has_prelude = prelude->flag();
@@ -153,10 +158,12 @@ class DescriptionReader {
     for (const JsonView& path : json_.items_of("include_paths")) {
       result_.include_paths.push_back(folder_ / path.text());
     }
+    for (const JsonView& header : json_.items_of("stub_includes"))
+      result_.stub_includes.push_back(header.text());
   }
 
   void read_domain(const JsonView& domain) {
-    std::vector<std::string> keys = {"n_multiple", "n_max", "nan", "infinity"};
+    std::vector<std::string> keys = {"n_multiple", "n_max", "where", "nan", "infinity"};
     Scope& scope = result_.scope;
     for (const Axis& axis : result_.suite->axes()) {
       if (axis.name == "impl" || axis.name == "n") continue;
@@ -171,6 +178,10 @@ class DescriptionReader {
     domain.allow_keys(keys);
     if (const auto multiple = domain.find("n_multiple")) scope.n_multiple = expression(*multiple);
     if (const auto most = domain.find("n_max")) scope.n_max = expression(*most);
+    if (const auto where = domain.find("where")) {
+      is_sample_typical_ = false;
+      scope.where = expression(*where);
+    }
     if (const auto nan = domain.find("nan")) scope.takes_nan = nan->flag();
     if (const auto infinity = domain.find("infinity")) {
       result_.takes_infinity = infinity->flag();
@@ -212,6 +223,7 @@ class DescriptionReader {
 
   KernelDescription::Argument read_argument(const JsonView& argument) {
     if (!argument.is_object()) {
+      result_.used_buffers.insert(argument.word());
       if (contains(names_, argument.word())) return {"", argument.word()};
       argument.fail(fmt::format(R"(expected one of {}, or a typed value such as {{"u32": "n"}})",
                                 join(names_, ", ")));
@@ -228,16 +240,76 @@ class DescriptionReader {
     return {kind, expression(members[0].second)};
   }
 
-  void read_launch(const JsonView& launch) {
+  KernelDescription::LaunchStep read_launch(const JsonView& launch) {
     launch.allow_keys({"kernel", "groups", "wg", "args", "shared_bytes", "if"});
-    KernelDescription::Step step{
-        launch["kernel"].text(), extent(launch["groups"]), extent(launch["wg"]), {}};
+    KernelDescription::LaunchStep step{
+        pattern(launch["kernel"]), extent(launch["groups"]), extent(launch["wg"]), {}};
     for (const JsonView& argument : launch["args"].items()) {
       step.arguments.push_back(read_argument(argument));
     }
     if (const auto bytes = launch.find("shared_bytes")) step.shared_bytes = expression(*bytes);
-    if (const auto condition = launch.find("if")) step.condition = expression(*condition);
-    result_.steps.push_back(step);
+    has_launch_ = true;
+    return step;
+  }
+
+  std::string buffer(const JsonView& name) {
+    std::vector<std::string> buffers = names_;
+    std::erase_if(buffers, [&](const auto& one) { return contains(value_names_, one); });
+    if (!contains(buffers, name.word())) name.fail("expected one of " + join(buffers, ", "));
+    result_.used_buffers.insert(name.word());
+    return name.word();
+  }
+
+  KernelDescription::FillStep read_fill(const JsonView& fill) {
+    fill.allow_keys({"fill", "value", "if"});
+    const std::string value = fill["value"].word();
+    if (!parse_number(value) && !contains(value_names_, value)) expression(fill["value"]);
+    return {buffer(fill["fill"]), value};
+  }
+
+  KernelDescription::LoopStep read_loop(const JsonView& loop) {
+    loop.allow_keys({"for", "launches", "if"});
+    const auto members = loop["for"].members();
+    if (members.size() != 1)
+      loop["for"].fail(R"(expected one variable, such as {"step": "0..log2(n)-1"})");
+    const std::string& variable = members[0].first;
+    const JsonView& range = members[0].second;
+    if (!is_identifier(variable) || sample_.has(variable))
+      range.fail("expected a name that is no axis and no outer loop's");
+    const std::string text = range.word();
+    const size_t dots = text.find("..");
+    if (dots == std::string::npos) range.fail("expected FIRST..LAST");
+    KernelDescription::LoopStep step{variable, text.substr(0, dots), text.substr(dots + 2), {}};
+    range.explained([&] {
+      check_syntax(step.first, sample_);
+      check_syntax(step.last, sample_);
+    });
+    uses_ += " " + text;
+    sample_.axes.emplace_back(variable, "1");
+    const bool was_typical = std::exchange(is_sample_typical_, false);
+    step.body = read_steps(loop["launches"]);
+    is_sample_typical_ = was_typical;
+    sample_.axes.pop_back();
+    return step;
+  }
+
+  std::vector<KernelDescription::Step> read_steps(const JsonView& list) {
+    std::vector<KernelDescription::Step> steps;
+    for (const JsonView& entry : list.items()) {
+      KernelDescription::Step& step = steps.emplace_back();
+      if (entry.find("for")) {
+        step.action = read_loop(entry);
+      } else if (entry.find("fill")) {
+        step.action = read_fill(entry);
+      } else if (entry.find("copy")) {
+        entry.allow_keys({"copy", "to", "if"});
+        step.action = KernelDescription::CopyStep{buffer(entry["copy"]), buffer(entry["to"])};
+      } else {
+        step.action = read_launch(entry);
+      }
+      if (const auto condition = entry.find("if")) step.condition = expression(*condition);
+    }
+    return steps;
   }
 
   JsonView json_;
@@ -245,15 +317,26 @@ class DescriptionReader {
   KernelDescription result_;
   Case sample_;
   std::vector<std::string> names_;  ///< of buffers and values
-  std::string uses_;                ///< every expression read
+  std::vector<std::string> value_names_;
+  /// False once a `where` or a loop may rule the sample's values out.
+  bool is_sample_typical_ = true;
+  bool has_launch_ = false;
+  std::string uses_;  ///< every expression read
 };
 
 }  // namespace
 
+Language language_of(const fs::path& path) {
+  const std::string extension = lower_case(path.extension().string());
+  if (extension == ".cl") return Language::opencl;
+  return extension == ".hip" || extension == ".cu" || extension == ".cuh" ? Language::hip
+                                                                          : Language::none;
+}
+
 std::vector<KernelDescription> describe_kernels(const fs::path& path) {
   if (lower_case(path.extension().string()) == ".json") return {DescriptionReader(path).read()};
   if (language_of(path) != Language::none) return describe_single_file(path);
-  throw UsageError(path.string() + ": --kernel takes a .cl, .hip or .json file");
+  throw UsageError(path.string() + ": --kernel takes a .cl, .hip, .cu or .json file, or a folder");
 }
 
 }  // namespace lockstep

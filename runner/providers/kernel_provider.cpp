@@ -2,63 +2,35 @@
 
 #include <fmt/format.h>
 
+#include "backends/common/kernel_alias.hpp"
 #include "runner/providers/expression.hpp"
 #include "runner/providers/kernel_description.hpp"
+#include "runner/providers/kernel_files.hpp"
+#include "runner/providers/kernel_signatures.hpp"
+#include "runner/providers/prepared_steps.hpp"
 #include "runner/providers/provider.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {
 
-/// A launch with everything evaluated but its buffers and run-time values.
-struct PreparedLaunch {
-  std::shared_ptr<Kernel> kernel;
-  Launch shape;
-  std::vector<KernelArg> arguments;
-  std::vector<std::pair<size_t, std::string>> named;  ///< arguments to fill in, by position
-};
-
-ElementType type_named(const std::string& name, const Case& subject) {
-  return parse_element_type(subject.has(name) ? subject[name] : name);
-}
-
-Extent extent_of(const std::vector<std::string>& sizes, const Case& subject) {
-  const auto size = [&](size_t at) { return at < sizes.size() ? evaluate(sizes[at], subject) : 1; };
-  return {size(0), size(1), size(2)};
-}
-
-Scalar typed_value(const KernelDescription::Argument& argument, const Case& subject) {
-  const u64 number = evaluate(argument.text, subject);
-  const auto value = fit_scalar(type_named(argument.kind, subject), number);
-  if (!value) {
-    throw Unsupported("argument_range",
-                      fmt::format("{} is {}, beyond {}", argument.text, number, argument.kind));
-  }
-  return *value;
-}
-
-PreparedLaunch prepare_launch(const KernelDescription::Step& step, const Device& device,
-                              const Case& subject) {
-  PreparedLaunch launch;
-  launch.shape = {extent_of(step.groups, subject), extent_of(step.group_size, subject), false,
-                  evaluate(step.shared_bytes, subject)};
-  u64 local_bytes = launch.shape.dynamic_shared_bytes;
-  for (const auto& argument : step.arguments) {
-    if (argument.kind.empty()) {
-      launch.named.emplace_back(launch.arguments.size(), argument.text);
-      launch.arguments.emplace_back(u64{0});
-    } else if (argument.kind == "local") {
-      launch.arguments.push_back(KernelArg::local_memory(evaluate(argument.text, subject)));
-      local_bytes = saturating_add(local_bytes, launch.arguments.back().value.bits);
-    } else {
-      launch.arguments.emplace_back(typed_value(argument, subject));
+/// Macros that move aside the prelude's type names where the source has types of its own by them.
+std::string renames_for_clashes(const std::string& log) {
+  std::string macros;
+  for (const std::string name :
+       {"i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "f32", "f64"}) {
+    const auto is_clash = [&](const std::string& line) {
+      return has_text(line, "lockstep/prelude") &&
+             (has_text(line, "previous") || has_text(line, "declared at"));
+    };
+    const auto lines = split(log, '\n');
+    for (size_t at = 0; at + 1 < lines.size(); ++at) {
+      if (!is_clash(lines[at]) || !mentions(lines[at] + " " + lines[at + 1], name)) continue;
+      macros += fmt::format("#define {0} users_{0}\n", name);
+      break;
     }
   }
-  device.require_group(launch.shape.group_size, local_bytes);
-  if (launch.shape.groups.total() >
-      device.max_groups(std::max<u64>(1, launch.shape.group_size.total()))) {
-    throw Unsupported("launch_size", step.kernel + " would need 2^32 work-items or more");
-  }
-  return launch;
+  return macros;
 }
 
 class DescribedKernel {
@@ -74,38 +46,54 @@ class DescribedKernel {
         device.info().require_arithmetic(buffer.type);
       }
     }
-    std::vector<std::pair<std::string, PreparedLaunch>> launches;
-    for (const auto& step : description_.steps) {
-      if (evaluate(step.condition, subject) == 0) continue;
-      if (extent_of(step.groups, subject).total() == 0) continue;
-      launches.emplace_back(step.kernel, prepare_launch(step, device, subject));
-    }
-    ProgramSource source = source_for(subject);
-    // Oclgrind must see the accesses as written: an optimiser both removes races and adds them.
-    source.is_checked_as_written = true;
-    const auto program = device.build(source);
-    for (auto& [name, launch] : launches) launch.kernel = program->kernel(name);
-
     Implementation result = shape_of(subject);
-    result.enqueue = [&device, &suite, subject, launches](const Bindings& run) {
-      const Values values = suite.kernel_values(subject, run.values);
-      for (const auto& [kernel, launch] : launches) {
-        std::vector<KernelArg> arguments = launch.arguments;
-        for (const auto& [position, name] : launch.named) {
-          if (!values.contains(name) && !run.buffers.contains(name)) {
-            throw Error(fmt::format(
-                "this case has no '{}'; narrow the domain, or give {} an \"if\"", name, kernel));
-          }
-          arguments[position] = values.contains(name) ? KernelArg(values.at(name))
-                                                      : KernelArg::start_of(run.buffers.at(name));
-        }
-        device.launch(*launch.kernel, launch.shape, arguments);
-      }
+    auto buffers = suite.buffers(subject);
+    buffers.insert(buffers.end(), result.scratch.begin(), result.scratch.end());
+    const auto steps = std::make_shared<PreparedSteps>(description_, device, subject, buffers);
+    build_kernels(device, source_for(subject), *steps);
+    result.enqueue = [waivers = description_.waivers, &device, &suite, subject,
+                      steps](const Bindings& run) {
+      device.set_waivers(waivers);
+      const std::unique_ptr<Device, void (*)(Device*)> until_done(
+          &device, [](Device* same) { same->set_waivers({}); });
+      steps->enqueue(run, suite.kernel_values(subject, run.values));
     };
     return result;
   }
 
  private:
+  static std::shared_ptr<const Program> build_beside_prelude(Device& device, ProgramSource source) {
+    try {
+      return device.build(source);
+    } catch (const BuildError& error) {
+      const std::string renames = renames_for_clashes(error.what());
+      if (renames.empty()) throw;
+      source.parameters += renames;
+      return device.build(source);
+    }
+  }
+
+  void build_kernels(Device& device, ProgramSource source, PreparedSteps& steps) const {
+    // Oclgrind must see the accesses as written: an optimiser both removes races and adds them.
+    source.is_checked_as_written = true;
+    source.stub_includes = description_.stub_includes;
+    const auto names = steps.kernel_names();
+    if (description_.language == Language::hip && !std::ranges::all_of(names, is_identifier))
+      source.named_kernels = names;
+    try {
+      steps.find_kernels_in(*build_beside_prelude(device, source));
+    } catch (const BuildError& error) {
+      const std::string log = error.what();
+      if (!has_text(log, "no kernel named") && !has_text(log, kernel_alias_file)) throw;
+      std::vector<std::string> there;
+      for (const auto& signature : kernel_signatures(expand_source(source, device.info())))
+        there.push_back(signature.brief());
+      throw BuildError(fmt::format("{}\nThe description asks for {}. The source's kernels are: {}",
+                                   trim(log), join(names, ", "),
+                                   there.empty() ? "none" : join(there, ", ")));
+    }
+  }
+
   [[nodiscard]] ProgramSource source_for(const Case& subject) const {
     std::string parameters;
     if (description_.has_prelude) {
@@ -124,12 +112,6 @@ class DescribedKernel {
     return {parameters, description_.sources, folders, substitute(description_.options, subject)};
   }
 
-  [[nodiscard]] bool passes(const std::string& buffer) const {
-    return std::ranges::any_of(description_.steps, [&](const auto& step) {
-      return std::ranges::count(step.arguments, buffer, &KernelDescription::Argument::text) > 0;
-    });
-  }
-
   [[nodiscard]] Implementation shape_of(const Case& subject) const {
     Implementation result;
     result.layout = {subject.count("wg"), subject.count("items"),
@@ -137,7 +119,7 @@ class DescribedKernel {
     result.layout.takes_nan = description_.scope.takes_nan;
     result.layout.takes_infinity = description_.takes_infinity;
     for (const BufferSpec& buffer : description_.suite->buffers(subject)) {
-      if (buffer.is_optional && !passes(buffer.name))
+      if (buffer.is_optional && !description_.used_buffers.contains(buffer.name))
         result.layout.omitted_outputs.push_back(buffer.name);
     }
     for (const std::string& axis : description_.scope.obeys) {
@@ -145,7 +127,7 @@ class DescribedKernel {
     }
     for (const auto& scratch : description_.scratch) {
       result.scratch.push_back({scratch.name, BufferSpec::Role::scratch,
-                                type_named(scratch.type, subject),
+                                subject.type_named(scratch.type),
                                 evaluate(scratch.count, subject)});
     }
     return result;
@@ -180,11 +162,28 @@ class KernelProvider : public Provider {
 }  // namespace
 
 std::unique_ptr<Provider> load_kernel(const fs::path& path) {
-  const auto descriptions = describe_kernels(path);
-  ProviderInfo info{as_impl_name(path.stem()), "--kernel", path, descriptions.front().language};
-  for (const KernelDescription& description : descriptions)
-    info.suites[description.suite->name()] = description.scope;
-  return std::make_unique<KernelProvider>(info, descriptions);
+  return std::move(load_kernels({path}).front());
+}
+
+std::vector<std::unique_ptr<Provider>> load_kernels(const std::vector<std::string>& paths) {
+  std::vector<std::vector<KernelDescription>> files;
+  files.reserve(paths.size());
+  for (const auto& path : paths) files.push_back(describe_kernels(path));
+  std::vector<std::unique_ptr<Provider>> providers;
+  for (size_t index = 0; index < paths.size(); ++index) {
+    const Language language = files[index].front().language;
+    std::vector<fs::path> rivals;
+    for (size_t other = 0; other < paths.size(); ++other) {
+      if (other != index && files[other].front().language == language)
+        rivals.emplace_back(paths[other]);
+    }
+    ProviderInfo info{as_impl_name(distinct_stem(paths[index], rivals)), "--kernel", paths[index],
+                      language};
+    for (const KernelDescription& description : files[index])
+      info.suites[description.suite->name()] = description.scope;
+    providers.push_back(std::make_unique<KernelProvider>(info, files[index]));
+  }
+  return providers;
 }
 
 }  // namespace lockstep

@@ -27,6 +27,8 @@ class Provider {
 std::unique_ptr<Provider> own_provider();
 /// A `.cl` or `.hip` file, or a JSON description of existing kernels.
 std::unique_ptr<Provider> load_kernel(const fs::path& path);
+/// Files of one language that share a name get their folders' names before it.
+std::vector<std::unique_ptr<Provider>> load_kernels(const std::vector<std::string>& paths);
 /// Only for workers: the library may load a GPU runtime.
 std::unique_ptr<Provider> load_plugin(const fs::path& path);
 

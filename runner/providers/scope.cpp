@@ -2,10 +2,62 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+#include <set>
+
 #include "runner/providers/expression.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
+namespace {
+
+bool holds(const std::string& condition, const Case& subject) {
+  try {
+    return evaluate_signed(condition, find_suite(subject.suite).numbered(subject)) != 0;
+  } catch (const UndefinedValue&) {
+    return false;
+  }
+}
+
+std::string size_fault(const Scope& scope, const Case& subject) {
+  if (scope.n_multiple == "1" && scope.n_max.empty() && scope.where.empty()) return "";
+  const Case sized = scope.untuned(subject);
+  const u64 n = subject.count("n");
+  if (n % std::max<u64>(1, evaluate(scope.n_multiple, sized)) != 0)
+    return "n is not a multiple of " + scope.n_multiple;
+  if (!scope.n_max.empty() && n > evaluate(scope.n_max, sized)) return "n is above " + scope.n_max;
+  return scope.where.empty() || holds(scope.where, sized) ? "" : "it is not where " + scope.where;
+}
+
+/// A condition cannot be solved in general. But kernels ask for multiples and bounds that are made
+/// of powers of two, the tile and the condition's own numbers, or for squares.
+std::set<u64> likely_sizes(const Scope& scope, const Case& sized, u64 n) {
+  constexpr u64 largest = u64{1} << 40U;
+  const u64 multiple = std::max<u64>(1, evaluate(scope.n_multiple, sized));
+  std::set<u64> numbers = {1};
+  std::string digits = scope.where;
+  std::ranges::replace_if(
+      digits, [](char letter) { return letter < '0' || letter > '9'; }, ' ');
+  for (const auto& word : split_words(digits)) {
+    if (word.size() < 12) numbers.insert(std::max<u64>(1, std::stoull(word)));
+  }
+  const u64 wg = sized.has("wg") ? Extent::parse(sized["wg"]).total() : 1;
+  const u64 tile = saturating_multiply(wg, sized.has("items") ? sized.count("items") : 1);
+  const auto root = static_cast<u64>(std::ceil(std::sqrt(static_cast<double>(n))));
+  std::set<u64> sizes = {root * root};
+  if (!scope.n_max.empty()) sizes.insert(evaluate(scope.n_max, sized) / multiple * multiple);
+  for (const u64 number : numbers) {
+    for (const u64 factor : {u64{1}, multiple, wg, tile, saturating_multiply(wg, wg)}) {
+      for (u64 unit = saturating_multiply(number, factor); unit > 0 && unit < largest; unit *= 2) {
+        const u64 up = ceil_div(n, unit) * unit;
+        sizes.insert({unit - 1, unit, unit + 1, up, up + 1, up + unit - 1, up + unit});
+      }
+    }
+  }
+  return sizes;
+}
+
+}  // namespace
 
 Case Scope::pinned(const Suite& suite, Case subject) const {
   for (const Axis& axis : suite.axes()) {
@@ -46,12 +98,28 @@ std::string Scope::excludes(const Case& subject) const {
       is_float(subject.type())) {
     return "it takes no NaN";
   }
-  if (n_multiple == "1" && n_max.empty()) return "";
-  const Case sized = untuned(subject);
-  if (subject.count("n") % std::max<u64>(1, evaluate(n_multiple, sized)) != 0) {
-    return "n is not a multiple of " + n_multiple;
-  }
-  return !n_max.empty() && subject.count("n") > evaluate(n_max, sized) ? "n is above " + n_max : "";
+  return size_fault(*this, subject);
+}
+
+std::optional<u64> Scope::nearest_size(const Case& subject) const {
+  Case sized = untuned(subject);
+  const u64 n = subject.count("n");
+  const auto fits = [&](u64 size) {
+    sized.set("n", std::to_string(size));
+    return size_fault(*this, sized).empty();
+  };
+  if (fits(n)) return n;
+  const std::set<u64> sizes = likely_sizes(*this, sized, n);
+  const auto above = std::find_if(sizes.lower_bound(n), sizes.end(), fits);
+  if (above != sizes.end()) return *above;
+  const auto below = std::find_if(std::reverse_iterator(sizes.lower_bound(n)), sizes.rend(), fits);
+  return below != sizes.rend() ? std::optional(*below) : std::nullopt;
+}
+
+bool Scope::excludes_at_any_size(const Case& subject) const {
+  const Case empty = subject.with("n", "0");
+  const auto size = where.empty() ? 0 : nearest_size(empty);
+  return !size || !excludes(subject.with("n", std::to_string(*size))).empty();
 }
 
 bool ProviderInfo::serves(const Case& subject, const DeviceInfo& device) const {

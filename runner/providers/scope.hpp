@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,7 @@ struct Scope {
   bool takes_nan = true;
   bool takes_group_shapes = true;  ///< such as 16x4
   AxisValues layout = {};          ///< axes that follow from the others, each an expression
+  std::string where = {};          ///< a condition on the axes, or empty
 
   /// The case with the axes that this implementation ignores at their fallbacks.
   [[nodiscard]] Case pinned(const Suite& suite, Case subject) const;
@@ -26,7 +28,12 @@ struct Scope {
   [[nodiscard]] Case untuned(Case subject) const;
   /// Why the case is outside, or an empty string.
   [[nodiscard]] std::string excludes(const Case& subject) const;
-  /// The same, for one axis of the domain.
+  /// The least size from the case's own up that `n_multiple`, `n_max` and `where` allow, or else
+  /// the largest below it. Empty if none is found.
+  [[nodiscard]] std::optional<u64> nearest_size(const Case& subject) const;
+  /// Whether no size could bring the case inside.
+  [[nodiscard]] bool excludes_at_any_size(const Case& subject) const;
+  /// Why one axis of the domain leaves the case outside, or an empty string.
   [[nodiscard]] std::string excludes_by(const std::string& axis, const Case& subject) const;
 };
 

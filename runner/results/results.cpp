@@ -42,11 +42,14 @@ void keep_previous(const fs::path& folder, const std::string& extension) {
 }
 
 /// A checker that nobody asked for must not fail a kernel for a vendor's extension that it lacks,
-/// or for being far slower than the driver.
+/// or for being far slower than the driver. A kernel that never ends times out on the driver too.
 void excuse_checkers_limits(CaseResult& result) {
   const bool is_too_slow =
       result.status == Status::timeout && !has_text(result.reason, "a spin that cannot end");
-  if (result.detector() != "build" && !is_too_slow) return;
+  // Any other status is a tool's crash, which is no limit but a fault that must be seen.
+  const bool is_refused =
+      result.detector() == "build" && !has_text(result.reason, "ended with status");
+  if (!is_refused && !is_too_slow) return;
   result.status = Status::skip;
   const std::string cause = first_line(result.reason.substr(result.detector().size() + 2));
   result.notes.push_back(
@@ -68,12 +71,23 @@ void set_reports_aside(const fs::path& folder) {
   }
 }
 
+RunRecord start_record(const RunRequest& request) {
+  return {version, commit, fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
+          request.command, request.worker.seed};
+}
+
+DeviceRecord record_of(const DeviceEntry& device, double copy_bytes_per_second) {
+  const DeviceInfo& info = device.info;
+  return {device.id,         info.name, info.platform, info.pci, info.driver, copy_bytes_per_second,
+          name_of(info.kind)};
+}
+
 Results::Results(const PreparedRun& run)
     : run_(run),
       folder_(made(run.request.output)),
       journal_(folder_ / "journal", run.fingerprint(), slot_of(run.targets.size(), 0),
                run.request.resume),
-      date_(fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))) {
+      record_(start_record(run.request)) {
   remove_drafts(folder_);
   if (journal_.has_resumed()) {
     forget_doubtful_results();
@@ -189,12 +203,10 @@ std::vector<std::string> Results::notes() const {
 
 ReportHead Results::make_head() const {
   ReportHead head;
-  head.run = {version, commit, date_, run_.request.command, run_.request.worker.seed};
+  head.run = record_;
   head.run.shard = run_.shard;
   for (size_t target = 0; target < run_.targets.size(); ++target) {
-    const DeviceEntry& device = run_.targets[target].device;
-    head.devices.push_back({device.id, device.info.name, device.info.platform, device.info.pci,
-                            device.info.driver, ceiling(target), name_of(device.info.kind)});
+    head.devices.push_back(record_of(run_.targets[target].device, ceiling(target)));
   }
   std::map<std::array<std::string, 3>, std::map<std::string, u64>> outside;
   for_each_case([](Status status) { return status == Status::out_of_scope; },

@@ -10,6 +10,10 @@ namespace lockstep {
 /// them for this run's. Those of a run that is still going on stay.
 void set_reports_aside(const fs::path& folder);
 
+/// Of a run that starts now.
+RunRecord start_record(const RunRequest& request);
+DeviceRecord record_of(const DeviceEntry& device, double copy_bytes_per_second);
+
 /// A run's output folder: the journal that results go to as they come, and the reports made of it.
 class Results {
  public:
@@ -48,7 +52,7 @@ class Results {
   const PreparedRun& run_;
   fs::path folder_;
   Journal journal_;
-  std::string date_;
+  RunRecord record_;
 };
 
 }  // namespace lockstep

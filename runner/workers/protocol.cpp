@@ -13,7 +13,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, name, platform, vendor, architect
                                    view_alignment, features, flushes_denormals, turned_off,
                                    driver_faults)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Scope, obeys, domain, n_multiple, n_max, takes_nan,
-                                   takes_group_shapes, layout)
+                                   takes_group_shapes, layout, where)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProviderInfo, name, flag, path, language, suites)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkerSetup, backend, index, device_id, under_oclgrind,
                                    build_options, use_cache, seed, timeout, kernels, plugins, input,

@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "reports/findings.hpp"
 #include "runner/workers/interruption.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
@@ -77,7 +78,7 @@ Greeting WorkerProcess::await_greeting() {
 std::string WorkerProcess::take_output() {
   constexpr size_t most_bytes = 2000;
   const std::string output(trim(output_.take(most_bytes)));
-  return output.empty() ? "" : "\nIt printed:\n" + output;
+  return output.empty() ? "" : std::string(before_output) + output;
 }
 
 std::string WorkerProcess::reap() {

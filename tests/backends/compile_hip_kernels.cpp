@@ -6,7 +6,8 @@
 #include <unistd.h>
 
 #include "backends/common/host_device.hpp"
-#include "backends/hip/runtime_compiler.hpp"
+#include "backends/hip/kernel_symbol.hpp"
+#include "backends/hip/offline_compiler.hpp"
 #include "primitives/detail/memory_traffic.hpp"
 #include "suites/kit/covering.hpp"
 #include "support/text.hpp"
@@ -50,7 +51,8 @@ class CompilingDevice : public HostDevice {
   std::shared_ptr<const Program> compile(const std::string& source,
                                          const std::string& options) override {
     std::string binary =
-        hip::compile_for_gpu(source, hip::compiler_options(info().architecture, options));
+        hip::compile_at_run_time(source, hip::compiler_options(info().architecture, options))
+            .binary;
     const bool is_ptx = has_text(hip::compiler_options(info().architecture, ""), "compute_");
     if (!has_text(binary, is_ptx ? ".entry " : "\177ELF"))
       throw BuildError("the compiler gave no code");
@@ -88,14 +90,32 @@ void compile_suite(Device& device, const Suite& suite) {
   compile_rows(suite.open_case().with("path", "portable").with("wg", "96"));
 }
 
+/// A user's file as it stands, which only the offline compiler takes.
+void compile_users_file(const DeviceInfo& device) {
+  const TemporaryDirectory folder;
+  write_file(folder.path() / "sum.hip",
+             "#include <vector>\nnamespace n { template <class T, int = 3> __global__ void sum(T* "
+             "a) { *a = 1; } }\n"
+             "void run(std::vector<uint64_t> v, int* a) { hipMalloc(&a, 4); "
+             "hipLaunchKernelGGL(n::sum<int>, 1, 1, 0, 0, a); "
+             "cudaFree(a); }\n");
+  ProgramSource source{"", {folder.path() / "sum.hip"}};
+  source.named_kernels = {"n::sum<f32>"};
+  const hip::GpuCode code = hip::compile_either_way(expand_source(source, device),
+                                                    hip::compiler_options(device.architecture, ""));
+  const std::string symbol = kernel_symbol(code.binary, code.listing, source.named_kernels[0]);
+  if (symbol != "_ZN1n3sumIfLi3EEEvPT_" || !has_text(code.binary, symbol))
+    throw Error("a template's instance was taken for " + symbol);
+}
+
 /// hipRTC crashes on a target that it does not know, so another process tries it first.
 bool compiler_knows(const std::string& architecture) {
   const pid_t child = fork();
   if (child < 0) throw Error("cannot fork: " + system_message());
   if (child == 0) {
     try {
-      hip::compile_for_gpu("extern \"C\" __global__ void nothing() {}",
-                           hip::compiler_options(architecture, ""));
+      hip::compile_at_run_time("extern \"C\" __global__ void nothing() {}",
+                               hip::compiler_options(architecture, ""));
     } catch (const Error& refusal) {
       std::fprintf(stderr, "%s\n", refusal.what());
       _exit(1);
@@ -124,6 +144,9 @@ int main(int count, char** words) try {
     for (const Suite* suite : all_suites()) {
       if (!is_ptx || suite->name() == "scan") compile_suite(device, *suite);
     }
+    // The installed hipcc may be older than a second hipRTC.
+    if (contains(std::array{"gfx90a", "sm_90"}, std::string_view(architecture)))
+      compile_users_file(device.info());
     fmt::print("{}: {} programs compiled\n", architecture, device.builds());
   }
   return count > 1 ? 0 : 2;

@@ -93,8 +93,8 @@ TEST(GpuPeers, SkipWithTheRemedyWhereTheyHoldNoCode) {
 
 TEST(Ptx, NamesAKernelThatLacksExternC) {
   const std::string ptx = "//\n.visible .entry _Z3sumPf(\n.param .u64 _Z3sumPf_param_0)";
-  EXPECT_EQ(kernel_symbol(ptx, "sum"), "_Z3sumPf");
-  EXPECT_EQ(kernel_symbol(ptx, "plain"), "plain");
+  EXPECT_EQ(kernel_symbol(ptx, "", "sum"), "_Z3sumPf");
+  EXPECT_EQ(kernel_symbol(ptx, "", "plain"), "plain");
 }
 
 }  // namespace

@@ -32,7 +32,7 @@ TEST_F(UsersKernel, NotesAreShownOnceAndWhatOnlyADriverBuildsIsNoFailure) {
   write("k.cl", replaced(right, "  if (index < n) out",
                          "  local T total;\n  total = partial[0];\n  if (index < n) out"));
   EXPECT_THAT(lockstep(run), HasSubstr("several work-items write the same value"));
-  EXPECT_THAT(report().head.notes, ElementsAre(StartsWith("k.cl:")));
+  EXPECT_THAT(report().head.notes, testing::Contains(StartsWith("k.cl:")).Times(1));
 
   write("k.cl", "#ifdef __AMDGCN__\n#error for one vendor only\n#endif\n" + right);
   EXPECT_THAT(lockstep(run), HasSubstr("races were not checked in k.cl"));

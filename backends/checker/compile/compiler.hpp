@@ -21,8 +21,6 @@ class Compiler {
   Compiled build(const std::string& source, const std::string& options);
 
  private:
-  [[nodiscard]] std::string lower(const fs::path& folder) const;
-
   Language language_;
   u64 wave_width_;
   bool use_cache_;

@@ -49,9 +49,8 @@ std::string compile_to_bitcode(std::vector<std::string> clang, Language language
   std::string renames;
   std::string note;
   for (;;) {
-    const char* width = has_constant_width
-                            ? "static constexpr int warpSize = LOCKSTEP_WAVE_WIDTH;\n"
-                            : "extern \"C\" __device__ const int warpSize;\n";
+    const char* width =
+        has_constant_width ? constant_wave_width : "extern \"C\" __device__ const int warpSize;\n";
     write_file(source_file, is_hip ? fmt::format("{}{}{}", width, renames, source) : source);
     try {
       run_tool(clang);

@@ -4,6 +4,9 @@
 
 namespace lockstep::checker {
 
+inline constexpr const char* constant_wave_width =
+    "static constexpr int warpSize = LOCKSTEP_WAVE_WIDTH;\n";
+
 /// Has clang write `bitcode`, and beside it the files that it read, with the extension ".d".
 /// Returns a note about the source, or an empty string. Throws a BuildError.
 std::string compile_to_bitcode(std::vector<std::string> clang, Language language,

@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <set>
+#include "support/text.hpp"
 
 namespace lockstep::checker {
 namespace {
 
 constexpr std::array own_files = {
     "checked_hip.cuh",        "checked_opencl.cl",   "more_atomics.cuh", "bfloat16.cuh",
-    "cooperative_groups.cuh", "wave_operations.cuh", "cuda_names.cuh"};
+    "cooperative_groups.cuh", "wave_operations.cuh", "cuda_names.cuh",   "cuda_runtime.cuh"};
 
 struct Forwarder {
   std::vector<const char*> names;
@@ -20,7 +20,8 @@ const std::vector<Forwarder>& forwarders() {
   static const std::vector<Forwarder> all = {
       {{"cuda.h", "cuda_runtime.h", "cuda_runtime_api.h", "cuda_profiler_api.h", "builtin_types.h",
         "device_launch_parameters.h", "device_functions.h", "driver_types.h", "vector_types.h",
-        "vector_functions.h"},
+        "vector_functions.h", "math_constants.h", "math_functions.h", "device_atomic_functions.h",
+        "nvToolsExt.h", "nvtx3/nvToolsExt.h", "nvtx3/nvToolsExtCudaRt.h"},
        "#include <lockstep-overlay/cuda_names.cuh>\n"},
       {{"cooperative_groups.h", "cooperative_groups/reduce.h", "cooperative_groups/scan.h",
         "hip/hip_cooperative_groups.h"},
@@ -38,18 +39,9 @@ const std::vector<Forwarder>& forwarders() {
 
 /// `#define cudaMalloc hipMalloc`, and so on for each name in the header.
 std::string cuda_twins(std::string_view hip_api) {
-  constexpr std::string_view letters =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
   constexpr std::string_view attribute = "DeviceAttribute";
-  std::set<std::string_view> names;
-  for (size_t at = hip_api.find("hip"); at != std::string_view::npos;
-       at = hip_api.find("hip", at + 1)) {
-    const std::string_view rest = hip_api.substr(at + 3);
-    if (!rest.empty() && std::isupper(static_cast<unsigned char>(rest[0])) != 0)
-      names.insert(rest.substr(0, rest.find_first_not_of(letters)));
-  }
   std::string text;
-  for (const std::string_view name : names) {
+  for (const std::string& name : names_after(hip_api, "hip")) {
     text += fmt::format("#define cuda{0} hip{0}\n", name);
     if (name.starts_with(attribute))
       text += fmt::format("#define cudaDevAttr{} hip{}\n", name.substr(attribute.size()), name);

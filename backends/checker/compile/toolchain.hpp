@@ -12,11 +12,15 @@ namespace lockstep::checker {
 /// of one LLVM.
 struct Toolchain {
   /// Throws MissingDevice, naming each piece that is not there.
-  static Toolchain find(Language language);
+  static Toolchain find();
 
   /// How clang is called for a source of this language, before any file or option of the user's.
   [[nodiscard]] std::vector<std::string> clang_for(Language language, u64 wave_width) const;
-  [[nodiscard]] std::vector<fs::path> libraries_for(Language language) const;
+  /// Likewise, for the host half of a HIP source.
+  [[nodiscard]] std::vector<std::string> clang_for_host(u64 wave_width) const;
+  /// Lowers and links. Throws a BuildError.
+  void make_module(Language language, u64 wave_width, const std::vector<fs::path>& inputs,
+                   const fs::path& module) const;
   [[nodiscard]] fs::path hip_header(const std::string& name) const {
     return hip / "include/hip" / name;
   }

@@ -10,12 +10,6 @@ u64 excess(u64 offset, u64 bytes, u64 size) {
   return static_cast<i64>(offset) < 0 ? 0 - offset : offset + bytes - size;
 }
 
-std::string beyond(u64 offset, u64 bytes, u64 size, const std::string& name) {
-  return fmt::format("{} bytes {} of {} ({} bytes)", excess(offset, bytes, size),
-                     static_cast<i64>(offset) < 0 ? "before the start" : "past the end", name,
-                     size);
-}
-
 std::string whereabouts(const MemoryMap& memory, const Access& access) {
   const u64 address = access.address;
   if (const Window* window = memory.window_at(address))
@@ -38,11 +32,11 @@ std::string whereabouts(const MemoryMap& memory, const Access& access) {
   return beyond(address - nearest->begin, access.bytes, nearest->bytes, nearest->name);
 }
 
-[[noreturn]] void report_guard(const Reporter& reporter, const WorkItem& item, u32 site,
-                               const std::string& deed, const std::string& remedy) {
-  reporter.report("guard",
-                  fmt::format("{} {} at {}", reporter.who(item), deed, reporter.line_of(site)),
-                  {{site, "the access"}}, remedy);
+Diagnosis diagnose_guard(const Reporter& reporter, const WorkItem& item, u32 site,
+                         const std::string& deed, const std::string& remedy) {
+  return reporter.diagnose(
+      "guard", fmt::format("{} {} at {}", reporter.who(item), deed, reporter.line_of(site)),
+      {{site, "the access"}}, remedy);
 }
 
 constexpr const char* stay_inside =
@@ -50,29 +44,43 @@ constexpr const char* stay_inside =
 
 }  // namespace
 
-void report_stray(const Reporter& reporter, const MemoryMap& memory, const Access& access) {
+std::string beyond(u64 offset, u64 bytes, u64 size, const std::string& name) {
+  return fmt::format("{} bytes {} of {} ({} bytes)", excess(offset, bytes, size),
+                     static_cast<i64>(offset) < 0 ? "before the start" : "past the end", name,
+                     size);
+}
+
+Diagnosis diagnose_stray(const Reporter& reporter, const Job& job, const MemoryMap& memory,
+                         const Access& access) {
   const Site& site = access.item.sites[access.site];
   const std::string verb = verb_for(site, access.writes);
+  if (const auto lost = access.place.data == nullptr && job.explain_address
+                            ? job.explain_address(access.address, access.bytes)
+                            : std::nullopt)
+    return diagnose_guard(reporter, access.item, access.site, verb + " " + lost->where,
+                          lost->remedy);
   if (access.place.data == nullptr)
-    report_guard(reporter, access.item, access.site, verb + " " + whereabouts(memory, access),
-                 stay_inside);
-  report_guard(reporter, access.item, access.site,
-               fmt::format("{} {} misaligned, {} bytes past a multiple of {},", verb,
-                           memory.name_at(site, access.address), access.address % site.alignment,
-                           site.alignment),
-               "test the address before using a wider type for it");
+    return diagnose_guard(reporter, access.item, access.site,
+                          verb + " " + whereabouts(memory, access), stay_inside);
+  return diagnose_guard(reporter, access.item, access.site,
+                        fmt::format("{} {} misaligned, {} bytes past a multiple of {},", verb,
+                                    memory.name_at(site, access.address),
+                                    access.address % site.alignment, site.alignment),
+                        "test the address before using a wider type for it");
 }
 
-void report_index(const Reporter& reporter, const WorkItem& item, u32 site, u64 index, u64 length) {
-  report_guard(reporter, item, site,
-               fmt::format("uses index {} of an array of {}", static_cast<i64>(index), length),
-               stay_inside);
+Diagnosis diagnose_index(const Reporter& reporter, const WorkItem& item, u32 site, u64 index,
+                         u64 length) {
+  return diagnose_guard(
+      reporter, item, site,
+      fmt::format("uses index {} of an array of {}", static_cast<i64>(index), length), stay_inside);
 }
 
-void report_private_overrun(const Reporter& reporter, const WorkItem& item, u32 site, u64 offset,
-                            u64 bytes, u64 size) {
-  report_guard(reporter, item, site, "reaches " + beyond(offset, bytes, size, "a private variable"),
-               stay_inside);
+Diagnosis diagnose_private_overrun(const Reporter& reporter, const WorkItem& item, u32 site,
+                                   u64 offset, u64 bytes, u64 size) {
+  return diagnose_guard(reporter, item, site,
+                        "reaches " + beyond(offset, bytes, size, "a private variable"),
+                        stay_inside);
 }
 
 }  // namespace lockstep::checker

@@ -7,11 +7,13 @@
 namespace lockstep::checker {
 
 /// The access has no place, or is misaligned.
-[[noreturn]] void report_stray(const Reporter& reporter, const MemoryMap& memory,
-                               const Access& access);
-[[noreturn]] void report_index(const Reporter& reporter, const WorkItem& item, u32 site, u64 index,
-                               u64 length);
-[[noreturn]] void report_private_overrun(const Reporter& reporter, const WorkItem& item, u32 site,
-                                         u64 offset, u64 bytes, u64 size);
+Diagnosis diagnose_stray(const Reporter& reporter, const Job& job, const MemoryMap& memory,
+                         const Access& access);
+Diagnosis diagnose_index(const Reporter& reporter, const WorkItem& item, u32 site, u64 index,
+                         u64 length);
+Diagnosis diagnose_private_overrun(const Reporter& reporter, const WorkItem& item, u32 site,
+                                   u64 offset, u64 bytes, u64 size);
+/// Such as "4 bytes past the end of NAME (64 bytes)". `offset` may have wrapped below 0.
+std::string beyond(u64 offset, u64 bytes, u64 size, const std::string& name);
 
 }  // namespace lockstep::checker

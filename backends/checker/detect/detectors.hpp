@@ -32,36 +32,33 @@ class Detectors {
   void on_access(const Access& access) {
     if (access.changes && access.place.space != Space::own) spins_.on_progress();
     if (access.place.watched == Place::unwatched) return;
-    const auto* conflict = races_.record({{access.item.group->slot, access.item.index},
+    const auto conflicts = races_.record({{access.item.group->slot, access.item.index},
                                           access.site,
                                           static_cast<size_t>(access.place.space),
                                           access.place.watched,
                                           access.bytes,
                                           access.writes,
                                           access.changes});
-    if (conflict != nullptr) race_reports_.on_conflict(access, *conflict);
+    if (!conflicts.empty()) on_conflicts(access, conflicts);
   }
+  /// To memory of which it is known what has been written.
+  void on_tracked_access(const Access& access);
   void on_fence(const WorkItem& item, u32 site, unsigned spaces, unsigned flags, Scope scope) {
     races_.ordering().fence({item.group->slot, item.index}, spaces, flags, scope);
     race_reports_.on_fence(site, spaces, flags, scope);
   }
   /// Every work-item has reached some barrier.
   void on_barrier(const WorkGroup& group);
-  void on_wave_operation(const WorkItem& item) {
-    if (item.sites[item.site].has(Site::has_mask) &&
-        (item.offer.mask_or_fallback >> item.lane & 1U) == 0)
-      report_caller_left_out(reporter_, item);
-  }
+  void on_caller_left_out(const WorkItem& item);
   void on_wave_sync(const WorkGroup& group, u32 wave, u64 lanes, unsigned spaces) {
     races_.ordering().sync_wave(group.slot, wave, lanes, spaces);
   }
 
-  [[noreturn]] void on_stray(const Access& access) { report_stray(reporter_, *memory_, access); }
-  void on_bad_index(const WorkItem& item, u32 site, u64 index, u64 length) {
-    report_index(reporter_, item, site, index, length);
-  }
-  void on_private_overrun(const WorkItem& item, u32 site, u64 offset, u64 bytes, u64 size) {
-    report_private_overrun(reporter_, item, site, offset, bytes, size);
+  void on_stray(const Access& access);
+  void on_bad_index(const WorkItem& item, u32 site, u64 index, u64 length);
+  [[noreturn]] void on_private_overrun(const WorkItem& item, u32 site, u64 offset, u64 bytes,
+                                       u64 size) {
+    reporter_.stop(diagnose_private_overrun(reporter_, item, site, offset, bytes, size));
   }
 
   Taint on_unset_read(const Access& read) { return unspecified_.from_unset(read, *memory_); }
@@ -73,9 +70,10 @@ class Detectors {
   }
   void on_bad_use(const WorkItem& item, u32 site, Taint taint);
 
-  [[noreturn]] void on_group_stuck(const WorkGroup& group) { report_split_group(reporter_, group); }
-  void on_wave_stuck(const WorkGroup& group, u32 wave) {
-    report_split_wave(reporter_, group, wave);
+  /// Returns only if some wait at a barrier, the others have returned, and the launch may go on.
+  void on_group_stuck(const WorkGroup& group);
+  [[noreturn]] void on_wave_stuck(const WorkGroup& group, u32 wave) {
+    reporter_.stop(diagnose_split_wave(reporter_, group, wave));
   }
   [[noreturn]] void on_trap(const WorkItem& item, u32 site, const std::string& why);
 
@@ -91,27 +89,30 @@ class Detectors {
   /// Every few turns.
   void on_time_passing();
   /// The launch is ending with this finding. Throws one that was held back, if that came first.
-  void on_finding(const Finding& finding) const;
+  void on_finding(const Finding& finding);
 
  private:
   /// A read of unset shared memory is often half of a race whose write has yet to run, and the race
   /// says more. So its finding waits until the group's next barrier.
   struct Held {
-    Finding finding;
+    Diagnosis finding;
     const WorkGroup* group;
     int patience = 8;
   };
 
   void report_or_hold(const WorkItem& item, u32 site, Taint taint, const char* deed);
-  void report_held(const WorkGroup& group) const;
+  void report_held(const WorkGroup& group);
+  void on_conflicts(const Access& access, std::span<const RaceFinder::Conflict> conflicts);
 
   Reporter reporter_;
   RaceFinder races_;
   RaceReports race_reports_{reporter_, races_};
   UnspecifiedValues unspecified_{reporter_};
   Spins spins_{reporter_};
+  const Job* job_ = nullptr;
   const MemoryMap* memory_ = nullptr;
   std::optional<Held> held_;
+  bool has_raced_ = false;
 };
 
 }  // namespace lockstep::checker

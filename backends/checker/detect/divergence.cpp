@@ -8,7 +8,7 @@
 
 namespace lockstep::checker {
 
-void report_split_group(const Reporter& reporter, const WorkGroup& group) {
+Diagnosis diagnose_split_group(const Reporter& reporter, const WorkGroup& group) {
   std::map<u32, u64> waiting;
   for (const auto& item : group.items()) {
     if (item->state != WorkItem::State::finished) ++waiting[item->site];
@@ -21,7 +21,7 @@ void report_split_group(const Reporter& reporter, const WorkGroup& group) {
   }
   if (const u64 returned = group.items().size() - group.unfinished)
     parts.push_back(fmt::format("{} returned", returned));
-  reporter.report(
+  return reporter.diagnose(
       "divergence",
       fmt::format("of {} work-items in group {}, {}", group.items().size(), group.number,
                   join(parts, "; ")),
@@ -29,7 +29,7 @@ void report_split_group(const Reporter& reporter, const WorkGroup& group) {
       "let every work-item of a group reach the same barriers, outside branches on its own index");
 }
 
-void report_split_wave(const Reporter& reporter, const WorkGroup& group, u32 wave) {
+Diagnosis diagnose_split_wave(const Reporter& reporter, const WorkGroup& group, u32 wave) {
   const Wave& lanes = group.waves[wave];
   const WorkItem* caller = nullptr;
   const WorkItem* absent = nullptr;
@@ -48,28 +48,30 @@ void report_split_wave(const Reporter& reporter, const WorkGroup& group, u32 wav
       absent = &other;
     });
   });
-  if (caller == nullptr) report_split_group(reporter, group);
+  if (caller == nullptr) return diagnose_split_group(reporter, group);
   const bool is_there = absent->site == caller->site;
-  reporter.report("divergence",
-                  fmt::format("the mask {:#x} of {} at {} names lane {}, which {}",
-                              caller->offer.mask_or_fallback & lanes.existing,
-                              reporter.who(*caller), reporter.line_of(caller->site), absent->lane,
-                              is_there ? "gives another mask" : "never arrives"),
-                  {{caller->site, "the wave operation"},
-                   {absent->site, fmt::format("lane {} waits here", absent->lane)}},
-                  "name only the lanes that take this branch, as a ballot before it gives them");
+  return reporter.diagnose(
+      "divergence",
+      fmt::format("the mask {:#x} of {} at {} names lane {}, which {}",
+                  caller->offer.mask_or_fallback & lanes.existing, reporter.who(*caller),
+                  reporter.line_of(caller->site), absent->lane,
+                  is_there ? "gives another mask" : "never arrives"),
+      {{caller->site, "the wave operation"},
+       {absent->site, fmt::format("lane {} waits here", absent->lane)}},
+      "name only the lanes that take this branch, as a ballot before it gives them");
 }
 
-void report_caller_left_out(const Reporter& reporter, const WorkItem& item) {
+Diagnosis diagnose_caller_left_out(const Reporter& reporter, const WorkItem& item) {
   const u64 mask = item.offer.mask_or_fallback;
-  reporter.report("divergence",
-                  fmt::format("the mask {:#x} at {} leaves out its caller, lane {}, which is {}",
-                              mask, reporter.line_of(item.site), item.lane, reporter.who(item)),
-                  {{item.site, "the wave operation"}},
-                  item.lane >= 32 && mask >> 32U == 0
-                      ? "this wave has 64 lanes, and the mask only 32 bits. Use ~0ull for all "
-                        "lanes, and keep masks in 64 bits"
-                      : "only the lanes in a mask may make the call");
+  return reporter.diagnose(
+      "divergence",
+      fmt::format("the mask {:#x} at {} leaves out its caller, lane {}, which is {}", mask,
+                  reporter.line_of(item.site), item.lane, reporter.who(item)),
+      {{item.site, "the wave operation"}},
+      item.lane >= 32 && mask >> 32U == 0
+          ? "this wave has 64 lanes, and the mask only 32 bits. Use ~0ull for all "
+            "lanes, and keep masks in 64 bits"
+          : "only the lanes in a mask may make the call");
 }
 
 }  // namespace lockstep::checker

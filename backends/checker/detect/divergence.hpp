@@ -6,9 +6,9 @@
 namespace lockstep::checker {
 
 /// No work-item can go on, or they wait at different barriers.
-[[noreturn]] void report_split_group(const Reporter& reporter, const WorkGroup& group);
+Diagnosis diagnose_split_group(const Reporter& reporter, const WorkGroup& group);
 /// A mask names a lane that waits elsewhere.
-[[noreturn]] void report_split_wave(const Reporter& reporter, const WorkGroup& group, u32 wave);
-[[noreturn]] void report_caller_left_out(const Reporter& reporter, const WorkItem& item);
+Diagnosis diagnose_split_wave(const Reporter& reporter, const WorkGroup& group, u32 wave);
+Diagnosis diagnose_caller_left_out(const Reporter& reporter, const WorkItem& item);
 
 }  // namespace lockstep::checker

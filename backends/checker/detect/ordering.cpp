@@ -41,7 +41,7 @@ void Ordering::begin_group(size_t slot, u32 group_number, size_t items) {
   group.barrier_tick = {};
   group.wave_ticks.assign(wave_of(static_cast<u32>(items) - 1) + 1, {});
   group.views.clear();
-  group.has_views = group.views_differ = false;
+  group.views_differ = false;
   if (!group.shared_words.empty()) group.shared_words = {};
 }
 
@@ -54,7 +54,7 @@ bool Ordering::covers(const Knowledge& knowledge, Stamp stamp) const {
 
 bool Ordering::was_seen(Stamp earlier, Actor actor, size_t space) const {
   const Group& group = groups_[actor.slot];
-  return group.has_views &&
+  return group.has_views() &&
          std::ranges::any_of(group.views[actor.item][space].seen,
                              [&](const Knowledge& seen) { return covers(seen, earlier); });
 }
@@ -68,7 +68,7 @@ u64 Ordering::audience_of(Actor actor, size_t scope) const {
 Ordering::View& Ordering::view_to_change(Actor actor, size_t space) {
   Group& group = groups_[actor.slot];
   group.views.resize(group.items);
-  group.has_views = group.views_differ = true;
+  group.views_differ = true;
   return group.views[actor.item][space];
 }
 
@@ -79,7 +79,7 @@ Knowledge Ordering::all_known_to(Actor actor, size_t space) {
   const u32 wave = wave_of(actor.item);
   if (const u32 tick = group.wave_ticks[wave][space]; tick > group.barrier_tick[space])
     own.join({wave_key(group.number, wave), tick});
-  if (group.has_views) own.join(group.views[actor.item][space].known);
+  if (group.has_views()) own.join(group.views[actor.item][space].known);
   return own;
 }
 
@@ -124,7 +124,7 @@ void Ordering::sync_wave(size_t slot, u32 wave, u64 lanes, unsigned spaces) {
   for (size_t space = 0; space < 2; ++space) {
     if (names_space(spaces, space)) view_to_change({slot, items[0]}, space).known.join(together);
   }
-  if (group.has_views) pool_views(slot, items);
+  if (group.has_views()) pool_views(slot, items);
 }
 
 void Ordering::fence(Actor actor, unsigned spaces, unsigned flags, Scope scope) {
@@ -159,14 +159,14 @@ void Ordering::take_released(Actor actor, Word word, const Site& site) {
 void Ordering::write(Actor actor, Word word, const Site& site, bool keeps_earlier) {
   if (!keeps_earlier) overwrite(actor, word);
   const Group& group = groups_[actor.slot];
-  if (!group.has_views && !site.has(Site::releases)) return;
+  if (!group.has_views() && !site.has(Site::releases)) return;
   for (size_t space = 0; space < 2; ++space) {
     const Knowledge fresh = site.has(Site::releases) ? all_known_to(actor, space) : Knowledge();
     for (size_t level = 0; level <= static_cast<size_t>(site.scope); ++level) {
       // Only the group itself can reach its shared memory.
       if (space == 0 && level == static_cast<size_t>(Scope::device)) continue;
       Knowledge passed = fresh;
-      if (group.has_views) passed.join(group.views[actor.item][space].released[level]);
+      if (group.has_views()) passed.join(group.views[actor.item][space].released[level]);
       if (passed.is_empty()) continue;
       has_released_ = true;
       std::vector<Release>& releases = words_in(actor, word)[word.position];

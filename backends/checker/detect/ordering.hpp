@@ -67,7 +67,7 @@ class Ordering {
         return true;
       }
     }
-    return group.has_views && covers(group.views[actor.item][space].known, earlier);
+    return group.has_views() && covers(group.views[actor.item][space].known, earlier);
   }
   /// Whether it was released to a word that the actor has read, with or without a fence since.
   [[nodiscard]] bool was_seen(Stamp earlier, Actor actor, size_t space) const;
@@ -97,9 +97,10 @@ class Ordering {
     std::vector<std::array<u32, 2>> wave_ticks;
     /// By work-item and space. Most kernels never need them.
     std::vector<std::array<View, 2>> views;
-    bool has_views = false;
     bool views_differ = false;
     Words shared_words;
+
+    [[nodiscard]] bool has_views() const { return !views.empty(); }
   };
 
   [[nodiscard]] bool covers(const Knowledge& knowledge, Stamp stamp) const;

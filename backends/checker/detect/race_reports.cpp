@@ -7,14 +7,13 @@ namespace lockstep::checker {
 void RaceReports::begin_launch(const Job& job, const MemoryMap& memory) {
   job_ = &job;
   memory_ = &memory;
-  noted_.clear();
   has_narrow_fence_ = false;
 }
 
 void RaceReports::on_fence(u32 site, unsigned spaces, unsigned flags, Scope scope) {
   has_narrow_fence_ |= scope != Scope::device;
   if ((flags & Site::is_legacy) == 0 || (spaces & orders_global) == 0 ||
-      job_->shape.groups.total() == 1 || !is_new(site, site)) {
+      job_->shape.groups.total() == 1 || !reporter_.is_new(Reporter::Topic::fence, site)) {
     return;
   }
   reporter_.note(fmt::format(
@@ -53,10 +52,7 @@ RaceReports::Missing RaceReports::missing_for(const Access& access, const Witnes
     return {"no fence of a wide enough scope between",
             "use __threadfence, or a fence with the device's scope, on both sides of the flag"};
   }
-  const auto signals = [](const Site& site) {
-    return site.has(Site::has_result | Site::is_awaited);
-  };
-  if (job_->kernel.releases != 0 || std::ranges::any_of(sites, signals)) {
+  if (job_->kernel.releases != 0 || std::ranges::any_of(sites, &Site::observes)) {
     return {"no fence and flag between",
             "the first must be followed by a fence and then an atomic write of a flag; the second "
             "must come after reading that flag and a fence"};
@@ -65,36 +61,41 @@ RaceReports::Missing RaceReports::missing_for(const Access& access, const Witnes
           "make both atomic, or put them in different launches: no barrier orders groups"};
 }
 
-void RaceReports::on_conflict(const Access& access, const RaceFinder::Conflict& conflict) {
+bool RaceReports::on_conflict(const Access& access, const RaceFinder::Conflict& conflict) {
   using Kind = RaceFinder::Conflict::Kind;
   const Witness& earlier = conflict.earlier;
   const auto sites = job_->module.sites;
-  if (conflict.kind != Kind::race && !is_new(access.site, earlier.site)) return;
+  const auto topic =
+      conflict.kind == Kind::race ? Reporter::Topic::race : Reporter::Topic::agreement;
+  if (!reporter_.is_new(topic, access.site, earlier.site)) return false;
   const std::string line = reporter_.line_of(access.site);
   const std::string other_line = reporter_.line_of(earlier.site);
   if (conflict.kind == Kind::same_value) {
     const auto [first, second] = std::minmax(line, other_line);
-    return reporter_.note(
+    reporter_.note(
         fmt::format("{}: several work-items write the same value, with nothing to order them",
                     first == second ? first : first + " and " + second));
+    return false;
   }
   if (conflict.kind == Kind::seeded_swap) {
-    return reporter_.note(fmt::format(
+    reporter_.note(fmt::format(
         "{}: a plain read races with atomics, but only gives a compare-and-swap its first guess",
         sites[access.site].has(Site::seeds_swap) ? line : other_line));
+    return false;
   }
   const std::string who = reporter_.who(access.item);
   const std::string other = reporter_.who(finder_.group_of(earlier), earlier.item);
   const std::string verb = verb_for(sites[access.site], access.writes);
   const std::string other_verb = verb_for(sites[earlier.site], earlier.writes != 0);
   const Missing missing = missing_for(access, earlier);
-  reporter_.report("race",
-                   fmt::format("{} {} {} at {}, which {} {} at {}, with {}", who, verb,
-                               memory_->name_at(sites[access.site], access.address), line, other,
-                               other_verb, other_line, missing.what),
-                   {{access.site, fmt::format("{} {} here", who, verb)},
-                    {static_cast<u32>(earlier.site), fmt::format("{} {} here", other, other_verb)}},
-                   missing.remedy);
+  return reporter_.raise(reporter_.diagnose(
+      "race",
+      fmt::format("{} {} {} at {}, which {} {} at {}, with {}", who, verb,
+                  memory_->name_at(sites[access.site], access.address), line, other, other_verb,
+                  other_line, missing.what),
+      {{access.site, fmt::format("{} {} here", who, verb)},
+       {static_cast<u32>(earlier.site), fmt::format("{} {} here", other, other_verb)}},
+      missing.remedy));
 }
 
 }  // namespace lockstep::checker

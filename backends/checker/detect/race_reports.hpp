@@ -13,7 +13,8 @@ class RaceReports {
 
   void begin_launch(const Job& job, const MemoryMap& memory);
   void on_fence(u32 site, unsigned spaces, unsigned flags, Scope scope);
-  void on_conflict(const Access& access, const RaceFinder::Conflict& conflict);
+  /// Whether a finding was raised.
+  bool on_conflict(const Access& access, const RaceFinder::Conflict& conflict);
 
  private:
   struct Missing {
@@ -22,13 +23,11 @@ class RaceReports {
   };
 
   [[nodiscard]] Missing missing_for(const Access& access, const Witness& earlier) const;
-  bool is_new(u32 site, u32 other) { return noted_.emplace(site, other).second; }
 
   Reporter& reporter_;
   RaceFinder& finder_;
   const Job* job_ = nullptr;
   const MemoryMap* memory_ = nullptr;
-  std::set<std::pair<u32, u32>> noted_;
   bool has_narrow_fence_ = false;
 };
 

@@ -9,9 +9,6 @@ constexpr size_t in_shared = 0;
 
 bool signals(const Site& site) { return site.has(Site::is_atomic | Site::is_volatile); }
 
-/// A read that learns of the writes before it, and acts on that.
-bool observes(const Site& site) { return site.has(Site::has_result | Site::is_awaited); }
-
 bool reads_too(const Site& site) {
   return site.has(Site::is_atomic) && site.operation != static_cast<u8>(Atomic::store);
 }
@@ -56,7 +53,7 @@ bool RaceFinder::holds_both(Scope scope, const Witness& earlier, Actor actor) co
 
 /// Whether whatever conflicts with one would conflict with the other.
 bool RaceFinder::are_alike(const Witness& a, const Witness& b) const {
-  if (a.writes != b.writes) return false;
+  if (a.writes != b.writes || (launch_.keeps_each_site && a.site != b.site)) return false;
   const Site& first = launch_.sites[a.site];
   const Site& second = launch_.sites[b.site];
   return first.flags == second.flags && first.scope == second.scope &&
@@ -93,7 +90,7 @@ void RaceFinder::compare(const Event& event, const Witness& earlier, bool has_ob
                               (site.has(Site::seeds_swap) && before.has(Site::is_atomic)))) {
     kind = Conflict::Kind::seeded_swap;
   }
-  if (!conflict_ || kind < conflict_->kind) conflict_ = {kind, earlier};
+  conflicts_.push_back({kind, earlier});
 }
 
 void RaceFinder::record_word(const Event& event, Shadow& shadow, Witness& newest, Witness now) {
@@ -110,7 +107,7 @@ void RaceFinder::record_word(const Event& event, Shadow& shadow, Witness& newest
       if (!is_before && (event.writes || earlier->writes != 0))
         compare(event, *earlier, has_observed);
       const Site& site = launch_.sites[earlier->site];
-      has_observed |= is_before && observes(site);
+      has_observed |= is_before && site.observes();
       // A write of another value stays for one more round: a later one may match only this one's.
       const bool is_outdated_now = event.changes && earlier->writes != 0 &&
                                    earlier->is_outdated == 0 && !site.has(Site::is_atomic);
@@ -158,7 +155,7 @@ void RaceFinder::record_word(const Event& event, Shadow& shadow, Witness& newest
   newest = now;
 }
 
-const RaceFinder::Conflict* RaceFinder::record(const Event& event) {
+std::span<const RaceFinder::Conflict> RaceFinder::record(const Event& event) {
   const Site& site = launch_.sites[event.site];
   const Ordering::Word word{event.space, event.position};
   if (signals(site) && (!event.writes || reads_too(site))) ordering_.read(event.actor, word, site);
@@ -171,7 +168,7 @@ const RaceFinder::Conflict* RaceFinder::record(const Event& event) {
   const bool is_shared = event.space == in_shared;
   Shadow& shadow = is_shared ? shared_[event.actor.slot] : global_;
   const u32 last_barrier = ordering_.last_barrier(event.actor.slot, in_shared);
-  conflict_.reset();
+  conflicts_.clear();
   const u64 end = event.position + event.bytes;
   for (u64 at = event.position; at < end; at = (at | 3U) + 1) {
     now.bytes = ((1U << std::min<u64>(4, end - at)) - 1) << at % 4 & 15U;
@@ -190,7 +187,7 @@ const RaceFinder::Conflict* RaceFinder::record(const Event& event) {
   } else if (event.writes) {
     ordering_.overwrite(event.actor, word);
   }
-  return conflict_ ? &*conflict_ : nullptr;
+  return conflicts_;
 }
 
 }  // namespace lockstep::checker

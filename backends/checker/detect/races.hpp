@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <span>
 
 #include "backends/checker/detect/shadow.hpp"
@@ -23,6 +22,7 @@ class RaceFinder {
     u64 watched_bytes = 0;  ///< of global memory
     u64 global_bytes = 0;
     bool releases = false;
+    bool keeps_each_site = false;  ///< so that a waived access never stands in for another
   };
   struct Event {
     Actor actor;
@@ -47,8 +47,8 @@ class RaceFinder {
   void barrier(size_t slot, unsigned spaces);
   Ordering& ordering() { return ordering_; }
 
-  /// Records the access. Returns its worst conflict, which is valid until the next call, or null.
-  const Conflict* record(const Event& event);
+  /// Records the access. Returns its conflicts, which are valid until the next call.
+  std::span<const Conflict> record(const Event& event);
   [[nodiscard]] u64 group_of(const Witness& witness) const { return witness.group - first_group_; }
   /// Whether an access was forgotten for lack of room, since the launch began.
   [[nodiscard]] bool has_forgotten() const { return has_forgotten_; }
@@ -65,7 +65,7 @@ class RaceFinder {
   std::vector<Shadow> shared_;  ///< by slot
   u32 first_group_ = 1;
   u32 next_group_ = 1;
-  std::optional<Conflict> conflict_;
+  std::vector<Conflict> conflicts_;
   bool has_forgotten_ = false;
 };
 

@@ -4,41 +4,32 @@
 
 #include "backends/checker/vendors_files.hpp"
 #include "core/errors.hpp"
-#include "support/embedded.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
-#include "support/text_file.hpp"
 
 namespace lockstep::checker {
 namespace {
 
-/// Empty if the file is gone.
-std::string source_line(const fs::path& file, u32 line) {
-  const auto builtin =
-      file.parent_path() == "lockstep" ? embedded_file(file.filename().string()) : std::nullopt;
-  std::error_code absent;
-  if (!builtin && !fs::is_regular_file(file, absent)) return "";
-  const auto lines = split(builtin ? std::string(*builtin) : read_text_file(file), '\n');
-  return line - 1 < lines.size() ? lines[line - 1] : "";
-}
-
-/// The line, or the part of a long one around the column, with a caret below.
-std::string with_caret(std::string text, u32 line, size_t column) {
-  constexpr size_t widest = 160;
-  if (text.ends_with('\r')) text.pop_back();
-  std::ranges::replace(text, '\t', ' ');
-  const size_t first = std::min(text.size(), column > widest ? column - widest / 2 : 0);
-  return fmt::format("\n{:5} | {}\n      | {:>{}}", line, text.substr(first, widest), "^",
-                     std::max<size_t>(1, column - first));
-}
-
 std::string coordinates(u64 index, const Extent& extent) {
-  if (extent.total() == extent.x) return std::to_string(index);
-  if (extent.z == 1) return fmt::format("({}, {})", index % extent.x, index / extent.x);
-  return fmt::format("({}, {}, {})", index % extent.x, index / extent.x % extent.y,
-                     index / extent.x / extent.y);
+  const auto [x, y, z] = position_in(extent, index);
+  if (extent.total() == extent.x) return std::to_string(x);
+  return extent.z == 1 ? fmt::format("({}, {})", x, y) : fmt::format("({}, {}, {})", x, y, z);
+}
+
+bool names_line(const Waiver& waiver, const SourceLine& source) {
+  const auto from_root = [](const fs::path& file) {
+    return ("/" / file).lexically_normal().string();
+  };
+  return waiver.line == source.line &&
+         fs::absolute(source.file).lexically_normal().string().ends_with(from_root(waiver.file));
 }
 
 }  // namespace
+
+void Reporter::begin_launch(const Job& job) {
+  job_ = &job;
+  seen_.clear();
+}
 
 const Frame& Reporter::users_frame(u32 site) const {
   const Module& module = job_->module;
@@ -48,11 +39,9 @@ const Frame& Reporter::users_frame(u32 site) const {
   return *frame;
 }
 
-std::string Reporter::line_of(u32 site) const {
+SourceLine Reporter::source_of(u32 site) const {
   const Frame& frame = users_frame(site);
-  if (frame.line == 0) return "an unknown line";
-  return fmt::format("{}:{}", fs::path(job_->module.text(frame.file)).filename().string(),
-                     frame.line);
+  return {job_->module.text(frame.file), frame.line, frame.column};
 }
 
 std::string Reporter::who(u64 group, u64 item) const {
@@ -60,29 +49,47 @@ std::string Reporter::who(u64 group, u64 item) const {
                      coordinates(group, job_->shape.groups));
 }
 
-std::string Reporter::quoted(const Quote& quote) const {
+Diagnosis Reporter::diagnose(const std::string& detector, const std::string& headline,
+                             const std::vector<Quote>& quotes, const std::string& remedy) const {
   const Module& module = job_->module;
-  const Frame* frame = &users_frame(quote.site);
-  if (frame->line == 0) return "";
-  const std::string file = module.text(frame->file);
-  std::string text = fmt::format("\n{}:{}:{}: {}", file, frame->line, frame->column, quote.caption);
-  if (const std::string line = source_line(file, frame->line); !line.empty())
-    text += with_caret(line, frame->line, frame->column);
-  for (; frame->caller != 0; frame = &module.frames[frame->caller]) {
-    const Frame& caller = module.frames[frame->caller];
-    text += fmt::format("\n        in {}, called at {}:{}", module.text(frame->function),
-                        module.text(caller.file), caller.line);
+  Diagnosis found{detector, headline, {}};
+  for (const Quote& quote : quotes) {
+    found.text += found.lines.emplace_back(source_of(quote.site)).quoted(quote.caption);
+    for (const Frame* frame = &users_frame(quote.site); frame->caller != 0;
+         frame = &module.frames[frame->caller]) {
+      const Frame& caller = module.frames[frame->caller];
+      found.text += fmt::format("\n        in {}, called at {}:{}", module.text(frame->function),
+                                module.text(caller.file), caller.line);
+    }
   }
-  return text;
+  found.text += fmt::format("\nin the kernel {}, with a grid of {} and groups of {}", kernel(),
+                            job_->shape.groups.text(), job_->shape.group_size.text());
+  if (job_->launched_at) found.text += ", launched at " + job_->launched_at();
+  if (!remedy.empty()) found.text += "\nfix: " + remedy;
+  return found;
 }
 
-void Reporter::report(const std::string& detector, const std::string& headline,
-                      const std::vector<Quote>& quotes, const std::string& remedy) const {
-  std::string text = headline;
-  for (const Quote& quote : quotes) text += quoted(quote);
-  text += fmt::format("\nin the kernel {}, with a grid of {} and groups of {}", kernel(),
-                      job_->shape.groups.text(), job_->shape.group_size.text());
-  throw Finding(detector, remedy.empty() ? text : text + "\nfix: " + remedy);
+bool Reporter::waives(const Diagnosis& found) {
+  for (const Waiver& waiver : waivers) {
+    const auto is_named = [&](const SourceLine& source) { return names_line(waiver, source); };
+    if (waiver.detector != found.detector || std::ranges::none_of(found.lines, is_named)) continue;
+    note(fmt::format("{}:{}: a {} finding is allowed here: {}", waiver.file, waiver.line,
+                     waiver.detector, waiver.reason));
+    return true;
+  }
+  return false;
+}
+
+bool Reporter::raise(const Diagnosis& found) {
+  if (waives(found)) return false;
+  if (!listener) stop(found);
+  listener(found);
+  return true;
+}
+
+void Reporter::stop(const Diagnosis& found) const {
+  if (listener) listener(found);
+  throw Finding(found.detector, found.text);
 }
 
 std::vector<std::string> Reporter::take_notes() {

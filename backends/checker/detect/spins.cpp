@@ -25,7 +25,7 @@ bool Spins::is_suspected(const std::vector<WorkGroup*>& resident) const {
 void Spins::report_spin(const std::vector<WorkGroup*>& resident) const {
   const Poll& poll = last_polls_[resident.front()->slot];
   const bool has_unstarted = job_->shape.groups.total() > job_->resident_groups;
-  reporter_.report(
+  reporter_.stop(reporter_.diagnose(
       "timeout",
       fmt::format("a spin that cannot end: {} waits at {} for a change that none of the {} "
                   "resident groups will make",
@@ -34,7 +34,7 @@ void Spins::report_spin(const std::vector<WorkGroup*>& resident) const {
       has_unstarted
           ? "groups start in any order, and only a few run at once. Wait only for one that has "
             "started, such as by numbering groups with an atomic counter"
-          : "see that some work-item writes the value that is waited for");
+          : "see that some work-item writes the value that is waited for"));
 }
 
 void Spins::report_deadline(const std::vector<WorkGroup*>& resident) const {
@@ -45,12 +45,12 @@ void Spins::report_deadline(const std::vector<WorkGroup*>& resident) const {
     if (busy == nullptr || (item->state == WorkItem::State::runnable && item->site != 0))
       busy = item.get();
   }
-  reporter_.report(
+  reporter_.stop(reporter_.diagnose(
       "timeout",
       fmt::format("{} was still running when its time was up, with {} at {}", reporter_.kernel(),
                   reporter_.who(*busy), reporter_.line_of(busy->site)),
       {{busy->site, "it was here"}},
-      "if this loop does end, try a smaller input or a longer --timeout");
+      "if this loop does end, try a smaller input or a longer --timeout"));
 }
 
 }  // namespace lockstep::checker

@@ -34,8 +34,8 @@ Taint UnspecifiedValues::from_idle_lane(const WorkItem& item, u32 lane) {
                           exists ? "takes no part" : "this wave does not have")});
 }
 
-void UnspecifiedValues::report(const WorkItem& item, u32 site, Taint taint,
-                               const std::string& deed) const {
+Diagnosis UnspecifiedValues::diagnose(const WorkItem& item, u32 site, Taint taint,
+                                      const std::string& deed) const {
   const std::string who = reporter_.who(item);
   const std::string line = reporter_.line_of(site);
   const Reporter::Quote use = {site, "the value is used here"};
@@ -44,14 +44,14 @@ void UnspecifiedValues::report(const WorkItem& item, u32 site, Taint taint,
                         : taint == divided_by_zero
                             ? "the result of an integer division by zero"
                             : "a value that was never set, or is an idle lane's";
-    reporter_.report(
+    return reporter_.diagnose(
         "uninitialised", fmt::format("{} {} {} at {}", who, deed, value, line), {use},
         taint == divided_by_zero ? "test the divisor first" : "give it a value on every path");
   }
   const Origin& origin = origins_[taint];
   const std::string source = reporter_.line_of(origin.site);
   if (origin.is_idle_lane) {
-    reporter_.report(
+    return reporter_.diagnose(
         "divergence",
         fmt::format("the wave operation at {} reads an idle lane, and {} {} that value at {}",
                     source, who, deed, line),
@@ -61,7 +61,7 @@ void UnspecifiedValues::report(const WorkItem& item, u32 site, Taint taint,
             "or leave that value out",
             item.group->wave_width));
   }
-  reporter_.report(
+  return reporter_.diagnose(
       "uninitialised",
       fmt::format("{} is read at {} where it was never set, and {} {} that value at {}",
                   origin.example, source, who, deed, line),

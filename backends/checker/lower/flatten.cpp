@@ -1,6 +1,7 @@
 #include "backends/checker/lower/flatten.hpp"
 
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <llvm/ADT/SetOperations.h>
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/IR/Dominators.h>
@@ -14,6 +15,7 @@
 #include "backends/checker/lower/as_written.hpp"
 #include "backends/checker/lower/ir.hpp"
 #include "backends/checker/lower/refusal.hpp"
+#include "backends/common/kernel_alias.hpp"
 
 namespace lockstep::checker {
 namespace {
@@ -172,6 +174,14 @@ class Flattener {
     finished_.insert(&function);
   }
 
+  /// The addresses of functions that were dropped may be given to new ones.
+  void forget_all_but(llvm::Module& module) {
+    llvm::DenseSet<llvm::Function*> living;
+    for (llvm::Function& function : module) living.insert(&function);
+    for (auto* functions : {&begun_, &finished_, &recursive_, &inlinable_})
+      llvm::set_intersect(*functions, living);
+  }
+
  private:
   static void simplify(llvm::Function& function) {
     llvm::EliminateUnreachableBlocks(function);
@@ -222,15 +232,35 @@ void drop_unreachable(llvm::Module& module) {
   run_passes(module, "globaldce");
 }
 
+/// Where the source names the kernels that it wants, the others need no lowering.
+void keep_named_kernels(llvm::Module& module) {
+  bool has_names = false;
+  for (llvm::GlobalVariable& variable : module.globals()) {
+    if (!std::string_view(variable.getName()).starts_with(kernel_alias_prefix)) continue;
+    auto* kernel = llvm::dyn_cast<llvm::Function>(variable.getInitializer()->stripPointerCasts());
+    if (kernel == nullptr) continue;
+    const llvm::StringRef earlier = kernel->getFnAttribute(aliases_mark).getValueAsString();
+    kernel->addFnAttr(aliases_mark, (earlier + variable.getName()).str());
+    variable.setExternallyInitialized(false);
+    has_names = true;
+  }
+  for (llvm::Function& function : module) {
+    if (has_names && is_kernel(function) && !function.hasFnAttribute(aliases_mark))
+      function.setCallingConv(llvm::CallingConv::C);
+  }
+}
+
 }  // namespace
 
 void flatten(llvm::Module& module) {
+  keep_named_kernels(module);
   drop_unreachable(module);
   Flattener flattener;
   for (llvm::Function& function : module) {
     if (is_kernel(function)) flattener.visit(function);
   }
   drop_unreachable(module);
+  flattener.forget_all_but(module);
   // What is left besides is called through pointers.
   for (llvm::Function& function : module) flattener.visit(function);
   for (llvm::Function& function : module) {

@@ -35,8 +35,9 @@ void refuse_if_unknown(const llvm::CallInst& call) {
   if (!callee->isDeclaration()) return;
   if (name.starts_with("__ockl_dm_"))
     throw Refusal(call, "the checker does not model malloc and free in a kernel");
-  throw Refusal(call, callee->isIntrinsic() ? "the checker does not model " + name
-                                            : "undefined function " + name);
+  if (callee->isIntrinsic() || name.starts_with("__ockl_"))
+    throw Refusal(call, "the checker does not model " + name);
+  throw UndefinedName(call, "undefined function " + name);
 }
 
 /// A call that stays, because it is recursive or goes through a pointer.
@@ -105,8 +106,15 @@ void instrument_function(llvm::Function& function, Tables& tables, unsigned wave
 void instrument(llvm::Module& module, unsigned wave_width) {
   Tables tables(module);
   for (llvm::Function& function : module) {
-    if (!function.isDeclaration() && !function.hasFnAttribute(arithmetic_mark))
+    if (function.isDeclaration() || function.hasFnAttribute(arithmetic_mark)) continue;
+    try {
       instrument_function(function, tables, wave_width);
+    } catch (const UndefinedName&) {
+      throw;
+    } catch (const Refusal& refusal) {
+      if (!is_kernel(function)) throw;
+      tables.refuse(function, refusal.what());
+    }
   }
   tables.write();
 }

@@ -20,6 +20,7 @@ inline constexpr unsigned private_space = 5;
 // What earlier steps note on functions and instructions for later ones.
 inline constexpr const char* library_mark = "lockstep.library";
 inline constexpr const char* arithmetic_mark = "lockstep.arithmetic";
+inline constexpr const char* aliases_mark = "lockstep.aliases";
 inline constexpr const char* unset_mark = "lockstep.unset";
 inline constexpr const char* unwatched_mark = "lockstep.unwatched";
 

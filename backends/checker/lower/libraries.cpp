@@ -56,12 +56,23 @@ void define_scratch(llvm::Module& module) {
       "work_group_scratch", nullptr, llvm::GlobalValue::NotThreadLocal, shared_space));
 }
 
-}  // namespace
-
 std::unique_ptr<llvm::Module> read_bitcode(const char* path, llvm::LLVMContext& context) {
   llvm::SMDiagnostic problem;
   auto module = llvm::getLazyIRFileModule(path, problem, context, true);
   if (!module) throw Refusal(std::string(path) + ": error: " + problem.getMessage().str());
+  return module;
+}
+
+}  // namespace
+
+std::unique_ptr<llvm::Module> read_program(std::span<char*> paths, llvm::LLVMContext& context) {
+  auto module = read_bitcode(paths[0], context);
+  if (llvm::Error problem = module->materializeAll())
+    throw Refusal(llvm::toString(std::move(problem)));
+  for (const char* path : paths.subspan(1)) {
+    if (llvm::Linker::linkModules(*module, read_bitcode(path, context)))
+      throw Refusal("error: cannot link the device code of these files");
+  }
   return module;
 }
 

@@ -2,7 +2,7 @@
 // calls the checker's hooks. It is a program of its own so that LLVM stays out of every process
 // that loads a driver, which may bring another LLVM.
 //
-// Usage: lockstep-lower WAVE_WIDTH INPUT.bc OUTPUT.o [LIBRARY.bc]...
+// Usage: lockstep-lower WAVE_WIDTH OUTPUT.o INPUT.bc... -- [LIBRARY.bc]...
 
 #include <llvm/Support/raw_ostream.h>
 
@@ -16,21 +16,21 @@ int main(int count, char** words) {
   using namespace lockstep::checker;
   const std::span arguments(words, static_cast<size_t>(count));
   unsigned wave_width = 0;
-  if (arguments.size() < 4 || llvm::StringRef(arguments[1]).getAsInteger(10, wave_width)) {
-    llvm::errs() << "usage: lockstep-lower WAVE_WIDTH INPUT.bc OUTPUT.o [LIBRARY.bc]...\n";
+  const auto rule = std::ranges::find(arguments, std::string_view("--"));
+  if (rule - arguments.begin() < 4 || rule == arguments.end() ||
+      llvm::StringRef(arguments[1]).getAsInteger(10, wave_width)) {
+    llvm::errs() << "usage: lockstep-lower WAVE_WIDTH OUTPUT.o INPUT.bc... -- [LIBRARY.bc]...\n";
     return 2;
   }
   try {
     llvm::LLVMContext context;
-    const auto module = read_bitcode(arguments[2], context);
-    if (llvm::Error problem = module->materializeAll())
-      throw Refusal(llvm::toString(std::move(problem)));
-    link_libraries(*module, arguments.subspan(4), wave_width);
+    const auto module = read_program({arguments.begin() + 3, rule}, context);
+    link_libraries(*module, {rule + 1, arguments.end()}, wave_width);
     flatten(*module);
     const HostTarget host;
     host.adopt(*module);
     instrument(*module, wave_width);
-    host.write_object(*module, arguments[3]);
+    host.write_object(*module, arguments[2]);
     // Taking the module apart would only cost time.
     std::_Exit(0);
   } catch (const std::exception& refusal) {

@@ -15,4 +15,10 @@ class Refusal : public std::runtime_error {
   Refusal(const llvm::Instruction& where, const std::string& what);
 };
 
+/// Another file of the program may define it.
+class UndefinedName : public Refusal {
+ public:
+  using Refusal::Refusal;
+};
+
 }  // namespace lockstep::checker

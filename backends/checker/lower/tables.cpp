@@ -146,6 +146,7 @@ void Tables::add_kernel(llvm::Function& function) {
   KernelEntry kernel;
   kernel.symbol = add_text(function.getName());
   kernel.name = add_text(source_name(function.getName().str()));
+  kernel.aliases = add_text(function.getFnAttribute(aliases_mark).getValueAsString());
   kernel.first_parameter = static_cast<std::uint32_t>(parameters_.size());
   kernel.parameters = static_cast<std::uint32_t>(function.arg_size());
   for (const llvm::Argument& parameter : function.args())
@@ -217,6 +218,12 @@ void Tables::note_write(const llvm::Function& function, const llvm::Value* point
 
 void Tables::note_release(const llvm::Function& function) {
   for (KernelEntry* kernel : kernels_that_run(function)) kernel->releases = 1;
+}
+
+void Tables::refuse(llvm::Function& kernel, const std::string& why) {
+  kernels_that_run(kernel).front()->refusal = add_text(why);
+  kernel.deleteBody();
+  llvm::IRBuilder<>(llvm::BasicBlock::Create(kernel.getContext(), "", &kernel)).CreateRetVoid();
 }
 
 void Tables::write() {

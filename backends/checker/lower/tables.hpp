@@ -21,6 +21,8 @@ class Tables {
   /// The scheduler looks for races only in buffers that a kernel may write.
   void note_write(const llvm::Function& function, const llvm::Value* pointer);
   void note_release(const llvm::Function& function);
+  /// Empties a kernel that cannot be checked, so that the others still can be.
+  void refuse(llvm::Function& kernel, const std::string& why);
 
   /// Also gives shared variables their addresses, and each kernel an entry point.
   void write();

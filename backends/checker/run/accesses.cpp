@@ -51,11 +51,12 @@ Place find_place(const WorkItem& item, const Site& site, u64 address, u64 bytes,
   if (region == nullptr || !region->holds(address, bytes) || (writes && region->is_read_only))
     return {};
   const bool is_watched = region->watched != Place::unwatched;
-  return {data, nullptr,
-          is_watched ? region->watched + (address - region->begin) : Place::unwatched};
+  const u64 offset = address - region->begin;
+  return {data + region->shift, nullptr, is_watched ? region->watched + offset : Place::unwatched,
+          Space::global, region->is_written != nullptr ? region->is_written + offset : nullptr};
 }
 
-/// The access with its place, which is in bounds and aligned.
+/// The access with its place. One out of bounds, if the launch goes on, gets zeros of its own.
 Access begin_access(WorkItem& item, u64 site, u64 address, u64 bytes, bool writes) {
   if (item.delayed.address != 0 &&
       item.delayed.address + item.sites[item.delayed.site].bytes > address &&
@@ -67,6 +68,8 @@ Access begin_access(WorkItem& item, u64 site, u64 address, u64 bytes, bool write
   const bool is_aligned = (address & (item.sites[site].alignment - 1U)) == 0;
   if (access.place.data == nullptr || (!is_aligned && access.place.space != Space::own))
     item.scheduler->detectors().on_stray(access);
+  if (access.place.data == nullptr) access.place.data = item.scheduler->spare_bytes(bytes);
+  if (access.place.is_written != nullptr) item.scheduler->detectors().on_tracked_access(access);
   return access;
 }
 

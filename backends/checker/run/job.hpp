@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -14,6 +15,8 @@ struct Region {
   u64 bytes = 0;
   std::string name = {};
   bool is_read_only = false;
+  u64 shift = 0;  ///< from its addresses to its bytes, where the host must not reach them
+  u8* is_written = nullptr;  ///< for each byte, where that is known
 
   [[nodiscard]] bool holds(u64 address, u64 size) const {
     return address - begin < bytes && size <= bytes - (address - begin);
@@ -25,6 +28,12 @@ struct Argument {
   /// The position in Job::buffers of what a pointer may reach, if that is known.
   std::optional<size_t> buffer = {};
   u64 local_bytes = 0;
+};
+
+/// Why an address is no memory of the device's.
+struct LostAddress {
+  std::string where;
+  std::string remedy;
 };
 
 /// One launch.
@@ -40,6 +49,13 @@ struct Job {
   u64 seed = 0;
   double seconds = 0;  ///< that it may take, or 0 for no limit
   u64 resident_groups = usual_resident_groups;
+
+  // For a launch by a whole program.
+
+  std::function<std::string()> launched_at = {};
+  std::function<std::optional<LostAddress>(u64 address, u64 bytes)> explain_address = {};
+  /// Called often. It may throw, to end the launch.
+  std::function<void(u64 groups_done)> on_progress = {};
 };
 
 }  // namespace lockstep::checker

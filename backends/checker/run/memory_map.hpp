@@ -22,6 +22,7 @@ struct Place {
   /// Its position among the bytes of its space that may be raced for.
   u64 watched = unwatched;
   Space space = Space::global;
+  u8* is_written = nullptr;  ///< as in Region
 };
 
 /// What each address of a launch means.

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "backends/checker/run/hooks.hpp"
+#include "backends/common/kernel_alias.hpp"
 #include "core/errors.hpp"
 #include "support/text.hpp"
 
@@ -41,13 +42,25 @@ Module::Module(std::string_view shared_object)
 }
 
 const KernelEntry& Module::kernel_named(const std::string& name) const {
+  const std::string alias = kernel_alias(name);
   std::vector<std::string> names;
   for (const KernelEntry& kernel : kernels) {
-    if (text(kernel.symbol) == name || text(kernel.name) == name) return kernel;
     names.push_back(text(kernel.name));
+    if (text(kernel.symbol) != name && names.back() != name &&
+        !has_text(text(kernel.aliases), alias))
+      continue;
+    if (kernel.refusal != 0) throw BuildError(text(kernel.refusal));
+    return kernel;
   }
   throw BuildError(fmt::format("the program has no kernel named {}; it has {}", name,
                                names.empty() ? "none" : join(names, ", ")));
+}
+
+std::optional<size_t> Module::variable_named(const std::string& symbol) const {
+  for (size_t index = 0; index < variables.size(); ++index) {
+    if (text(variables[index].symbol) == symbol) return index;
+  }
+  return std::nullopt;
 }
 
 Module::EntryPoint Module::entry_point(const KernelEntry& kernel) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -19,7 +20,8 @@ class Module {
   explicit Module(std::string_view shared_object);
 
   [[nodiscard]] std::string text(u32 offset) const { return &text_[offset]; }
-  /// By its symbol or its name in the source. Throws a BuildError that lists the kernels there are.
+  /// By its symbol or its name in the source. Throws a BuildError that lists the kernels there are,
+  /// or that says what this one uses and the checker lacks.
   [[nodiscard]] const KernelEntry& kernel_named(const std::string& name) const;
   [[nodiscard]] EntryPoint entry_point(const KernelEntry& kernel) const;
   [[nodiscard]] std::span<const Parameter> parameters_of(const KernelEntry& kernel) const {
@@ -30,6 +32,8 @@ class Module {
     return uses_.subspan(kernel.first_use, kernel.uses);
   }
   [[nodiscard]] void* address_of_variable(size_t index) const { return addresses_[index]; }
+  /// Its position in `variables`, by its symbol.
+  [[nodiscard]] std::optional<size_t> variable_named(const std::string& symbol) const;
   /// For an OpenCL `local` parameter.
   [[nodiscard]] u64 window_of_parameter(size_t index) const { return variables.size() + 1 + index; }
 

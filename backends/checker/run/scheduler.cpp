@@ -36,6 +36,7 @@ WorkItem& Scheduler::current_item() { return *running_item; }
 
 void Scheduler::run(const Job& job) {
   job_ = &job;
+  groups_done_ = 0;
   random_ = Random(job.seed);
   dispatch_ = dispatch_for(job.shape);
   memory_.emplace(job);
@@ -100,6 +101,7 @@ void Scheduler::run_groups() {
     run_turn(group);
     if (group.unfinished > 0) continue;
     detectors_.on_group_end(group);
+    ++groups_done_;
     std::erase(resident, &group);
     if (!waiting.empty()) start_next_in(group);
   }
@@ -109,7 +111,10 @@ void Scheduler::run_turn(WorkGroup& group) {
   steps_left_ = 1 + random_.below(std::min<u64>(longest_turn, 4 * group.items().size()));
   while (steps_left_ > 0 && group.unfinished > 0) {
     --steps_left_;
-    if (group.runnable.empty()) detectors_.on_group_stuck(group);
+    if (group.runnable.empty()) {
+      detectors_.on_group_stuck(group);
+      open_barrier(group);
+    }
     WorkItem& item = group.take_runnable(random_.next());
     item.trips_left = longest_slice;
     item.has_polled = false;
@@ -124,6 +129,7 @@ void Scheduler::run_turn(WorkGroup& group) {
 
 void Scheduler::watch_progress(const std::vector<WorkGroup*>& resident) {
   detectors_.on_time_passing();
+  if (job_->on_progress) job_->on_progress(groups_done_);
   if (job_->seconds > 0 && stopwatch_.seconds() > job_->seconds) detectors_.on_deadline(resident);
   if (!detectors_.suspects_spin(resident)) return;
   // The lanes that spin may be waiting for others of their wave, which must then go on alone.
@@ -162,6 +168,15 @@ void Scheduler::linger(WorkItem& item, u32 site) {
   }
 }
 
+void Scheduler::open_barrier(WorkGroup& group) {
+  detectors_.on_barrier(group);
+  group.at_barrier = 0;
+  for (Wave& wave : group.waves) wave.at_barrier = 0;
+  for (const auto& waiting : group.items()) {
+    if (waiting->state == State::at_barrier) group.wake(*waiting);
+  }
+}
+
 void Scheduler::wait_at_barrier(WorkItem& item, u32 site, unsigned spaces) {
   WorkGroup& group = *item.group;
   item.state = State::at_barrier;
@@ -171,10 +186,7 @@ void Scheduler::wait_at_barrier(WorkItem& item, u32 site, unsigned spaces) {
     group.waves[item.wave].at_barrier |= u64{1} << item.lane;
     meet_if_blocked(group, item.wave);
   } else {
-    detectors_.on_barrier(group);
-    group.at_barrier = 0;
-    for (Wave& wave : group.waves) wave.at_barrier = 0;
-    for (const auto& waiting : group.items()) group.wake(*waiting);
+    open_barrier(group);
   }
   item.fiber.suspend();
 }
@@ -183,7 +195,12 @@ void Scheduler::wait_at_wave_operation(WorkItem& item, u32 site) {
   item.state = State::at_wave_operation;
   item.site = site;
   item.path[item.path_base + item.sites[site].depth] = u64{item.sites[site].order} << 32U;
-  detectors_.on_wave_operation(item);
+  if (u64& mask = item.offer.mask_or_fallback;
+      item.sites[site].has(Site::has_mask) && (mask >> item.lane & 1U) == 0) {
+    detectors_.on_caller_left_out(item);
+    // If that is allowed, a mask of 32 bits stands for the caller's half of the wave.
+    mask = (mask << 32U >> item.lane & 1U) != 0 ? mask << 32U : u64{1} << item.lane;
+  }
   item.group->waves[item.wave].at_operation |= u64{1} << item.lane;
   meet_if_blocked(*item.group, item.wave);
   item.fiber.suspend();

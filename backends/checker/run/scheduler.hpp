@@ -13,7 +13,8 @@ class Scheduler {
  public:
   explicit Scheduler(u32 wave_width) : wave_width_(wave_width), detectors_(wave_width) {}
 
-  /// Throws a Finding at the first broken rule, or Unsupported if the launch does not fit.
+  /// Throws a Finding where the Reporter ends the launch, or Unsupported if the launch does not
+  /// fit.
   void run(const Job& job);
   Detectors& detectors() { return detectors_; }
 
@@ -25,6 +26,12 @@ class Scheduler {
   bool one_in(u64 chances) { return random_.next() % chances == 0; }
   /// A time that only ever rises, in no real unit.
   u64 read_clock() { return clock_ += 1000; }
+
+  /// Zeros, for an access that has no place.
+  std::byte* spare_bytes(u64 count) {
+    spare_.assign(count, {});
+    return spare_.data();
+  }
 
   /// Lets other work-items run first.
   void give_way(WorkItem& item, u32 site);
@@ -39,6 +46,7 @@ class Scheduler {
   void start(WorkGroup& group, u64 number);
   void run_turn(WorkGroup& group);
   void finish(WorkItem& item);
+  void open_barrier(WorkGroup& group);
   void meet_if_blocked(WorkGroup& group, u32 wave);
   void watch_progress(const std::vector<WorkGroup*>& resident);
 
@@ -53,6 +61,8 @@ class Scheduler {
   Stopwatch stopwatch_;
   u64 steps_left_ = 0;  ///< of the current group's turn
   u64 clock_ = 0;
+  u64 groups_done_ = 0;
+  std::vector<std::byte> spare_;
 };
 
 }  // namespace lockstep::checker

@@ -1,15 +1,6 @@
 #include "backends/checker/run/work_group.hpp"
 
 namespace lockstep::checker {
-namespace {
-
-std::array<u32, 3> position_in(const Extent& extent, u64 index) {
-  if (extent.y == 1 && extent.z == 1) return {static_cast<u32>(index), 0, 0};
-  return {static_cast<u32>(index % extent.x), static_cast<u32>(index / extent.x % extent.y),
-          static_cast<u32>(index / (extent.x * extent.y))};
-}
-
-}  // namespace
 
 void WorkGroup::start(u64 group_number, const Job& job, u32 width, u64 shared_bytes, u8 fill) {
   number = group_number;

@@ -28,6 +28,12 @@ void for_each_lane(u64 lanes, const Visit& visit) {
   for (; lanes != 0; lanes &= lanes - 1) visit(static_cast<u32>(std::countr_zero(lanes)));
 }
 
+inline std::array<u32, 3> position_in(const Extent& extent, u64 index) {
+  if (extent.y == 1 && extent.z == 1) return {static_cast<u32>(index), 0, 0};
+  return {static_cast<u32>(index % extent.x), static_cast<u32>(index / extent.x % extent.y),
+          static_cast<u32>(index / (extent.x * extent.y))};
+}
+
 /// One resident group: its work-items and its shared memory.
 class WorkGroup {
  public:

@@ -13,7 +13,10 @@ typedef unsigned long long u64;
 typedef float f32;
 typedef double f64;
 
-#ifndef LOCKSTEP_STANDALONE
+#if defined(LOCKSTEP_HAS_HEADERS) || defined(LOCKSTEP_WAVE_WIDTH)
+#include <cstddef>
+#include <cstdint>
+#elif !defined(LOCKSTEP_STANDALONE)
 // Macros, because hipRTC releases disagree on whether and how they declare these names.
 #define int8_t i8
 #define uint8_t u8

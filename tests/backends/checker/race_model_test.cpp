@@ -125,8 +125,7 @@ bool finds_race(RaceFinder& finder, const Happening& next, bool is_whole_wave) {
   const Actor actor{next.group(), modelled_items.at(next.thread % modelled_items.size())};
   if (next.is_access()) {
     const u32 site = 2U * next.kind + (next.scope == Scope::device ? 1 : 0);
-    return finder.record({actor, site, 1, 4 * next.word, 4, next.writes(), next.writes()}) !=
-           nullptr;
+    return !finder.record({actor, site, 1, 4 * next.word, 4, next.writes(), next.writes()}).empty();
   }
   if (next.kind == Happening::fence)
     finder.ordering().fence(actor, orders_global, Site::acquires | Site::releases, next.scope);

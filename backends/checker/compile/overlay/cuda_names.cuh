@@ -22,8 +22,6 @@
 #define __grid_constant__
 
 #define cudaError hipError_t
-#undef cudaDeviceProp
-#define cudaDeviceProp hipDeviceProp_t
 #undef cudaMallocHost
 #define cudaMallocHost hipHostMalloc
 #undef cudaHostAlloc
@@ -42,3 +40,13 @@
 #define cudaDevAttrMaxSharedMemoryPerBlockOptin hipDeviceAttributeMaxSharedMemoryPerBlock
 #define cudaErrorInvalidResourceHandle hipErrorInvalidHandle
 #define cudaErrorLaunchTimeout hipErrorLaunchTimeOut
+#define cudaDevAttrMaxBlocksPerMultiprocessor hipDeviceAttributeMaxBlocksPerMultiProcessor
+#define cudaDevAttrGpuOverlap hipDeviceAttributeDeviceOverlap
+#define cudaFuncCache hipFuncCache_t
+#define cudaLimit hipLimit_t
+#define cudaSharedmemCarveoutMaxShared 100
+#undef cudaStreamLegacy
+#define cudaStreamLegacy ((hipStream_t)1)
+#define CUstream_st ihipStream_t
+
+#include "cuda_runtime.cuh"

@@ -1,0 +1,107 @@
+#include "backends/hip/offline_compiler.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "backends/common/kernel_alias.hpp"
+#include "core/errors.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+namespace lockstep::hip {
+namespace {
+
+#ifdef LOCKSTEP_NVIDIA
+constexpr bool is_nvidia = true;
+#else
+constexpr bool is_nvidia = false;
+#endif
+constexpr const char* offline_tool = is_nvidia ? "nvcc" : "hipcc";
+
+std::optional<fs::path> find_offline_tool() {
+  const std::string chosen = environment(is_nvidia ? "CUDA_PATH" : "ROCM_PATH");
+  const fs::path root = !chosen.empty() ? chosen : is_nvidia ? "/usr/local/cuda" : "/opt/rocm";
+  const auto own = find_program(root / "bin" / offline_tool);
+  return own ? own : find_program(offline_tool);
+}
+
+/// Host code never runs here, but it has to compile, so the other vendor's names become this one's.
+std::string other_vendors_names(const std::string& source) {
+  const std::vector<std::pair<std::string, std::string>> irregular = {
+      {"hipDeviceProp_t", "cudaDeviceProp"},
+      {"hipHostMalloc", "cudaMallocHost"},
+      {"hipHostFree", "cudaFreeHost"},
+      {"hipDeviceAttributeWarpSize", "cudaDevAttrWarpSize"},
+      {"hipDeviceAttributeMultiprocessorCount", "cudaDevAttrMultiProcessorCount"}};
+  const std::string theirs = is_nvidia ? "hip" : "cuda";
+  std::string macros;
+  for (const std::string& name : names_after(source, theirs)) {
+    std::string own = (is_nvidia ? "cuda" : "hip") + name;
+    for (const auto& [in_hip, in_cuda] : irregular) {
+      if (theirs + name == (is_nvidia ? in_hip : in_cuda)) own = is_nvidia ? in_cuda : in_hip;
+    }
+    if (name.ends_with("_x") || name.ends_with("_y") || name.ends_with("_z"))
+      own = lower_case(name.substr(0, 1)) + name.substr(1, name.size() - 3) + "." + name.back();
+    macros += fmt::format("#define {}{} {}\n", theirs, name, own);
+  }
+  if (!is_nvidia) return macros;
+  return macros +
+         "#define HIP_SYMBOL(name) name\n#define HIP_KERNEL_NAME(...) __VA_ARGS__\n#undef "
+         "hipLaunchKernelGGL\n"
+         "#define hipLaunchKernelGGL(kernel, groups, size, bytes, stream, ...) "
+         "kernel<<<groups, size, bytes, stream>>>(__VA_ARGS__)\n";
+}
+
+}  // namespace
+
+std::optional<GpuCode> compile_offline(const std::string& source, const std::string& options) {
+  const auto tool = find_offline_tool();
+  if (!tool) return std::nullopt;
+  const TemporaryDirectory folder;
+  const fs::path file = folder.path() / (is_nvidia ? "kernel.cu" : "kernel.hip");
+  const fs::path listing = folder.path() / "kernel.ptx";
+  const fs::path binary = folder.path() / "kernel.bin";
+  // The expanded source has lost these headers.
+  const char* headers = is_nvidia ? "#include <cuda_runtime.h>\n#include <cuda_fp16.h>\n"
+                                  : "#include <hip/hip_runtime.h>\n#include <hip/hip_fp16.h>\n";
+  write_file(file, fmt::format("#define LOCKSTEP_HAS_HEADERS\n{}{}{}", headers,
+                               other_vendors_names(source), source));
+  const auto run = [&](std::initializer_list<std::string> words) {
+    Command command{{*tool, "-w"}, {"HIP_PLATFORM=amd"}};
+    for (const std::string& option : split_words(options)) {
+      const bool is_target = !is_nvidia && option.starts_with("--gpu-architecture=");
+      command.words.push_back(is_target ? "--offload-arch" + option.substr(option.find('='))
+                                        : option);
+    }
+    command.words.insert(command.words.end(), words);
+    const CommandResult result = run_command(command);
+    if (result.status != 0) throw BuildError(result.output);
+  };
+  if (is_nvidia) {
+    run({"--expt-relaxed-constexpr", "--extended-lambda", "-ptx", file, "-o", listing});
+    if (has_text(options, "=compute_")) return GpuCode{read_file(listing), read_file(listing)};
+    run({"-cubin", listing, "-o", binary});
+  } else {
+    run({"--genco", file, "-o", binary});
+    if (has_text(source, kernel_alias_prefix))
+      run({"--cuda-device-only", "-S", file, "-o", listing});
+  }
+  return GpuCode{read_file(binary), fs::exists(listing) ? read_file(listing) : ""};
+}
+
+GpuCode compile_either_way(const std::string& source, const std::string& options) {
+  // hipRTC gives no listing, in which a kernel's C++ name could be looked up.
+  std::string log = "error: a kernel is named by a template or namespace";
+  try {
+    if (is_nvidia || !has_text(source, kernel_alias_prefix))
+      return compile_at_run_time(source, options);
+  } catch (const BuildError& error) {
+    log = error.what();
+  }
+  if (auto code = compile_offline(source, options)) return std::move(*code);
+  throw BuildError(fmt::format("{}\nHost code and system headers need {}, which is not installed.",
+                               log, offline_tool));
+}
+
+}  // namespace lockstep::hip

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+
+#include "backends/hip/runtime_compiler.hpp"
+
+namespace lockstep::hip {
+
+/// Compiles with nvcc or hipcc, which take host code and system headers. `options` are those of
+/// `compiler_options`. Empty if that compiler is not installed. Throws a BuildError with its log.
+std::optional<GpuCode> compile_offline(const std::string& source, const std::string& options);
+
+/// By the run-time compiler where that can take the source, and otherwise offline.
+GpuCode compile_either_way(const std::string& source, const std::string& options);
+
+}  // namespace lockstep::hip
