@@ -43,10 +43,12 @@ tests = executable('lockstep-tests',
   'reports/report_formats_test.cpp',
   'reports/reports_test.cpp',
   'runner/admission_test.cpp',
+  'runner/descriptions_test.cpp',
   'runner/executor_test.cpp',
   'runner/isolation_test.cpp',
   'runner/planted_faults.cpp',
   'runner/planted_faults_test.cpp',
+  'runner/programs_test.cpp',
   'runner/timer_test.cpp',
   'runner/tuning_test.cpp',
   'runner/users_kernels_test.cpp',
@@ -67,7 +69,7 @@ untuned = {'LOCKSTEP_TUNING': meson.current_build_dir() / 'no-tuning.json'}
 test('two threads', two_threads, env: untuned, depends: modules, timeout: 300)
 test('repeated calls', call_cost, env: untuned, depends: modules, timeout: 300)
 
-groups = {'planted faults': 'Fault/*', 'users kernels': 'UsersKernel.*:Verdicts.*', 'command line': 'CommandLine.*'}
+groups = {'planted faults': 'Fault/*', 'users kernels': 'UsersKernel.*:Verdicts.*:WholeProgram.*:Description.*', 'command line': 'CommandLine.*'}
 grouped = []
 foreach name, filter : groups
   grouped += filter

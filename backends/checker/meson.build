@@ -43,6 +43,7 @@ program_sources = files(
   'host/api_memory.cpp',
   'host/api_streams.cpp',
   'host/call_stack.cpp',
+  'host/rehearsal.cpp',
   'host/runtime.cpp',
   'host/signals.cpp',
   'host/streams.cpp',
@@ -75,6 +76,7 @@ overlay_files = files(
   'compile/overlay/cuda_names.cuh',
   'compile/overlay/cuda_runtime.cuh',
   'compile/overlay/more_atomics.cuh',
+  'compile/overlay/plain_vectors.cuh',
   'compile/overlay/wave_operations.cuh',
 )
 if get_option('sim').disabled()

@@ -39,8 +39,16 @@ Compiled Compiler::build(const std::string& source, const std::string& options) 
   std::ranges::copy(headers.options(), std::back_inserter(clang));
   const TemporaryDirectory folder;
   Compiled compiled;
-  compiled.note = compile_to_bitcode(clang, language_, source, folder.path() / "source",
-                                     folder.path() / "gpu.bc");
+  const auto compile = [&](const std::string& text) {
+    return compile_to_bitcode(clang, language_, text, folder.path() / "source",
+                              folder.path() / "gpu.bc");
+  };
+  try {
+    compiled.note = compile(source);
+  } catch (const BuildError& error) {
+    if (!needs_plain_vectors(error.what())) throw;
+    compiled.note = compile(plain_vectors + source);
+  }
   tools_.make_module(language_, wave_width_, {folder.path() / "gpu.bc"}, folder.path() / "host.so");
   compiled.shared_object = read_file(folder.path() / "host.so");
   auto files = read_dependencies(folder.path() / "gpu.d");

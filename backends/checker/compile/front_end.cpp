@@ -39,6 +39,11 @@ std::string renames_for(const std::string& log) {
 
 }  // namespace
 
+bool needs_plain_vectors(std::string_view log) {
+  return has_text(log, "HIP_vector_type") && has_text(log, "use of overloaded operator") &&
+         has_text(log, "is ambiguous");
+}
+
 std::string compile_to_bitcode(std::vector<std::string> clang, Language language,
                                const std::string& source, const fs::path& source_file,
                                const fs::path& bitcode) {

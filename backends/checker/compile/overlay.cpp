@@ -8,8 +8,9 @@ namespace lockstep::checker {
 namespace {
 
 constexpr std::array own_files = {
-    "checked_hip.cuh",        "checked_opencl.cl",   "more_atomics.cuh", "bfloat16.cuh",
-    "cooperative_groups.cuh", "wave_operations.cuh", "cuda_names.cuh",   "cuda_runtime.cuh"};
+    "checked_hip.cuh", "checked_opencl.cl",      "more_atomics.cuh",
+    "bfloat16.cuh",    "cooperative_groups.cuh", "wave_operations.cuh",
+    "cuda_names.cuh",  "cuda_runtime.cuh",       "plain_vectors.cuh"};
 
 struct Forwarder {
   std::vector<const char*> names;

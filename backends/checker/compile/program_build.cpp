@@ -52,12 +52,13 @@ std::string with_missing_calls_named(const std::string& log) {
 class ProgramBuild {
  public:
   ProgramBuild(const ProgramFiles& files, u64 wave_width, fs::path executable,
-               const std::string& standard)
+               const std::string& standard, std::string prefix)
       : sources_(files.sources),
         wave_width_(wave_width),
         executable_(std::move(executable)),
         tools_(Toolchain::find()),
         options_(standard + " " + files.options),
+        prefix_(std::move(prefix)),
         has_cuda_files_(
             std::ranges::any_of(sources_, [](const auto& name) { return name.ends_with(".cu"); })),
         has_device_code_(sources_.size(), 0) {}
@@ -101,7 +102,7 @@ class ProgramBuild {
         // It needs the GPU's headers or words. If it is simply wrong, the next log says so too.
       }
     }
-    const std::string source = (is_cuda ? "#include <cuda_runtime.h>\n" : "") + body;
+    const std::string source = prefix_ + (is_cuda ? "#include <cuda_runtime.h>\n" : "") + body;
     compile_device_half(unit, source);
     compile_host_half(unit, source);
   }
@@ -171,6 +172,7 @@ class ProgramBuild {
   fs::path executable_;
   Toolchain tools_;
   Options options_;
+  std::string prefix_;  ///< of each HIP source
   bool has_cuda_files_;
   std::vector<u8> has_device_code_;
   std::mutex mutex_;
@@ -183,19 +185,24 @@ class ProgramBuild {
 void lockstep_build_program(const lockstep::checker::ProgramFiles& files, lockstep::u64 wave_width,
                             const lockstep::fs::path& executable, std::vector<std::string>& notes) {
   using namespace lockstep;
-  using checker::ProgramBuild;
-  // That is hipcc's and nvcc's standard, and C++20 takes names that older code uses, such as lerp.
-  try {
-    notes = ProgramBuild(files, wave_width, executable, "-std=gnu++17").run();
-  } catch (const BuildError& error) {
-    const std::string_view log = error.what();
-    if (has_text(files.options, "-std=") || !has_text(log, " generated") ||
-        has_text(log, "file not found"))
-      throw;
+  // C++17 is hipcc's and nvcc's standard, and C++20 takes names that older code uses, such as lerp.
+  std::string standard = "-std=gnu++17";
+  std::string prefix;
+  for (std::string log;;) {
     try {
-      notes = ProgramBuild(files, wave_width, executable, "-std=gnu++20").run();
-    } catch (const BuildError&) {
-      throw error;
+      notes = checker::ProgramBuild(files, wave_width, executable, standard, prefix).run();
+      return;
+    } catch (const BuildError& error) {
+      if (standard.ends_with("17")) log = error.what();
+      const bool may_be_newer = !has_text(files.options, "-std=") && has_text(log, " generated") &&
+                                !has_text(log, "file not found");
+      if (prefix.empty() && checker::needs_plain_vectors(error.what())) {
+        prefix = checker::plain_vectors;
+      } else if (standard.ends_with("17") && may_be_newer) {
+        standard = "-std=gnu++20";
+      } else {
+        throw BuildError(log);
+      }
     }
   }
 }

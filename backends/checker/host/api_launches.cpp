@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "backends/checker/host/rehearsal.hpp"
 #include "backends/checker/host/runtime.hpp"
 
 namespace lockstep::checker {
@@ -128,7 +129,8 @@ void run_kernel(Runtime& runtime, const FoundKernel& kernel, const Launch& shape
     runtime.verdicts.keep_up();
   };
   send(Message::launched);
-  runtime.launched.insert(&kernel.entry);
+  const bool is_first = runtime.launched.insert(&kernel.entry).second;
+  if (is_first) rehearse(runtime.scheduler, job);
   runtime.scheduler.run(job);
   runtime.running_kernel.clear();
 }

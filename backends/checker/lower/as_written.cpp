@@ -1,5 +1,6 @@
 #include "backends/checker/lower/as_written.hpp"
 
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "backends/checker/lower/ir.hpp"
@@ -105,9 +106,24 @@ void narrow_to_component(llvm::LoadInst& whole) {
   whole.eraseFromParent();
 }
 
+/// Older rocPRIM passes values between lanes by volatile accesses, and counts on AMD's lockstep.
+void keep_rocprim_in_step(llvm::Function& function) {
+  const llvm::DISubprogram* source = function.getSubprogram();
+  if (source == nullptr || !source->getFilename().contains("include/rocprim/")) return;
+  for (llvm::Instruction* instruction : instructions_of(function)) {
+    if (!instruction->isVolatile()) continue;
+    for (llvm::Instruction* next : {instruction, instruction->getNextNode()}) {
+      llvm::IRBuilder<> builder(next);
+      builder.CreateCall(function.getParent()->getOrInsertFunction("llvm.amdgcn.wave.barrier",
+                                                                   builder.getVoidTy()));
+    }
+  }
+}
+
 }  // namespace
 
 void keep_source_facts(llvm::Function& function) {
+  keep_rocprim_in_step(function);
   std::vector<llvm::LoadInst*> loads;
   for (llvm::Instruction* instruction : instructions_of(function)) {
     if (llvm::Value* pointer = llvm::getLoadStorePointerOperand(instruction)) {

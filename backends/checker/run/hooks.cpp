@@ -82,7 +82,7 @@ std::string printed_text(WorkItem& item, u32 site) {
 
 void end_printing(WorkItem& item, u32 site) {
   const std::string text = printed_text(item, site);
-  std::fwrite(text.data(), 1, text.size(), stdout);
+  if (!item.scheduler->job().is_silent) std::fwrite(text.data(), 1, text.size(), stdout);
 }
 
 void trap(WorkItem& item, u32 site) {

@@ -52,6 +52,7 @@ struct Job {
 
   // For a launch by a whole program.
 
+  bool is_silent = false;  ///< `printf` prints nothing
   std::function<std::string()> launched_at = {};
   std::function<std::optional<LostAddress>(u64 address, u64 bytes)> explain_address = {};
   /// Called often. It may throw, to end the launch.

@@ -57,14 +57,17 @@ const std::vector<LaneValue> shared_wave_operations = {
 };
 // clang-format on
 
-TEST(CheckerApi, WaveOperationsAreTheSameAsOnEveryNvidiaGpuHere) {
+TEST(CheckerApi, WaveOperationsGiveWhatCudasGuideSays) {
   for (const char* id : {"hip:sim32", "hip:sim64"})
     expect_lane_values(checker_named(id), "#define ALL ~0ull", shared_wave_operations);
+}
+
+TEST(CheckerApi, WaveOperationsGiveTheSameOnAnNvidiaGpu) {
   std::unique_ptr<Device> gpu;
   try {
     gpu = load_backend("nvidia").open(0, {});
-  } catch (const MissingDevice&) {
-    return;
+  } catch (const MissingDevice& absence) {
+    GTEST_SKIP() << absence.what();
   }
   expect_lane_values(*gpu, "#define ALL ~0u", shared_wave_operations);
 }

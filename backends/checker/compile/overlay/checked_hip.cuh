@@ -45,6 +45,11 @@
     static LOCKSTEP_BUILTIN unsigned get_z() { return query(2); }           \
     LOCKSTEP_BUILTIN operator dim3() const { return dim3(x, y, z); }        \
     LOCKSTEP_BUILTIN operator uint3() const { return make_uint3(x, y, z); } \
+    template <template <class, int> class Plain,                            \
+              class = std::enable_if_t<__is_aggregate(Plain<unsigned, 3>)>> \
+    LOCKSTEP_BUILTIN operator Plain<unsigned, 3>() const {                  \
+      return {x, y, z};                                                     \
+    }                                                                       \
   };                                                                        \
   static constexpr __device__ Lockstep_##name name {}
 LOCKSTEP_COORDINATES(threadIdx, __ockl_get_local_id);

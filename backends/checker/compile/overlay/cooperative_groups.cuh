@@ -103,21 +103,15 @@ LOCKSTEP_BUILTIN coalesced_group tiled_partition(const Parent& parent, unsigned 
   return coalesced_group(lanes, tile, (parent.size() + size - 1) / size);
 }
 
-template <unsigned Size, class Parent = void>
-class thread_block_tile : public thread_block_tile<Size> {
- public:
-  LOCKSTEP_BUILTIN thread_block_tile(const thread_block_tile<Size>& tile)
-      : thread_block_tile<Size>(tile) {}
-};
+namespace detail {
 
 template <unsigned Size>
-class thread_block_tile<Size, void> : public coalesced_group {
-  static_assert(Size <= LOCKSTEP_WAVE_WIDTH && (Size & (Size - 1)) == 0,
-                "a tile's size is a power of two, and at most a wave");
-
+class tile_of_lanes : public coalesced_group {
  public:
-  LOCKSTEP_BUILTIN explicit thread_block_tile(const coalesced_group& lanes)
-      : coalesced_group(lanes) {}
+  template <class Parent>
+  LOCKSTEP_BUILTIN tile_of_lanes(const Parent& parent, int)
+      : coalesced_group((~0ull >> (64 - Size)) << (__lane_id() & -Size),
+                        parent.thread_rank() / Size, (parent.size() + Size - 1) / Size) {}
 
   static __host__ __device__ constexpr unsigned size() { return Size; }
   static __host__ __device__ constexpr unsigned num_threads() { return Size; }
@@ -140,6 +134,96 @@ class thread_block_tile<Size, void> : public coalesced_group {
     return __shfl_xor_sync(lanes_, value, mask, Size);
   }
 };
+
+/// Several whole waves, which meet at a counter in shared memory.
+template <unsigned Size>
+class tile_of_waves {
+ public:
+  template <class Parent>
+  LOCKSTEP_BUILTIN tile_of_waves(const Parent&, int) {
+    __builtin_amdgcn_s_barrier();
+    if (thread_rank() == 0) atomicExch(&arrivals(), 0u);
+    __builtin_amdgcn_s_barrier();
+  }
+
+  static __host__ __device__ constexpr unsigned size() { return Size; }
+  static __host__ __device__ constexpr unsigned num_threads() { return Size; }
+  static LOCKSTEP_BUILTIN unsigned thread_rank() { return rank_in_block() % Size; }
+  static LOCKSTEP_BUILTIN unsigned meta_group_rank() { return rank_in_block() / Size; }
+  static LOCKSTEP_BUILTIN unsigned meta_group_size() { return block_size() / Size; }
+
+  static LOCKSTEP_BUILTIN void sync() {
+    __syncwarp(~0ull);
+    if (__lane_id() == 0) {
+      __threadfence_block();
+      const unsigned round = atomicAdd(&arrivals(), 1u) / waves;
+      while (atomicAdd(&arrivals(), 0u) / waves == round) {
+      }
+      __threadfence_block();
+    }
+    __syncwarp(~0ull);
+  }
+
+  template <class T, class Combine>
+  static LOCKSTEP_BUILTIN T reduce(T value, Combine combine) {
+    __shared__ T totals[1024 / LOCKSTEP_WAVE_WIDTH];
+    value = lockstep_reduce_lanes(~0ull, value, combine);
+    if (__lane_id() == 0) totals[rank_in_block() / LOCKSTEP_WAVE_WIDTH] = value;
+    sync();
+    value = totals[meta_group_rank() * waves];
+    for (unsigned wave = 1; wave < waves; ++wave)
+      value = combine(value, totals[meta_group_rank() * waves + wave]);
+    sync();
+    return value;
+  }
+  template <class T>
+  static LOCKSTEP_BUILTIN T shfl(T value, unsigned rank) {
+    __shared__ T chosen[1024 / Size];
+    if (thread_rank() == rank) chosen[meta_group_rank()] = value;
+    sync();
+    value = chosen[meta_group_rank()];
+    sync();
+    return value;
+  }
+  static LOCKSTEP_BUILTIN int any(int vote) {
+    return reduce(int(vote != 0), [](int a, int b) { return a | b; });
+  }
+  static LOCKSTEP_BUILTIN int all(int vote) { return !any(!vote); }
+
+ private:
+  static constexpr unsigned waves = Size / LOCKSTEP_WAVE_WIDTH;
+
+  static LOCKSTEP_BUILTIN unsigned& arrivals() {
+    __shared__ unsigned counters[1024 / Size];
+    return counters[meta_group_rank()];
+  }
+};
+
+template <unsigned Size>
+using tile =
+    std::conditional_t<(Size > LOCKSTEP_WAVE_WIDTH), tile_of_waves<Size>, tile_of_lanes<Size>>;
+
+}  // namespace detail
+
+template <unsigned Size, class Parent = void>
+class thread_block_tile : public thread_block_tile<Size> {
+ public:
+  LOCKSTEP_BUILTIN thread_block_tile(const thread_block_tile<Size>& tile)
+      : thread_block_tile<Size>(tile) {}
+};
+
+template <unsigned Size>
+class thread_block_tile<Size, void> : public detail::tile<Size> {
+  static_assert(Size <= 1024 && (Size & (Size - 1)) == 0, "a tile's size is a power of two");
+
+ public:
+  template <class Parent>
+  LOCKSTEP_BUILTIN thread_block_tile(const Parent& parent, int) : detail::tile<Size>(parent, 0) {}
+};
+
+/// The tiles here bring their own.
+template <unsigned MostThreads = 1024>
+struct block_tile_memory {};
 
 /// Its sync() needs every block to be resident, as a cooperative launch makes them.
 class grid_group {
@@ -176,14 +260,16 @@ class grid_group {
 };
 
 LOCKSTEP_BUILTIN thread_block this_thread_block() { return {}; }
+template <unsigned MostThreads>
+LOCKSTEP_BUILTIN thread_block this_thread_block(block_tile_memory<MostThreads>&) {
+  return {};
+}
 LOCKSTEP_BUILTIN grid_group this_grid() { return {}; }
 LOCKSTEP_BUILTIN coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }
 
 template <unsigned Size, class Parent>
 LOCKSTEP_BUILTIN thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) {
-  const LockstepMask lanes = (~0ull >> (64 - Size)) << (__lane_id() & -Size);
-  return thread_block_tile<Size>(
-      coalesced_group(lanes, parent.thread_rank() / Size, (parent.size() + Size - 1) / Size));
+  return thread_block_tile<Size>(parent, 0);
 }
 
 LOCKSTEP_BUILTIN thread_block_tile<1> this_thread() {
@@ -244,6 +330,11 @@ template <class T, class Combine>
 LOCKSTEP_BUILTIN T reduce(const coalesced_group& group, T value, Combine combine) {
   const coalesced_group present(__ballot_sync(group.lanes_, 1));
   return present.shfl(inclusive_scan(present, value, combine), present.size() - 1);
+}
+
+template <unsigned Size, class T, class Combine>
+LOCKSTEP_BUILTIN T reduce(const detail::tile_of_waves<Size>& tile, T value, Combine combine) {
+  return tile.reduce(value, combine);
 }
 
 }  // namespace cooperative_groups

@@ -7,14 +7,18 @@ struct cudaDeviceProp : hipDeviceProp_t {
   size_t sharedMemPerMultiprocessor, sharedMemPerBlockOptin, reservedSharedMemPerBlock;
   int regsPerMultiprocessor, maxBlocksPerMultiProcessor, deviceOverlap, asyncEngineCount,
       unifiedAddressing, streamPrioritiesSupported, memoryPoolsSupported;
+  // The checker has none of these.
+  size_t surfaceAlignment;
+  int maxTexture1DLayered[2], maxTexture2DLayered[3], computePreemptionSupported,
+      persistingL2CacheMaxSize;
 };
 
 #undef cudaGetDeviceProperties
 inline hipError_t cudaGetDeviceProperties(cudaDeviceProp* to, int device) {
+  *to = {};
   const hipError_t error = hipGetDeviceProperties(to, device);
   if (error != hipSuccess) return error;
   to->sharedMemPerMultiprocessor = to->sharedMemPerBlockOptin = to->sharedMemPerBlock;
-  to->reservedSharedMemPerBlock = to->streamPrioritiesSupported = 0;
   to->regsPerMultiprocessor = to->regsPerBlock;
   to->maxBlocksPerMultiProcessor = to->deviceOverlap = to->unifiedAddressing =
       to->memoryPoolsSupported = 1;

@@ -1,0 +1,221 @@
+// `lockstep check`. Each program holds several faults, which its first argument chooses among.
+
+#include <fmt/format.h>
+
+#include "reports/findings.hpp"
+#include "support/json_view.hpp"
+#include "support/text.hpp"
+#include "tests/helpers/workspace.hpp"
+
+namespace lockstep {
+namespace {
+
+using testing::ContainsRegex;
+
+class WholeProgram : public Workspace {
+ protected:
+  /// `before` is line 1, and `body` starts on line 2.
+  void write_program(const std::string& name, const std::string& before,
+                     const std::string& body) const {
+    write(name, fmt::format("{}\nint main(int, char** words) {{ const int FAULT = words[1] ? "
+                            "atoi(words[1]) : 0; {}\n}}\n",
+                            before, body));
+  }
+  std::string check(const std::string& name, int fault, int status) const {
+    return lockstep(fmt::format("check {} -d hip:sim64 -- {}", name, fault), status);
+  }
+};
+
+TEST_F(WholeProgram, TheReadmesExampleFailsOnlyAt64Lanes) {
+  const std::string output = lockstep("check " + copy("examples/count_positive.hip"), 1);
+  EXPECT_THAT(output,
+              ContainsRegex("192 of 256.*FAILED on hip:sim64.*divergence.*hip:sim32 passed"));
+  EXPECT_EQ(count_status(report(), Status::pass), 1U);
+  lockstep("report results --to sarif -o found.sarif");
+  const auto results = JsonView::read(path("found.sarif"))["runs"].items().at(0)["results"].items();
+  ASSERT_EQ(results.size(), 1U);
+  const JsonView place = results[0]["locations"].items().at(0)["physicalLocation"];
+  EXPECT_EQ(place["artifactLocation"]["uri"].text(), "count_positive.hip");
+  EXPECT_EQ(place["region"]["startLine"].count(), 8U);
+  lockstep("compare results results");
+}
+
+TEST_F(WholeProgram, MisusedMemoryIsNamedWithItsLines) {
+  write_program("m.hip",
+                "__device__ int table[4]; __global__ void add(int* a, int i) { a[i] += 1; }",
+                R"(int host[9] = {}, *a; hipMalloc(&a, 32); hipMemset(a, 0, 32);
+    if (FAULT == 1) hipFree(a);
+    add<<<1, 1>>>(FAULT == 2 ? host : a, FAULT == 3 ? 8 : 7);
+    hipMemcpy(host, a, FAULT == 4 ? 36 : 32, hipMemcpyDeviceToHost);
+    hipMemcpyToSymbol(table, host, 8, FAULT == 5 ? 12 : 8);
+    if (FAULT == 6) host[0] = a[0];
+    if (FAULT == 7) *(volatile int*)nullptr = 1;
+    add<<<1, FAULT == 8 ? 2048 : 1>>>(a, 0);
+    hipFree(a); if (FAULT == 9) hipFree(a);
+    return host[7] != 1;)");
+  const std::vector<std::string> findings = {
+      "guard: .* device memory allocated at m.hip:2 and freed at m.hip:3, at m.hip:1",
+      "guard: .* reads host memory.* launched at m.hip:4",
+      "guard: .* 4 bytes past the end of device memory allocated at m.hip:2",
+      "guard: a copy reads 4 bytes past the end .* at m.hip:5",
+      "guard: a copy writes 4 bytes past the end of 'table' .* at m.hip:6",
+      "crash: host code ends with SIGSEGV, since it uses device memory .* at m.hip:7",
+      "crash: host code ends with SIGSEGV at m.hip:8",
+      "error: add never ran, since its groups have 2048 work-items.* m.hip:9",
+      "guard: hipFree frees .* freed at m.hip:10"};
+  check("m.hip", 0, 0);
+  for (size_t index = 0; index < findings.size(); ++index)
+    EXPECT_THAT(check("m.hip", static_cast<int>(index + 1), 1), ContainsRegex(findings[index]));
+}
+
+TEST_F(WholeProgram, CudasHostApiWorksAndAMissingWaitShows) {
+  write_program(
+      "api.cu",
+      "__constant__ int step; __managed__ int sum = 5; struct Rows { char* at; size_t pitch; }; "
+      "template <class F> __global__ void each(F f) { f(threadIdx.x); } __global__ void twice(int* "
+      "a) { *a *= 2; }",
+      R"(cudaDeviceProp own; cudaGetDeviceProperties(&own, 0); int width, groups, three = 3, *pinned;
+    cudaDeviceGetAttribute(&width, cudaDevAttrWarpSize, 0);
+    cudaOccupancyMaxActiveBlocksPerMultiprocessor(&groups, twice, 64, 0);
+    cudaStream_t first, second; cudaStreamCreate(&first); cudaStreamCreateWithFlags(&second, cudaStreamNonBlocking);
+    cudaEvent_t done; cudaEventCreate(&done); cudaMallocHost(&pinned, 16); cudaMemcpyToSymbol(step, &three, 4);
+    Rows rows; cudaMallocPitch(&rows.at, &rows.pitch, 8, 2); cudaMemset2DAsync(rows.at, rows.pitch, 0, 8, 2, first);
+    each<<<1, 2, 0, first>>>([=] __device__(int row) { *(int*)(rows.at + row * rows.pitch) += step + row; atomicAdd(&sum, 1); });
+    cudaEventRecord(done, first); if (FAULT != 1) cudaStreamWaitEvent(second, done);
+    void* arguments[] = {&rows.at}; cudaLaunchKernel(twice, 1, 1, arguments, 0, second);
+    cudaMemcpy2DAsync(pinned, 8, rows.at, rows.pitch, 8, 2, cudaMemcpyDeviceToHost, second);
+    if (FAULT != 2) cudaStreamSynchronize(second);
+    twice<<<1, 5000>>>(pinned); const char* error = cudaGetErrorString(cudaGetLastError());
+    printf("%d %d %d: %d %d %d %d, %s\n", own.warpSize, width, groups, pinned[0], pinned[1], pinned[2], sum, error);
+    return pinned[0] != 6;)");
+  EXPECT_THAT(check("api.cu", 0, 0), HasSubstr("64 64 1: 6 0 4 7, invalid configuration"));
+  for (const int fault : {1, 2})
+    EXPECT_THAT(check("api.cu", fault, 1), HasSubstr("own test failed"));
+}
+
+TEST_F(WholeProgram, AFindingIsShownOnceAndAWaiverCoversOnlyItsLine) {
+  write("r.hip", R"(__global__ void k(int* a, int fault) {
+    a[0] = threadIdx.x;
+    if (fault) a[1] = threadIdx.x;
+    if (threadIdx.x > 1) return;
+    __syncthreads();
+  }
+  int main(int count, char**) { int* a; hipMalloc(&a, 8); for (int i = 0; i < 9; ++i) k<<<1, 2 + (count > 2)>>>(a, count > 1); })");
+  lockstep("check r.hip -d hip:sim32 -- fault", 1);
+  EXPECT_THAT(findings_in(report().cases.at(0)),
+              testing::UnorderedElementsAre(ContainsRegex("^race.*r.hip:2"),
+                                            ContainsRegex("^race.*r.hip:3")));
+  write(
+      "known.json",
+      R"({"schema": 1, "allow": [{"detector": "race", "at": "r.hip:2", "reason": "never read"}]})");
+  EXPECT_THAT(lockstep("check r.hip -d hip:sim32 --expect known.json"),
+              HasSubstr("allowed here: never read"));
+  EXPECT_THAT(lockstep("check r.hip -d hip:sim32 --expect known.json -- fault", 1),
+              HasSubstr("r.hip:3"));
+  // A known race does not excuse a new fault behind it.
+  write("known.json",
+        R"({"schema": 1, "expected": [{"id": "check/*", "status": "fail", "detector": "race"}]})");
+  lockstep("check r.hip -d hip:sim32 --expect known.json -- fault");
+  EXPECT_THAT(lockstep("check r.hip -d hip:sim32 --expect known.json -- fault more", 1),
+              HasSubstr("divergence"));
+}
+
+TEST_F(WholeProgram, ARaceThatOneTurnOfALockHidesIsFound) {
+  write_program(
+      "lock.hip",
+      "__device__ int lock, data, seen; __global__ void k() { while (atomicCAS(&lock, 0, 1)) {} "
+      "__threadfence(); "
+      "seen += data; __threadfence(); atomicExch(&lock, 0); if (blockIdx.x == 0) data = 1; }",
+      "k<<<2, 1>>>();");
+  for (const int seed : {0, 1, 2})
+    EXPECT_THAT(lockstep(fmt::format("check lock.hip -d hip:sim32 --seed {}", seed), 1),
+                HasSubstr("race:"));
+}
+
+TEST_F(WholeProgram, FilesOfEachKindLinkAndMayShareDeviceCode) {
+  write("host.cpp", "struct float3 { int own; }; int from_host() { return float3{2}.own; }");
+  write("other.cu", "__device__ int base = 3; __device__ int plus(int x) { return x + base; }");
+  write_program(
+      "main.cu",
+      "int from_host(); extern __device__ int plus(int); __device__ void operator+=(float2& a, "
+      "float2 b) { a.x += b.y; } "
+      "__global__ void k(float2* a) { *a += *a; a->x = plus(a->x); }",
+      "float2* a; cudaMallocManaged(&a, 8); *a = make_float2(from_host(), 4); k<<<1, 1>>>(a); "
+      "cudaDeviceSynchronize(); return a->x != 9;");
+  check("main.cu other.cu host.cpp", 0, 0);
+}
+
+TEST_F(WholeProgram, WhatIsLackingIsABuildFailureWithItsLine) {
+  write_program("asm.hip",
+                R"(__global__ void fine() {} __global__ void odd() { asm volatile("s_nop 7"); })",
+                "fine<<<1, 1>>>(); if (FAULT) odd<<<1, 1>>>();");
+  EXPECT_THAT(check("asm.hip", 0, 0), HasSubstr("not checked: odd"));
+  EXPECT_THAT(check("asm.hip", 1, 1), ContainsRegex("build: asm.hip:1:.*inline assembly: s_nop 7"));
+  write_program("call.cu", "", "cudaGraph_t graph; cudaGraphCreate(&graph, 0);");
+  EXPECT_THAT(check("call.cu", 0, 1), ContainsRegex("build: call.cu:2: .*cudaGraphCreate"));
+  write_program("library.cu", "#include <cublas_v2.h>", "");
+  EXPECT_THAT(check("library.cu", 0, 1), ContainsRegex("build: library.cu:1:.*cublas_v2.h"));
+  EXPECT_THAT(lockstep("check absent.hip", 2), HasSubstr("absent.hip"));
+  EXPECT_FALSE(fs::exists(path("results/report.json")));
+  lockstep("check asm.hip -d opencl", 2);
+}
+
+TEST_F(WholeProgram, NoKernelEndlessWorkAndEndlessOutputAreEachSaid) {
+  write_program("odd.hip",
+                "__global__ void spin(int n) { for (volatile int i = 0; n; i = i + 1) {} }",
+                R"(if (FAULT == 0) return 0;
+    spin<<<1, 1>>>(FAULT == 1); if (FAULT == 4) _Exit(0); hipDeviceSynchronize();
+    for (volatile bool waits = FAULT == 2; waits;) {}
+    for (int i = 0; i < 400000; ++i) fwrite("]]><b>\x1b[2J\xff\0\n", 1, 13, stdout);
+    puts("last words"); return 1;)");
+  EXPECT_THAT(check("odd.hip", 0, 3), HasSubstr("no kernel ran"));
+  const std::string hurried = "check odd.hip -d hip:sim64 --timeout 0.3 -- ";
+  EXPECT_THAT(lockstep(hurried + "1", 1),
+              ContainsRegex("timeout: spin was still running.*smaller input"));
+  EXPECT_THAT(lockstep(hurried + "2", 1), ContainsRegex("timeout: host code .* odd.hip:4"));
+  check("odd.hip", 4, 3);
+  EXPECT_LT(check("odd.hip", 3, 1).size(), 300'000U);
+  const std::string reason = report().cases.at(0).reason;
+  EXPECT_LT(reason.size(), 12'000U);
+  EXPECT_THAT(reason, testing::EndsWith("last words"));
+  EXPECT_EQ(shell("lockstep report results --to junit | xmllint --noout -").status, 0);
+}
+
+TEST_F(WholeProgram, RocprimAndTilesOfSeveralWavesWorkAtBothWidths) {
+  write("prim.hip", R"(#include <hip/hip_cooperative_groups.h>
+  #include <rocprim/functional.hpp>
+  #include <rocprim/block/block_radix_sort.hpp>
+  #include <rocprim/block/block_scan.hpp>
+  #include <rocprim/warp/warp_reduce.hpp>
+  #include <rocprim/warp/warp_scan.hpp>
+  #include <rocprim/warp/warp_sort.hpp>
+  namespace cg = cooperative_groups;
+  __global__ void k(int* wrong) {
+    using Scan = rocprim::block_scan<int, 256>;
+    using Sort = rocprim::block_radix_sort<unsigned char, 256, 2>;
+    using Reduce = rocprim::warp_reduce<int, 16, true>;
+    using WaveScan = rocprim::warp_scan<int, 32>;
+    __shared__ Scan::storage_type scan;
+    __shared__ Sort::storage_type sort;
+    __shared__ Reduce::storage_type reduce[16];
+    __shared__ WaveScan::storage_type waves[8];
+    const int t = threadIdx.x;
+    int before, total, through, least = 255 - t;
+    Scan().exclusive_scan(2, before, 0, scan);
+    unsigned char keys[2] = {(unsigned char)(255 - t), (unsigned char)t};
+    Sort().sort(keys, sort);
+    Reduce().reduce(1, total, reduce[t / 16]);
+    WaveScan().inclusive_scan(1, through, waves[t / 32]);
+    __shared__ rocprim::warp_scan<int, 7>::storage_type seven;
+    if (t < 7) rocprim::warp_scan<int, 7>().inclusive_scan(1, through, seven);
+    rocprim::warp_sort<int, 32>().sort(least);
+    const int tile = cg::reduce(cg::tiled_partition<128>(cg::this_thread_block()), t / 128 + 1, cg::plus<int>());
+    atomicAdd(wrong, before != 2 * t || keys[1] != t || total != 16 || through != t % 32 + 1 ||
+                     least != 224 - t / 32 * 32 + t % 32 || tile != 128 * (t / 128 + 1));
+  }
+  int main() { int* wrong; hipMallocManaged(&wrong, 4); *wrong = 0; k<<<2, 256>>>(wrong); hipDeviceSynchronize(); return *wrong != 0; })");
+  lockstep("check prim.hip");
+}
+
+}  // namespace
+}  // namespace lockstep
