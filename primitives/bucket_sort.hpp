@@ -1,72 +1,67 @@
 #pragma once
 
-#include "primitives/detail/bucket_stages.hpp"
-#include "primitives/detail/scratch_layout.hpp"
+#include "primitives/detail/radix_sort.hpp"
+#include "primitives/detail/sample_sort.hpp"
 
 namespace lockstep {
 
-/// Sorts 32- or 64-bit keys, floats in IEEE 754's total order. It partitions by sampled pivots
-/// until every bucket fits a tile or holds a single key, and then sorts the tiles. `enqueue` waits
-/// on the queue once for each level, to read how many buckets are left.
+/// Sorts 32- or 64-bit keys, floats in IEEE 754's total order, alone or with values.
+///
+///     BucketSort sort(device, {.type = ElementType::u32, .most_items = in.count});
+///     const Allocation scratch = device.allocate(sort.scratch_bytes(in.count));
+///     sort.enqueue(in, out, scratch.buffer());
+///
+/// By default it is a radix sort, which keeps ties in order and never waits on the queue. The
+/// algorithms `staged` and `direct` are a sample sort, which waits once for each level.
 class BucketSort {
  public:
+  static constexpr std::array<std::string_view, 4> algorithms = {"staged", "direct", "radix",
+                                                                 "runs"};
   struct Options {
     ElementType type = ElementType::f32;
-    u64 most_items = ~u32{0};  ///< up to this default, positions are 32-bit, which is faster
-    /// Later levels split each bucket's range of keys evenly, so no input takes more than about 40.
+    /// It also steers the tuning. Up to this default, positions are 32-bit, which is faster.
+    u64 most_items = ~u32{0};
+    /// As in SampleSort. Another value than this default asks for that sort.
     u64 sampled_levels = 6;
-    ShapeRequest shape = {};  ///< of the count and scatter stages
-    /// A leaf whose keys crowd into a small part of its range is sorted faster if it is small.
-    u64 largest_leaf = ~u64{0};
+    ShapeRequest shape = {};
+    u64 largest_leaf = ~u64{0};              ///< likewise
+    std::optional<ElementType> values = {};  ///< of 32 or 64 bits
+    bool is_descending = false;
   };
+
+  /// Why these options cannot go together, or an empty string.
+  static std::string conflict(const Options& options);
 
   BucketSort(Device& device, const Options& options);
 
   [[nodiscard]] u64 scratch_bytes(u64 n) const;
   /// The scratch may hold anything, and start at any address.
   void enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch);
+  void enqueue(const Buffer& in, const Buffer& out, const Buffer& values_in,
+               const Buffer& values_out, const Buffer& scratch);
+  [[nodiscard]] bool waits_on_queue() const { return !radix_; }
 
-  [[nodiscard]] u64 ranges_scratch_bytes(u64 n, u64 ranges) const;
-  /// Sorts parts of `keys` that do not overlap, each on its own and in place. `ranges` holds two
-  /// u64 for each: its beginning and its size. `spare` is as large as `keys`, and is overwritten.
+  // These are always the sample sort's, which their first use compiles.
+
+  [[nodiscard]] u64 ranges_scratch_bytes(u64 n, u64 ranges) const {
+    return sample_sort().ranges_scratch_bytes(n, ranges);
+  }
+  /// As in SampleSort: ascending, without values, and it waits on the queue.
   void enqueue_ranges(const Buffer& keys, const Buffer& ranges, const Buffer& spare,
                       const Buffer& scratch);
-  /// A range of up to this many keys needs no partitioning.
-  [[nodiscard]] u64 leaf_size() const { return sampler_.shape().tile(); }
+  [[nodiscard]] u64 leaf_size() const { return sample_sort().leaf_size(); }
 
-  [[nodiscard]] const Shape& shape() const { return stages_.shape(); }
+  [[nodiscard]] const Shape& shape() const {
+    return radix_ ? radix_->shape() : sample_sort().shape();
+  }
 
  private:
-  struct Tables;
-  /// What `list_buckets` counts.
-  struct Counters {
-    u32 leaves;
-    u32 runs;
-    u32 segments;
-    u32 segment_tiles;
-    u32 most_segment_tiles;
-  };
-
-  [[nodiscard]] Tables lay_out(u64 n, u64 ranges, ScratchLayout& scratch) const;
-  [[nodiscard]] u64 buckets_for(u64 segment_size) const;
-  [[nodiscard]] Segments plan_level(Segments segments, u64 total, u64 largest, u64 capacity) const;
-  [[nodiscard]] Segments plan_listed(const Buffer& list, const Counters& found, u64 capacity) const;
-  void sort_segments(Segments segments, Buffer from, const Buffer& out, const Buffer& spare,
-                     const Tables& tables);
-  Counters partition(u64 level, const Segments& segments, const Buffer& from, const Buffer& to,
-                     const Tables& tables);
+  SampleSort& sample_sort() const;
 
   Device& device_;
   Options options_;
-  u64 most_buckets_;
-  u64 busy_groups_;  ///< enough to fill the device
-  BucketStages stages_;
-  PivotSampler sampler_;
-  std::unique_ptr<Kernel> spread_pivots_;
-  std::unique_ptr<Kernel> list_ranges_;
-  std::unique_ptr<Kernel> list_buckets_;
-  std::unique_ptr<Kernel> sort_leaves_;
-  std::unique_ptr<Kernel> fill_runs_;
+  std::optional<RadixSort> radix_;
+  mutable std::optional<SampleSort> sample_sort_;
 };
 
 }  // namespace lockstep

@@ -61,7 +61,7 @@ class Bwt {
   Device& device_;
   Options options_;
   Shape shape_;
-  BucketSort sort_;
+  SampleSort sort_;
   Scan scan_;
   u64 capacity_;  ///< in suffixes
   std::unique_ptr<Kernel> plan_chunk_;

@@ -9,6 +9,8 @@ primitive_sources = files(
   'detail/key_order.cpp',
   'detail/memory_traffic.cpp',
   'detail/plan_support.cpp',
+  'detail/radix_sort.cpp',
+  'detail/sample_sort.cpp',
   'pipeline.cpp',
   'queue.cpp',
   'reduce.cpp',

@@ -13,7 +13,8 @@ namespace {
 
 const DefaultShapes scan_defaults(
     "scan", {
-                {Family::hopper_opencl, 4 << 20, "single_pass", 256, 64},
+                {Family::hopper_opencl, 4 << 20, "single_pass", 256, 64, 1, 0, 8, true},
+                {Family::hopper_opencl, few_tiles_bytes, "single_pass", 256, 256, 1, 0, 8, true},
                 {Family::hopper, 4 << 20, "three_phase", 128, 64, 1, 0, 8, true},
                 {Family::hopper_opencl, any_size, "single_pass", 512, 256, 1, 6 << 20, 4},
                 {Family::hopper, few_tiles_bytes, "single_pass", 256, 256, 1, 0, 8, true},
@@ -24,6 +25,9 @@ const DefaultShapes scan_defaults(
             });
 
 constexpr u64 totals_per_item = 4;
+constexpr u64 own_status_words = 1 << 13;
+/// Aligning to this many items keeps a wave's accesses within the fewest cache lines.
+constexpr u64 aligned_items = 32;
 
 u64 local_bytes(const Shape& shape, const DeviceInfo& device, ElementType acc) {
   if (shape.algo == "runs") return 0;
@@ -54,19 +58,24 @@ Scan::Scan(Device& device, const Options& options)
       device, {"scan", size_of(algebra_.acc), options.typical_size, "scan", algebra_.type},
       options.shape, algorithms,
       [&](const Shape& shape) { return local_bytes(shape, info, algebra_.acc); });
-  if (in_place_ && shape_.algo == "single_pass") shape_.algo = "three_phase";
   if (shape_.algo == "single_pass") info.require(feature::atomics64, "algo=single_pass");
 
-  const std::string parameters = algebra_parameters(algebra_) + shape_parameters(shape_) +
-                                 vector_parameters(algebra_, vector_items()) +
-                                 look_back_parameters(shape_, info) +
-                                 fmt::format("#define TOTALS_PER_ITEM {}\n", totals_per_item);
+  const std::string parameters =
+      algebra_parameters(algebra_) + shape_parameters(shape_) +
+      vector_parameters(algebra_, vector_items()) + look_back_parameters(shape_, info) +
+      fmt::format("#define TOTALS_PER_ITEM {}\n#define IN_PLACE {:d}\n", totals_per_item,
+                  in_place_ && shape_.algo == "single_pass");
   ProgramSource source{parameters, {"scan_" + shape_.algo}, {}, "", shape_.wg.x};
   limit_registers(source, shape_, info, size_of(algebra_.acc));
   const auto program = device.build(source);
   if (shape_.algo == "single_pass") {
     clear_status_ = program->kernel("clear_status");
     scan_single_pass_ = program->kernel("scan_single_pass");
+    if (in_place_) finish_claimed_ = program->kernel("finish_claimed");
+    // OpenCL cannot overlap the launch that clears a table, which costs a small scan a third of its
+    // time.
+    if (!in_place_ && info.language == Language::opencl)
+      own_status_ = device.allocate(own_status_words * sizeof(u64));
   } else if (shape_.algo == "runs") {
     total_tiles_ = program->kernel("total_runs");
     scan_totals_ = program->kernel("scan_run_totals");
@@ -79,8 +88,12 @@ Scan::Scan(Device& device, const Options& options)
 }
 
 u64 Scan::scratch_bytes(u64 n) const {
+  if (scan_single_pass_) {
+    const u64 tiles = n == 0 ? 0 : ceil_div(n, shape_.tile()) + 1;
+    return with_room_to_align((status_words(tiles) + (in_place_ && n > 0 ? 1 + 2 * tiles : 0)) *
+                              sizeof(u64));
+  }
   const u64 tiles = ceil_div(n, shape_.tile());
-  if (scan_single_pass_) return with_room_to_align(status_words(tiles) * sizeof(u64));
   const u64 totals = shape_.algo == "runs" ? Runs::most_totals(device_.info(), shape_, n) : tiles;
   return with_room_to_align(totals * size_of(algebra_.acc));
 }
@@ -153,18 +166,41 @@ void Scan::enqueue_runs(const Arguments& scan, const Buffer& scratch) {
 }
 
 void Scan::enqueue_single_pass(const Arguments& scan, const Buffer& scratch, u32 stall_period) {
-  const Buffer status = scratch_as(scratch, ElementType::u64, status_words(scan.tiles));
-  const bool looks_back = scan.tiles > 1;
-  if (looks_back) enqueue_clear_status(device_, *clear_status_, shape_, status);
+  const u64 first_row = shape_.wg.x * vector_items();
+  const u64 misalignment = device_.locate(scan.out).offset / size_of(algebra_.acc) % aligned_items;
+  const auto head =
+      static_cast<u32>(misalignment < first_row ? misalignment : misalignment % vector_items());
+  const u64 n = head + scan.in.count;
+  const u64 tiles = ceil_div(n, shape_.tile());
+  const u64 words = status_words(tiles);
+  Buffer status = scratch_as(scratch, ElementType::u64, words + (in_place_ ? 1 + 2 * tiles : 0));
+  const Buffer claimed = in_place_ ? status.slice(words, 1 + 2 * tiles) : status;
+
+  u32 epoch = 0;
+  const bool has_own_table = own_status_.bytes >= words * sizeof(u64);
+  const bool clears = !has_own_table && tiles > 1;
+  if (has_own_table) {
+    constexpr u32 epochs = 1 << 29;
+    status = own_status_.buffer(ElementType::u64);
+    epoch = std::exchange(next_epoch_, (next_epoch_ + 1) % epochs);
+    if (epoch == 0) enqueue_clear_status(device_, *clear_status_, shape_, status);
+  }
+  // In place, the count of claimed tiles follows the table.
+  if (clears)
+    enqueue_clear_status(device_, *clear_status_, shape_,
+                         status.slice(0, words + (in_place_ ? 1 : 0)));
   const auto prefetch_tiles =
       static_cast<u32>(shape_.prefetch_bytes / (shape_.tile() * size_of(algebra_.acc)));
-  for_each_launch(device_, scan.tiles, shape_.wg.x, [&](u64 first, u64 groups) {
-    device_.launch(
-        *scan_single_pass_, launch_of(groups, looks_back && first == 0),
-        {KernelArg::base_of(scan.in), scan.in.offset, KernelArg::base_of(scan.out), scan.out.offset,
-         scan.in.count, first, KernelArg::base_of(status), status.offset, scan.init, scan.exclusive,
-         scan.first_exclusive, prefetch_tiles, stall_period});
-  });
+  const bool overlaps = clears && shape_.path == Path::native;
+  launch_groups(device_, *scan_single_pass_, tiles, shape_.wg, {scan.in, scan.out, status, claimed},
+                {n, head, scan.init, scan.exclusive, scan.first_exclusive, epoch, prefetch_tiles,
+                 stall_period},
+                overlaps);
+  if (!in_place_ || tiles == 1) return;
+  const u64 groups =
+      std::min({tiles, device_.info().compute_units, device_.max_groups(shape_.wg.x)});
+  launch_groups(device_, *finish_claimed_, groups, shape_.wg, {scan.in, scan.out, claimed},
+                {n, head, scan.exclusive, scan.first_exclusive}, overlaps);
 }
 
 u64 Scan::addition_depth(u64 n) const {
@@ -175,7 +211,7 @@ u64 Scan::addition_depth(u64 n) const {
   // Up to a tile's total, and back down from its carry.
   const u64 within_tile = 2 * (shape_.items + 2) + group;
   // A look-back adds once for each tile it passes, and once more to publish.
-  if (scan_single_pass_) return within_tile + 2 * tiles;
+  if (scan_single_pass_) return within_tile + 2 * (tiles + 1);
   return within_tile + 2 * totals_per_item + group + ceil_div(tiles, shape_.wg.x * totals_per_item);
 }
 

@@ -19,8 +19,7 @@ class Scan {
                                                                  "runs"};
   struct Options {
     Algebra algebra = {};
-    /// `out` may be `in`. A look-back may reread its input, so `single_pass` becomes `three_phase`.
-    bool in_place = false;
+    bool in_place = false;             ///< `out` may be `in`
     u64 typical_size = u64{1} << 28U;  ///< only steers the tuning
     ShapeRequest shape = {};
   };
@@ -70,6 +69,9 @@ class Scan {
   std::unique_ptr<Kernel> scan_tiles_;
   std::unique_ptr<Kernel> clear_status_;
   std::unique_ptr<Kernel> scan_single_pass_;
+  std::unique_ptr<Kernel> finish_claimed_;
+  Allocation own_status_;  ///< a table that outlives the calls, whose words carry an epoch
+  u32 next_epoch_ = 0;
 };
 
 }  // namespace lockstep

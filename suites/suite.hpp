@@ -161,6 +161,7 @@ class Suite {
   [[nodiscard]] virtual std::optional<Case> sized_for_tuning(const Case& subject, u64 items) const {
     return subject.with("n", std::to_string(items));
   }
+  [[nodiscard]] virtual bool may_be_tuned_to(const std::string& /*algo*/) const { return true; }
   /// Whether `wg` times `items` is part of the result, so that tuning must keep it.
   [[nodiscard]] virtual bool tile_is_in_contract() const { return false; }
 

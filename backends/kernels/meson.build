@@ -7,6 +7,8 @@ shared_kernels = {
   'block_sort': ['block_sort', 'block_sort_array', 'block_sort_bitonic', 'block_sort_merge',
                  'block_sort_neighbours', 'block_sort_network', 'sort_tile', 'word_sort'],
   'buckets': ['bucket_search', 'bucket_sort', 'bucket_stages', 'cell_sort', 'pivots', 'segments'],
+  'radix': ['radix_count', 'radix_digits', 'radix_few', 'radix_look_back', 'radix_pass', 'radix_runs',
+            'radix_tile'],
   'bwt': ['bwt', 'bwt_batch', 'bwt_ties'],
   'select': ['select_runs', 'select_single_pass', 'select_three_phase', 'select_tile'],
   'queue': ['queue'],

@@ -1,6 +1,7 @@
-// CUB's nearest equivalents of the bucket primitives: HistogramRange for the counts, a radix sort
-// on the top 10 bits for a partition by even pivots, and DeviceRadixSort. The small kernels around
-// them only translate to and from the contract's buffers, in a few microseconds.
+// CUB's nearest equivalents of the bucket primitives: HistogramRange or HistogramEven for the
+// counts, a radix sort on the top 10 bits for a partition by even pivots, and DeviceRadixSort. The
+// small kernels around them only translate to and from the contract's buffers, in a few
+// microseconds.
 
 #include <cub/device/device_histogram.cuh>
 #include <cub/device/device_radix_sort.cuh>
@@ -26,7 +27,9 @@ __global__ void spread_counts(const unsigned* histogram, Entry* counts, int buck
 class Histogram : public CubOperation {
  public:
   explicit Histogram(const Request& request)
-      : CubOperation(request), buckets_(std::stoi(request.axes.at("buckets"))) {
+      : CubOperation(request),
+        buckets_(std::stoi(request.axes.at("buckets"))),
+        is_even_(request.axes.at("type") == "u32") {
     run(nullptr, nullptr, nullptr, nullptr);
   }
 
@@ -38,8 +41,10 @@ class Histogram : public CubOperation {
     auto* levels = reinterpret_cast<float*>(scratch);
     auto* histogram = reinterpret_cast<unsigned*>(scratch + table_bytes);
     const plugin::Memory& counts = arguments.buffers.at("counts");
-    close_levels<<<1, 1024, 0, stream>>>(arguments.buffers.at("pivots").pointer<float>(), levels,
-                                         buckets_);
+    if (!is_even_) {
+      close_levels<<<1, 1024, 0, stream>>>(arguments.buffers.at("pivots").pointer<float>(), levels,
+                                           buckets_);
+    }
     run(scratch + 2 * table_bytes, arguments.buffers.at("in").pointer<float>(), levels, histogram);
     check(cudaMemsetAsync(counts.pointer<Entry>(), 0, counts.count * sizeof(Entry), stream));
     spread_counts<<<1, 1024, 0, stream>>>(histogram, counts.pointer<Entry>(), buckets_,
@@ -51,11 +56,16 @@ class Histogram : public CubOperation {
   static constexpr std::size_t table_bytes = 1 << 15;
 
   void run(void* storage, const float* in, const float* levels, unsigned* histogram) {
-    check(cub::DeviceHistogram::HistogramRange(storage, storage_bytes, in, histogram, buckets_ + 1,
-                                               levels, n, stream));
+    using cub::DeviceHistogram;
+    check(is_even_ ? DeviceHistogram::HistogramEven(
+                         storage, storage_bytes, reinterpret_cast<const unsigned*>(in), histogram,
+                         buckets_ + 1, 0LL, 1LL << 32, n, stream)
+                   : DeviceHistogram::HistogramRange(storage, storage_bytes, in, histogram,
+                                                     buckets_ + 1, levels, n, stream));
   }
 
   int buckets_;
+  bool is_even_;
 };
 
 template <class T>
@@ -75,8 +85,8 @@ class RadixSort : public CubOperation {
 
  private:
   void run(void* storage, const T* in, T* out) {
-    check(
-        cub::DeviceRadixSort::SortKeys(storage, storage_bytes, in, out, n, first_bit_, 32, stream));
+    check(cub::DeviceRadixSort::SortKeys(storage, storage_bytes, in, out, n, first_bit_,
+                                         8 * sizeof(T), stream));
   }
 
   int first_bit_;
@@ -115,8 +125,7 @@ std::unique_ptr<Operation> prepare_bucket_partition(const Request& request) {
 }
 
 std::unique_ptr<Operation> prepare_bucket_sort(const Request& request) {
-  if (request.axes.at("type") == "f32") return std::make_unique<RadixSort<float>>(request);
-  return std::make_unique<RadixSort<unsigned>>(request);
+  return make_for_type<RadixSort>(request);
 }
 
 }  // namespace lockstep::cub_peer

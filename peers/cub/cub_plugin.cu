@@ -22,20 +22,40 @@ plugin::Domain covered_by(const Request& request) {
   // CUB's histogram drops NaN and infinity, and its sort takes the two zeros as equal.
   const std::vector<std::string> plain_data = {"uniform",    "sorted", "reversed", "equal",
                                                "few_unique", "skewed", "ones",     "digits"};
-  if (request.suite == "bucket_sort") return {{"type", {"f32", "u32"}}, {"data", plain_data}};
+  if (request.suite == "bucket_sort")
+    return {{"type", {"f32", "u32", "i32", "f64", "u64"}}, {"data", plain_data}};
   if (request.suite == "bucket_partition") {
+    if (axes.at("stage") == "count" && axes.at("type") == "u32")
+      return {{"pivots", {"even"}}, {"buckets", {"16", "64", "256", "1024", "4096"}}};
     if (axes.at("stage") == "count") return {{"type", {"f32"}}, {"data", plain_data}};
     return {{"stage", {"all"}}, {"type", {"u32"}}, {"pivots", {"even"}}, {"buckets", {"1024"}}};
   }
-  return {{"type", {"i32", "u32", "u64", "f32", "f64"}},
-          {"acc", {axes.at("type")}},
-          {"op", {"add"}},
-          {"transform", {"identity"}},
-          {"calls", {"1"}},
-          {"stall", {"0"}},
-          {"capacity", {"auto"}},
-          {"wg", {"auto", "64", "128", "256", "512", "1024"}},
-          {"algo", {"auto", "wave", "tree"}}};
+  plugin::Domain sums = {{"type", {"i32", "u32", "u64", "f32", "f64"}},
+                         {"acc", {axes.at("type")}},
+                         {"op", {"add"}},
+                         {"transform", {"identity"}},
+                         {"calls", {"1"}},
+                         {"stall", {"0"}},
+                         {"capacity", {"auto"}},
+                         {"wg", {"auto", "64", "128", "256", "512", "1024"}},
+                         {"algo", {"auto", "wave", "tree"}}};
+  if (request.suite != "reduce" && request.suite != "scan") return sums;
+  const bool is_scan = request.suite == "scan";
+  const std::map<std::string, std::string> wider = {{"u8", "u32"}, {"i32", "i64"}, {"f16", "f32"}};
+  const auto widened = wider.find(axes.at("type"));
+  if (axes.at("op") == (is_scan ? "max" : "min")) {
+    sums["op"] = {axes.at("op")};
+    sums["type"] = {"f32", is_scan ? "i32" : "i64"};
+    sums["data"] = plain_data;
+  } else if (is_scan && widened != wider.end() && axes.at("acc") == widened->second) {
+    sums["type"] = {widened->first};
+    sums["acc"] = {widened->second};
+  } else {
+    return sums;
+  }
+  sums["mode"] = {"inclusive"};
+  sums["init"] = {"none"};
+  return sums;
 }
 
 int current_capability() {
@@ -70,6 +90,8 @@ class CubPlugin : public plugin::Plugin {
         request.axes.at("mode") == "inclusive" && request.axes.at("init") != "none") {
       return "an inclusive scan from a value needs the CUB of CUDA 12.8 or later";
     }
+    if (request.suite == "reduce" && request.axes.at("op") == "min" && request.axes.at("n") == "0")
+      return "CUB's minimum of no items is the largest finite value";
     return plugin::outside_domain("the CUB peer", covered_by(request), request);
   }
 

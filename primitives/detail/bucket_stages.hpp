@@ -1,4 +1,4 @@
-// The kernels that BucketPartition and BucketSort share, on any number of segments at once.
+// The kernels that BucketPartition and SampleSort share, on any number of segments at once.
 #pragma once
 
 #include "primitives/scan.hpp"

@@ -27,6 +27,26 @@ void require_apart(const Device& device, const Buffer& in, const Buffer& out) {
     throw UsageError("'in' and 'out' may not overlap");
 }
 
+void require_values(const Device& device, const PairBuffers& buffers, ElementType type, u64 written,
+                    bool in_place) {
+  if (buffers.values_in.count != buffers.in.count)
+    throw UsageError(
+        fmt::format("there are {} values for {} keys", buffers.values_in.count, buffers.in.count));
+  require_buffer("values_in", buffers.values_in, type, buffers.in.count);
+  require_buffer("values_out", buffers.values_out, type, written);
+  const std::array names = {"in", "values_in", "out", "values_out"};
+  const std::array all = {device.locate(buffers.in), device.locate(buffers.values_in),
+                          device.locate(buffers.out), device.locate(buffers.values_out)};
+  for (size_t output = 2; output < all.size(); ++output) {
+    for (size_t other = 0; other < output; ++other) {
+      const bool is_own_input =
+          in_place && other + 2 == output && all[other].offset == all[output].offset;
+      if (overlap(all[other], all[output]) && !is_own_input)
+        throw UsageError(fmt::format("'{}' and '{}' may not overlap", names[other], names[output]));
+    }
+  }
+}
+
 Buffer aligned_scratch(const Device& device, const Buffer& scratch, u64 asked) {
   Buffer bytes = scratch.as(ElementType::u8);
   require_buffer("scratch", bytes, ElementType::u8, asked);

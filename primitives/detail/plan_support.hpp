@@ -17,6 +17,18 @@ void require_prepared_size(const char* plan, u64 n, u64 most_items);
 bool overlap(const Buffer& a, const Buffer& b);
 /// Throws a UsageError if they share memory, through whichever handles.
 void require_apart(const Device& device, const Buffer& in, const Buffer& out);
+
+/// Keys or items, and the values that move with them. A plan without values ignores those two.
+struct PairBuffers {
+  Buffer in;
+  Buffer out;
+  Buffer values_in;
+  Buffer values_out;
+};
+/// Throws a UsageError unless there is a value for each of `in` and room for `written`, and no
+/// output overlaps another buffer. In place, each output may be exactly its own input.
+void require_values(const Device& device, const PairBuffers& buffers, ElementType type, u64 written,
+                    bool in_place = false);
 void require_one_dimension(const char* primitive, const ShapeRequest& request);
 
 /// A plan starts its scratch at a multiple of this, wherever the caller's begins.

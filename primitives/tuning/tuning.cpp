@@ -16,7 +16,8 @@ Shape resolve_shape(const Device& device, const TuningKey& key, const ShapeReque
       key.suite.empty() ? std::nullopt
                         : known_tuning().find(TunedDevice::of(info), key.suite, key.type, key.n);
   // A shape that was measured with one algorithm says nothing about another.
-  if (measured && request.algo.value_or(measured->algo) == measured->algo) {
+  if (measured && request.algo.value_or(measured->algo) == measured->algo &&
+      contains(algorithms, measured->algo)) {
     tuned.algo = measured->algo;
     tuned.wg = {measured->wg};
     tuned.items = measured->items;

@@ -47,7 +47,9 @@ void ShapeGrid::fill(const Case& problem, const AxisValues& current, DeviceKind 
   const u64 tile = count_in(current, "wg") * count_in(current, "items");
   points_.clear();
   for (const std::string& algo : suite.find_axis("algo")->words) {
-    if (algo == "auto" || (algo == "runs" && kind == DeviceKind::gpu)) continue;
+    if (algo == "auto" || !suite.may_be_tuned_to(algo) ||
+        (algo == "runs" && kind == DeviceKind::gpu))
+      continue;
     for (size_t group = 0; group < groups_.size(); ++group) {
       for (size_t items = 0; items < items_.size(); ++items) {
         if (keeps_tile_ && groups_[group] * items_[items] != tile) continue;

@@ -3,6 +3,7 @@
 #include "suites/kit/comparison.hpp"
 #include "suites/kit/sort_check.hpp"
 #include "suites/kit/suite_support.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {
@@ -10,14 +11,14 @@ namespace {
 class BucketSortSuite : public Suite {
  public:
   BucketSortSuite()
-      : Suite(
-            "bucket_sort", "a whole array in ascending order",
-            {type_axis({"f32", "u32", "i32", "f64", "u64", "i64"}), n_axis(), wg_axis(false),
-             items_axis(32), algo_axis(BucketStages::algorithms), path_axis(), data_axis(),
-             offset_axis(),
-             Axis::of_counts("sampled_levels", "after these, pivots split the range of keys evenly",
-                             BucketSort::Options{}.sampled_levels, 0, 64)
-                 .steering()}) {}
+      : Suite("bucket_sort", "a whole array in ascending order",
+              {type_axis({"f32", "u32", "i32", "f64", "u64", "i64"}), n_axis(), wg_axis(false),
+               items_axis(48), algo_axis(BucketSort::algorithms), path_axis(), data_axis(),
+               offset_axis(),
+               Axis::of_counts("sampled_levels",
+                               "sample sort: after these, pivots split the range of keys evenly",
+                               BucketSort::Options{}.sampled_levels, 0, 64)
+                   .steering()}) {}
 
   [[nodiscard]] std::vector<BufferSpec> buffers(const Case& subject) const override {
     return in_and_out(subject);
@@ -36,7 +37,7 @@ class BucketSortSuite : public Suite {
         device, BucketSort::Options{subject.type(), n, subject.count("sampled_levels"),
                                     shape_request(subject)});
     Implementation result = describe_plan(plan->shape(), plan->scratch_bytes(n));
-    result.work.synchronises = true;
+    result.work.synchronises = plan->waits_on_queue();
     result.enqueue = [plan](const Bindings& run) {
       plan->enqueue(run.buffers.at("in"), run.buffers.at("out"), run.buffers.at("scratch"));
     };
@@ -47,6 +48,11 @@ class BucketSortSuite : public Suite {
     return {[](const Bindings& run) {
       reference::sort(on_host(run.buffers.at("in")), on_host(run.buffers.at("out")));
     }};
+  }
+
+  /// `auto` must never wait on the queue.
+  [[nodiscard]] bool may_be_tuned_to(const std::string& algo) const override {
+    return contains(RadixSort::algorithms, algo);
   }
 
   [[nodiscard]] std::string kernel_parameters(const Case& subject) const override {

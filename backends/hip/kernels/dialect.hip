@@ -29,6 +29,7 @@ LOCKSTEP_FUNCTION u32 item_index() {
 }
 
 LOCKSTEP_FUNCTION u32 leading_zeros(u32 word) { return __clz(word); }
+LOCKSTEP_FUNCTION u32 count_ones(u32 word) { return __popc(word); }
 
 // Atomic counters. Each gives the value before.
 

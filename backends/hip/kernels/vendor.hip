@@ -114,6 +114,46 @@ LOCKSTEP_FUNCTION u32 increment_together(u32* counters, u32 index) {
 }
 #endif
 
+// The lanes of a whole wave that hold the same byte. Its twin is radix_tile's local memory.
+#define HAS_WAVE_MATCH (NATIVE && WG % WAVE_WIDTH == 0)
+#if HAS_WAVE_MATCH && USES_PTX
+typedef u32 Lanes;
+LOCKSTEP_FUNCTION u32 count_lanes(Lanes lanes) { return count_ones(lanes); }
+LOCKSTEP_FUNCTION void wave_barrier() { asm volatile("bar.warp.sync -1;" ::: "memory"); }
+
+// A vote for each bit is faster than match.any, unless the bytes are few.
+LOCKSTEP_FUNCTION Lanes lanes_with_same_byte(u32 byte) {
+  Lanes lanes = 0xffffffffu;
+  LOCKSTEP_UNROLL
+  for (u32 bit = 1; bit < 256; bit *= 2) {
+    asm volatile(
+        "{ .reg .pred p; .reg .b32 votes; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 votes, p, -1;"
+        "@!p not.b32 votes, votes; and.b32 %0, %0, votes; }"
+        : "+r"(lanes)
+        : "r"(byte & bit));
+  }
+  return lanes;
+}
+#elif HAS_WAVE_MATCH
+typedef u64 Lanes;
+LOCKSTEP_FUNCTION u32 count_lanes(Lanes lanes) { return __popcll(lanes); }
+LOCKSTEP_FUNCTION void wave_barrier() {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+
+LOCKSTEP_FUNCTION Lanes lanes_with_same_byte(u32 byte) {
+  Lanes lanes = ~(Lanes)0 >> (64 - WAVE_WIDTH);
+  LOCKSTEP_UNROLL
+  for (u32 bit = 1; bit < 256; bit *= 2) {
+    const Lanes votes = __ballot((byte & bit) != 0);
+    lanes &= (byte & bit) != 0 ? votes : ~votes;
+  }
+  return lanes;
+}
+#endif
+
 // Atomic words between groups. Relaxed order is enough: each word carries its own status. On
 // NVIDIA, polling by read-modify-write is faster than by loads, unless the tiles are few.
 
@@ -130,6 +170,23 @@ LOCKSTEP_FUNCTION u64 load_word(u64* word) { return *(volatile u64*)word; }
 LOCKSTEP_FUNCTION u64 load_word(u64* word) { return atomicAdd(word, (u64)0); }
 #endif
 LOCKSTEP_FUNCTION void store_word(u64* word, u64 value) { atomicExch(word, value); }
+#endif
+
+// Gives the word before.
+LOCKSTEP_FUNCTION u64 exchange_word(u64* word, u64 value) { return atomicExch(word, value); }
+
+// The same for 32 bits, of which a whole group polls many at once.
+#if USES_PTX
+LOCKSTEP_FUNCTION u32 load_count(u32* word) { return *(volatile u32*)word; }
+LOCKSTEP_FUNCTION void store_count(u32* word, u32 value) { *(volatile u32*)word = value; }
+#elif USES_AMD
+LOCKSTEP_FUNCTION u32 load_count(u32* word) { return __atomic_load_n(word, __ATOMIC_RELAXED); }
+LOCKSTEP_FUNCTION void store_count(u32* word, u32 value) {
+  __atomic_store_n(word, value, __ATOMIC_RELAXED);
+}
+#else
+LOCKSTEP_FUNCTION u32 load_count(u32* word) { return atomicAdd(word, 0u); }
+LOCKSTEP_FUNCTION void store_count(u32* word, u32 value) { atomicExch(word, value); }
 #endif
 
 // Hints that never change a result.

@@ -6,6 +6,10 @@
 // Only a tile's own group writes its status: first its total, then its prefix. Every 32 bits of a
 // value share a word with the state, and a value counts only when all its words agree.
 //
+// IN_PLACE, a group that is about to reread a tile first claims it, in the same words. The tile's
+// own group sees that when it next publishes, and then leaves its items for a later launch to
+// write.
+//
 // Barriers: the first in join_window orders the writes of the waves' spans before their reads;
 // the second, and the one after group_reduce, free the scratch.
 #pragma once
@@ -23,6 +27,17 @@
 #define STATE_EMPTY 0
 #define STATE_TOTAL 1
 #define STATE_PREFIX 2
+// Above the state stands the launch's epoch, or in place the number of claims. Words of another
+// epoch are empty, so a table that outlives its launches needs no clearing between them.
+#define CLAIM ((u64)1 << 34)
+#ifndef IN_PLACE
+#define IN_PLACE 0
+#endif
+
+typedef struct Status {
+  IN_GLOBAL u64* words;
+  u32 epoch;
+} Status;
 
 #define WINDOW (WG < 64 ? WG : 64)
 
@@ -58,25 +73,40 @@ LOCKSTEP_FUNCTION void prefetch_tile(IN_GLOBAL const T* in, u64 tile, u32 distan
   }
 }
 
-LOCKSTEP_FUNCTION void publish(IN_GLOBAL u64* status, u64 tile, u32 state, ACC value) {
+// Gives the bits of the words before, all together.
+LOCKSTEP_FUNCTION u64 publish(Status status, u64 tile, u32 state, ACC value) {
+  u64 before = 0;
   for (u32 word = 0; word < STATUS_WORDS; ++word) {
-    const u32 piece = (u32)(ACC_TO_BITS(value) >> (32 * word));
-    store_word(status + tile * STATUS_WORDS + word, (u64)state << 32 | piece);
+    const u64 bits =
+        (u64)(4 * status.epoch + state) << 32 | (u32)(ACC_TO_BITS(value) >> (32 * word));
+    if (IN_PLACE) {
+      before |= exchange_word(status.words + tile * STATUS_WORDS + word, bits);
+    } else {
+      store_word(status.words + tile * STATUS_WORDS + word, bits);
+    }
   }
+  return before;
+}
+
+LOCKSTEP_FUNCTION u64 poll_word(IN_GLOBAL u64* word, bool is_last_poll) {
+  return IN_PLACE && is_last_poll ? global_add64(word, CLAIM) : load_word(word);
+}
+
+LOCKSTEP_FUNCTION u32 state_in(Status status, u64 word) {
+  return IN_PLACE ? (u32)(word >> 32) % 4 : (u32)(word >> 32) - 4 * status.epoch;
 }
 
 // The span of the one tile that is `back` tiles before `end`. Before tile 0 stands `init`.
-LOCKSTEP_FUNCTION Span watch_tile(IN_GLOBAL u64* status, u64 end, u32 back, ACC init,
-                                  u32 patience) {
+LOCKSTEP_FUNCTION Span watch_tile(Status status, u64 end, u32 back, ACC init, u32 patience) {
   Span span;
   span.value = back > end ? init : IDENTITY;
   span.stop = back > end ? AT_PREFIX : back;
-  for (u32 polls = 0; polls < patience && span.stop == back; ++polls) {
-    IN_GLOBAL u64* words = status + (end - back) * STATUS_WORDS;
-    const u64 low = load_word(words);
-    const u64 high = STATUS_WORDS == 2 ? load_word(words + 1) : low;
-    const u32 state = (u32)(low >> 32);
-    if (state != STATE_EMPTY && state == (u32)(high >> 32)) {
+  for (u32 polls = 1; polls <= patience && span.stop == back; ++polls) {
+    IN_GLOBAL u64* words = status.words + (end - back) * STATUS_WORDS;
+    const u64 low = poll_word(words, polls == patience);
+    const u64 high = STATUS_WORDS == 2 ? poll_word(words + 1, polls == patience) : low;
+    const u32 state = state_in(status, low);
+    if ((state == STATE_TOTAL || state == STATE_PREFIX) && state == state_in(status, high)) {
       span.value = ACC_FROM_BITS(high << 32 | (u32)low);
       span.stop = state == STATE_PREFIX ? AT_PREFIX : NO_STOP;
     }
@@ -115,17 +145,19 @@ LOCKSTEP_FUNCTION Span join_window(Span span, IN_LOCAL WindowScratch* window,
 }
 
 // The total of `count` items for each work-item. It is rare, so it saves registers, not time.
-LOCKSTEP_FUNCTION ACC total_from_input(IN_GLOBAL const T* in, REREAD_PARAMETER u32 count,
+LOCKSTEP_FUNCTION ACC total_from_input(IN_GLOBAL const T* in, REREAD_PARAMETER u32 head, u32 count,
                                        IN_LOCAL GroupScratch* scratch) {
   ACC total = IDENTITY;
 #pragma unroll 1
-  for (u32 i = 0; i < count; ++i) total = OP(total, REREAD(in[item_index() * count + i]));
+  for (u32 at = max(item_index() * count, head); at < (item_index() + 1) * count; ++at)
+    total = OP(total, REREAD(in[at]));
   total = group_reduce(total, scratch);
   group_barrier();
   return total;
 }
 
-LOCKSTEP_FUNCTION ACC look_back(IN_GLOBAL const T* in, REREAD_PARAMETER IN_GLOBAL u64* status,
+// The first `head` places of `in` hold no items.
+LOCKSTEP_FUNCTION ACC look_back(IN_GLOBAL const T* in, REREAD_PARAMETER u32 head, Status status,
                                 u64 tile, ACC init, IN_LOCAL WindowScratch* window,
                                 IN_LOCAL GroupScratch* scratch) {
   ACC carry = IDENTITY;  // the total of the tiles from `end` up to ours
@@ -143,7 +175,8 @@ LOCKSTEP_FUNCTION ACC look_back(IN_GLOBAL const T* in, REREAD_PARAMETER IN_GLOBA
     // With no silent tile this adds nothing, which keeps its barriers out of a branch.
     const bool is_silent = span.stop != NO_STOP;
     end -= is_silent ? span.stop : WINDOW;
-    carry = OP(total_from_input(in + end * TILE, REREAD_ARGUMENT is_silent ? ITEMS : 0, scratch),
+    carry = OP(total_from_input(in + end * TILE, REREAD_ARGUMENT end == 0 ? head : 0,
+                                is_silent ? ITEMS : 0, scratch),
                carry);
     if (is_silent) patience = 1;
   }

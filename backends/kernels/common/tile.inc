@@ -36,9 +36,15 @@ LOCKSTEP_FUNCTION InVector load_vector(IN_GLOBAL const T* in, u32 row) {
   return vector;
 }
 
-// Converts and transforms the first `count` items, and pads with the identity.
-LOCKSTEP_FUNCTION void load_tile(IN_GLOBAL const T* in, u32 count, ACC items[ITEMS]) {
-  if (count == TILE && (u64)in % sizeof(IN_WORDS) == 0) {
+// Whether a work-item's item lies behind a tile's first `head` places, which are all in its first
+// row.
+LOCKSTEP_FUNCTION bool is_behind_head(u32 held, u32 head) {
+  return held >= VECTOR || item_index() * VECTOR + held >= head;
+}
+
+// Converts and transforms the items from `head` up to `count`, and pads with the identity.
+LOCKSTEP_FUNCTION void load_part(IN_GLOBAL const T* in, u32 head, u32 count, ACC items[ITEMS]) {
+  if (head == 0 && count == TILE && (u64)in % sizeof(IN_WORDS) == 0) {
     LOCKSTEP_UNROLL
     for (u32 row = 0; row < ROWS; ++row) {
       const InVector vector = load_vector(in, row);
@@ -50,13 +56,15 @@ LOCKSTEP_FUNCTION void load_tile(IN_GLOBAL const T* in, u32 count, ACC items[ITE
     in += item_index() * VECTOR;
     LOCKSTEP_UNROLL
     for (u32 held = 0; held < ITEMS; ++held) {
-      items[held] = distance_of(held) < left ? TRANSFORM(in[distance_of(held)]) : IDENTITY;
+      items[held] = distance_of(held) < left && is_behind_head(held, head)
+                        ? TRANSFORM(in[distance_of(held)])
+                        : IDENTITY;
     }
   }
 }
 
-LOCKSTEP_FUNCTION void store_tile(IN_GLOBAL ACC* out, u32 count, const ACC items[ITEMS]) {
-  if (count == TILE && (u64)out % sizeof(OUT_WORDS) == 0) {
+LOCKSTEP_FUNCTION void store_part(IN_GLOBAL ACC* out, u32 head, u32 count, const ACC items[ITEMS]) {
+  if (head == 0 && count == TILE && (u64)out % sizeof(OUT_WORDS) == 0) {
     IN_GLOBAL OUT_WORDS* column = (IN_GLOBAL OUT_WORDS*)out + item_index();
     LOCKSTEP_UNROLL
     for (u32 row = 0; row < ROWS; ++row) {
@@ -74,7 +82,15 @@ LOCKSTEP_FUNCTION void store_tile(IN_GLOBAL ACC* out, u32 count, const ACC items
     out += item_index() * VECTOR;
     LOCKSTEP_UNROLL
     for (u32 held = 0; held < ITEMS; ++held) {
-      if (distance_of(held) < left) out[distance_of(held)] = items[held];
+      if (distance_of(held) < left && is_behind_head(held, head))
+        out[distance_of(held)] = items[held];
     }
   }
+}
+
+LOCKSTEP_FUNCTION void load_tile(IN_GLOBAL const T* in, u32 count, ACC items[ITEMS]) {
+  load_part(in, 0, count, items);
+}
+LOCKSTEP_FUNCTION void store_tile(IN_GLOBAL ACC* out, u32 count, const ACC items[ITEMS]) {
+  store_part(out, 0, count, items);
 }

@@ -1,36 +1,92 @@
 // Scans with one read and one write of each item. A group loads its tile, publishes the total,
 // looks back for its carry, publishes its prefix and writes. While it looks back it has no loads in
 // flight, so it first prefetches a tile further on: memory stays busy, and every group's loads hit
-// the cache and finish on time. `out` must not be `in`, which a look-back may have to read again.
+// the cache and finish on time.
 //
-// The barriers are those of tile_scan.inc and look_back.inc.
+// The tiles start `head` places before the first item, where the output is aligned. `n` counts
+// those.
+//
+// Barriers: those of tile_scan.inc and look_back.inc. In place, one more orders the write of
+// `is_claimed` before its reads, and in finish_claimed one frees the scratch for the next tile.
 #include "lockstep/look_back.inc"
 #include "lockstep/tile_scan.inc"
 
+LOCKSTEP_FUNCTION void store_results(IN_GLOBAL ACC* out, u64 tile, u32 head, u64 n,
+                                     ACC items[ITEMS], u32 exclusive, ACC first_exclusive) {
+  if (exclusive != 0 && tile == 0) {
+    LOCKSTEP_UNROLL
+    for (u32 held = 0; held < VECTOR; ++held) {
+      if (item_index() * VECTOR + held == head) items[held] = first_exclusive;
+    }
+  }
+  store_part(out + tile * TILE, tile == 0 ? head : 0, items_in_tile(tile, n), items);
+}
+
+// `claimed` holds a count, and then each claimed tile with its carry.
 // Every `stall_period`-th group publishes nothing, as if it never ran. Tests use it; 0 is none.
 GROUP_KERNEL void scan_single_pass(IN_GLOBAL const T* in, u64 in_offset, IN_GLOBAL ACC* out,
-                                   u64 out_offset, u64 n, u64 first_tile, IN_GLOBAL u64* status,
-                                   u64 status_offset, ACC init, u32 exclusive, ACC first_exclusive,
-                                   u32 prefetch_tiles, u32 stall_period) {
+                                   u64 out_offset, IN_GLOBAL u64* words, u64 words_offset,
+                                   IN_GLOBAL u64* claimed, u64 claimed_offset, u64 n, u32 head,
+                                   ACC init, u32 exclusive, ACC first_exclusive, u32 epoch,
+                                   u32 prefetch_tiles, u32 stall_period, u64 first_tile) {
   GROUP_LOCAL TileScratch scratch;
   GROUP_LOCAL WindowScratch window;
-  in += in_offset;
-  status += status_offset;
+  if (IN_PLACE) allow_next_launch();
+  in += (i64)in_offset - head;
+  const Status status = {words + words_offset, epoch};
   const u64 tile = first_tile + group_index();
-  const u32 count = items_in_tile(tile, n);
   ACC items[ITEMS];
-  load_tile(in + tile * TILE, count, items);
+  load_part(in + tile * TILE, tile == 0 ? head : 0, items_in_tile(tile, n), items);
   prefetch_tile(in, tile, prefetch_tiles, n);
 
   const GroupScan scan = scan_runs(items, &scratch);
   await_previous_launch();
   const bool publishes = item_index() == 0 && (stall_period == 0 || (u32)tile % stall_period != 0);
-  if (publishes) publish(status, tile, STATE_TOTAL, scan.total);
+  u64 claims = publishes ? publish(status, tile, STATE_TOTAL, scan.total) : CLAIM;
   spread_runs(scan.before, &scratch);
-  const ACC carry = look_back(in, status, tile, init, &window, &scratch.group);
-  if (publishes) publish(status, tile, STATE_PREFIX, OP(carry, scan.total));
+  const ACC carry = look_back(in, head, status, tile, init, &window, &scratch.group);
+  if (publishes) {
+    const u64 later_claims = publish(status, tile, STATE_PREFIX, OP(carry, scan.total));
+    // A value of one word is never seen half replaced, so no later claim leads to a reread.
+    if (STATUS_WORDS > 1) claims |= later_claims;
+  }
 
   finish_tile(items, carry, exclusive != 0, &scratch);
-  if (exclusive != 0 && tile == 0 && item_index() == 0) items[0] = first_exclusive;
-  store_tile(out + out_offset + tile * TILE, count, items);
+#if IN_PLACE
+  GROUP_LOCAL u32 is_claimed;
+  if (item_index() == 0) {
+    // No group looks back at the last tile, and a lone tile's status was never cleared.
+    is_claimed = claims >= CLAIM && (tile + 1) * TILE < n ? 1 : 0;
+    if (is_claimed != 0) {
+      const u64 entry = claimed_offset + 1 + 2 * global_add64(claimed + claimed_offset, 1);
+      claimed[entry] = tile;
+      claimed[entry + 1] = ACC_TO_BITS(carry);
+    }
+  }
+  group_barrier();
+  if (is_claimed == 0)
+#endif
+    store_results(out + ((i64)out_offset - head), tile, head, n, items, exclusive, first_exclusive);
 }
+
+#if IN_PLACE
+GROUP_KERNEL void finish_claimed(IN_GLOBAL const T* in, u64 in_offset, IN_GLOBAL ACC* out,
+                                 u64 out_offset, IN_GLOBAL const u64* claimed, u64 claimed_offset,
+                                 u64 n, u32 head, u32 exclusive, ACC first_exclusive,
+                                 u64 first_group) {
+  GROUP_LOCAL TileScratch scratch;
+  await_previous_launch();
+  in += (i64)in_offset - head;
+  out += (i64)out_offset - head;
+  claimed += claimed_offset;
+  for (u64 entry = group_index(); entry < claimed[0]; entry += group_count()) {
+    const u64 tile = claimed[1 + 2 * entry];
+    ACC items[ITEMS];
+    load_part(in + tile * TILE, tile == 0 ? head : 0, TILE, items);
+    spread_runs(scan_runs(items, &scratch).before, &scratch);
+    finish_tile(items, ACC_FROM_BITS(claimed[2 + 2 * entry]), exclusive != 0, &scratch);
+    store_results(out, tile, head, n, items, exclusive, first_exclusive);
+    group_barrier();
+  }
+}
+#endif

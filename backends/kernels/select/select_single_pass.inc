@@ -10,13 +10,13 @@
 // Every `stall_period`-th group publishes nothing, as if it never ran. Tests use it; 0 is none.
 GROUP_KERNEL void select_single_pass(IN_GLOBAL const T* in, u64 in_offset, IN_GLOBAL T* out,
                                      u64 out_offset, IN_GLOBAL u64* count, u64 count_offset,
-                                     IN_GLOBAL u64* status, u64 status_offset, u64 n, u64 capacity,
+                                     IN_GLOBAL u64* words, u64 words_offset, u64 n, u64 capacity,
                                      T threshold, u32 prefetch_tiles, u32 stall_period,
                                      u64 first_group) {
   GROUP_LOCAL SelectScratch scratch;
   GROUP_LOCAL WindowScratch window;
   in += in_offset;
-  status += status_offset;
+  const Status status = {words + words_offset, 0};
   const u64 tile = first_group + group_index();
   T items[ITEMS];
   load_items(in + tile * TILE, items_in_tile(tile, n), threshold, items);
@@ -27,7 +27,7 @@ GROUP_KERNEL void select_single_pass(IN_GLOBAL const T* in, u64 in_offset, IN_GL
   const bool publishes = item_index() == 0 && (stall_period == 0 || (u32)tile % stall_period != 0);
   if (publishes) publish(status, tile, STATE_TOTAL, scan.total);
   spread_runs(scan.before, &scratch.tile);
-  const ACC carry = look_back(in, threshold, status, tile, 0, &window, &scratch.tile.group);
+  const ACC carry = look_back(in, threshold, 0, status, tile, 0, &window, &scratch.tile.group);
   if (publishes) publish(status, tile, STATE_PREFIX, carry + scan.total);
 
   if (item_index() == 0 && (tile + 1) * TILE >= n) count[count_offset] = carry + scan.total;

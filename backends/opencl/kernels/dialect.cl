@@ -29,6 +29,7 @@ LOCKSTEP_FUNCTION u32 item_index(void) {
 }
 
 LOCKSTEP_FUNCTION u32 leading_zeros(u32 word) { return clz(word); }
+LOCKSTEP_FUNCTION u32 count_ones(u32 word) { return popcount(word); }
 
 // Atomic counters. Each gives the value before.
 

@@ -160,12 +160,51 @@ LOCKSTEP_FUNCTION u32 increment_together(local u32* counters, u32 index) {
 }
 #endif
 
+// The lanes of a whole wave that hold the same byte. Its twin is radix_tile's local memory.
+#define HAS_WAVE_MATCH (USES_PTX && LOCKSTEP_SM >= 70 && WG % WAVE_WIDTH == 0)
+#if HAS_WAVE_MATCH
+typedef u32 Lanes;
+LOCKSTEP_FUNCTION u32 count_lanes(Lanes lanes) { return count_ones(lanes); }
+LOCKSTEP_FUNCTION void wave_barrier(void) { asm volatile("bar.warp.sync -1;" ::: "memory"); }
+
+// A vote for each bit is faster than match.any, unless the bytes are few.
+LOCKSTEP_FUNCTION Lanes lanes_with_same_byte(u32 byte) {
+  Lanes lanes = 0xffffffffu;
+  LOCKSTEP_UNROLL
+  for (u32 bit = 1; bit < 256; bit *= 2) {
+    asm volatile(
+        "{ .reg .pred p; .reg .b32 votes; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 votes, p, -1;"
+        "@!p not.b32 votes, votes; and.b32 %0, %0, votes; }"
+        : "+r"(lanes)
+        : "r"(byte & bit));
+  }
+  return lanes;
+}
+#endif
+
 // Atomic words between groups. Relaxed order is enough: each word carries its own status. On
-// NVIDIA, polling by read-modify-write is faster than by relaxed loads.
+// NVIDIA, polling by read-modify-write is faster than by loads, unless the tiles are few.
 
 #if LOCKSTEP_ATOMICS64
+#if USES_PTX && LOCKSTEP_SM >= 70 && POLLS_BY_LOADS
+LOCKSTEP_FUNCTION u64 load_word(global u64* word) { return *(volatile global u64*)word; }
+#else
 LOCKSTEP_FUNCTION u64 load_word(global u64* word) { return atom_add(word, (u64)0); }
+#endif
 LOCKSTEP_FUNCTION void store_word(global u64* word, u64 value) { atom_xchg(word, value); }
+// Gives the word before.
+LOCKSTEP_FUNCTION u64 exchange_word(global u64* word, u64 value) { return atom_xchg(word, value); }
+#endif
+
+// The same for 32 bits, of which a whole group polls many at once.
+#if USES_PTX
+LOCKSTEP_FUNCTION u32 load_count(global u32* word) { return *(volatile global u32*)word; }
+LOCKSTEP_FUNCTION void store_count(global u32* word, u32 value) {
+  *(volatile global u32*)word = value;
+}
+#else
+LOCKSTEP_FUNCTION u32 load_count(global u32* word) { return atomic_add(word, 0u); }
+LOCKSTEP_FUNCTION void store_count(global u32* word, u32 value) { atomic_xchg(word, value); }
 #endif
 
 // Hints that never change a result.

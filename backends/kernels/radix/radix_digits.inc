@@ -1,0 +1,24 @@
+// What the kernels of a radix sort share: a key's digits, from the least significant, and the
+// words that say what each pass does. T is unused, and ACC holds a position.
+#pragma once
+
+#define DIGITS 256
+#define PASSES (KEY_BITS / 8)
+#define TILE (WG * ITEMS)
+// The digits that one work-item looks after, from OWN_DIGITS * item_index() on.
+#define OWN_DIGITS ((DIGITS + WG - 1) / WG)
+
+LOCKSTEP_FUNCTION u32 digit_of(WORD word, u32 pass) {
+  return (u32)(word >> (8 * pass)) & (DIGITS - 1);
+}
+
+// A pass whose digit is the same in every key is left out. The others alternate between `out` and
+// `spare` so that the last writes `out`, and between the two tables of status words.
+#define STEP_RUNS 1
+#define STEP_READS_IN 2
+#define STEP_WRITES_OUT 4
+#define STEP_IS_ODD 8
+
+#define SOURCE_OF(step, in, out, spare) \
+  (((step)&STEP_READS_IN) != 0 ? (in) : ((step)&STEP_WRITES_OUT) != 0 ? (spare) : (out))
+#define TARGET_OF(step, out, spare) (((step)&STEP_WRITES_OUT) != 0 ? (out) : (spare))

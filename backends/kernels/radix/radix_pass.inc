@@ -1,0 +1,209 @@
+// One pass of a radix sort, with one read and one write of each key (Adinets and Merrill,
+// "Onesweep", 2022). A group counts its tile's digits and publishes that, orders the tile in local
+// memory, looks back for the digits' places, and writes each digit's run in one piece.
+//
+// Keys without values first take their places by plain atomics, which is fastest, but keeps ties in
+// order only if the device serves a wave's lanes in order. None promises that. The earlier passes
+// left the tile sorted on its lower digits, so the stores check for just that, and a tile that
+// fails is put right and stored again.
+//
+// Barriers: one after each of the zeros, the counts and the cursors; those of radix_tile.inc and
+// radix_look_back.inc; and one whenever the stage passes from readers to writers.
+#include "lockstep/radix_count.inc"
+#include "lockstep/radix_few.inc"
+#include "lockstep/radix_look_back.inc"
+
+#define TRUSTS_ATOMICS (HAS_WAVE_MATCH && !HAS_VALUES && (LOCKSTEP_SM > 0 || LOCKSTEP_SIMULATOR))
+// Lanes queue for a cursor that they share, so voting is faster where a team has this many ties.
+#define CROWDED (ITEMS + 8)
+
+typedef struct PassScratch {
+  STAGED stage[TILE];
+  Cursors cursors;
+  // What a place in the stage needs added to be one in the output, by its key's digit.
+  ACC shifts[DIGITS];
+  GroupScratch group;
+  u32 silent;
+  u32 is_crowded;
+  u32 is_unsorted;
+} PassScratch;
+
+// Whether two neighbours in the stage are out of order on this pass's digit and those below.
+LOCKSTEP_FUNCTION bool descends(WORD first, WORD second, u32 pass) {
+  return (WORD)(first << (KEY_BITS - 8 - 8 * pass)) > (WORD)(second << (KEY_BITS - 8 - 8 * pass));
+}
+
+// Some steps of an odd-even transposition sort. It is rare, and has only ties to reorder.
+LOCKSTEP_FUNCTION void mend_stage(IN_LOCAL WORD* stage, u32 pass) {
+#pragma unroll 1
+  for (u32 step = 0; step < 16; ++step) {
+#pragma unroll 1
+    for (u32 at = 2 * item_index() + step % 2; at + 1 < TILE; at += 2 * WG) {
+      const WORD first = stage[at];
+      const WORD second = stage[at + 1];
+      if (!descends(first, second, pass)) continue;
+      stage[at] = second;
+      stage[at + 1] = first;
+    }
+    group_barrier();
+  }
+}
+
+// A launch has fewer than 2^30 keys, so that a status word can count them. Its last tile leaves the
+// digits' starts for the next launch, and `portion` says which of their two rows is this one's.
+GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* out, u64 out_offset,
+                            IN_GLOBAL K* spare, u64 spare_offset, IN_GLOBAL const V* values_in,
+                            u64 values_in_offset, IN_GLOBAL V* values_out, u64 values_out_offset,
+                            IN_GLOBAL V* spare_values, u64 spare_values_offset,
+                            IN_GLOBAL ACC* starts, u64 starts_offset, IN_GLOBAL u32* words,
+                            u64 words_offset, u64 n, u32 pass, u32 portion, u64 first_tile,
+                            u64 first_group) {
+  GROUP_LOCAL PassScratch scratch;
+  IN_LOCAL WORD* stage = (IN_LOCAL WORD*)scratch.stage;
+  allow_next_launch();
+  clear_cursors(&scratch.cursors);
+  if (item_index() == 0) scratch.silent = scratch.is_crowded = scratch.is_unsorted = 0;
+  await_previous_launch();
+  // The steps come first, and then the two tables of status words.
+  const u32 step = words[words_offset + pass];
+  if ((step & STEP_RUNS) == 0) return;
+  const u64 tile = first_tile + group_index();
+  const u32 count = (u32)min(n - tile * TILE, (u64)TILE);
+  IN_GLOBAL const K* from = SOURCE_OF(step, in + in_offset, out + out_offset, spare + spare_offset);
+  WORD held_words[ITEMS];
+  load_words(from + tile * TILE, count, held_words);
+  group_barrier();
+  LOCKSTEP_UNROLL
+  for (u32 held = 0; held < ITEMS; ++held)
+    local_increment(cursor_for(digit_of(held_words[held], pass), &scratch.cursors));
+  group_barrier();
+
+  const u64 table = (n + TILE - 1) / TILE * DIGITS;
+  IN_GLOBAL u32* status = words + words_offset + DIGITS + first_tile * DIGITS;
+  IN_GLOBAL u32* next_status = status + ((step & STEP_IS_ODD) != 0 ? 0 : table);
+  status += (step & STEP_IS_ODD) != 0 ? table : 0;
+  starts += starts_offset + 2 * pass * DIGITS;
+  const u32 first_digit = item_index() * OWN_DIGITS;
+  u32 totals[OWN_DIGITS];
+  u32 sum = 0;
+  u32 largest_share = 0;
+  for (u32 own = 0; own < OWN_DIGITS && first_digit + own < DIGITS; ++own) {
+    const u64 word = (u64)group_index() * DIGITS + first_digit + own;
+    sum += totals[own] = total_of_digit(first_digit + own, &scratch.cursors, &largest_share);
+    store_count(status + word, HAS_TOTAL | totals[own]);
+    next_status[word] = 0;
+  }
+  if (TRUSTS_ATOMICS && largest_share > CROWDED) local_max(&scratch.is_crowded, 1);
+  u32 place = (u32)group_scan(sum, &scratch.group).before;
+  ACC shifts[OWN_DIGITS];
+  Walk walks[OWN_DIGITS];
+  for (u32 own = 0; own < OWN_DIGITS && first_digit + own < DIGITS; ++own) {
+    start_cursors(first_digit + own, place, &scratch.cursors);
+    shifts[own] = starts[portion % 2 * DIGITS + first_digit + own] - place;
+    place += totals[own];
+    walks[own].end = group_index();
+    walks[own].sum = 0;
+  }
+  group_barrier();
+
+#if HAS_VALUES
+  u32 places[ITEMS];
+#endif
+  // Padding must stay behind the keys that equal it in this digit.
+  if (TRUSTS_ATOMICS && count == TILE && scratch.is_crowded == 0) {
+    LOCKSTEP_UNROLL
+    for (u32 held = 0; held < ITEMS; ++held)
+      stage[local_increment(cursor_for(digit_of(held_words[held], pass), &scratch.cursors))] =
+          held_words[held];
+  } else {
+    UNROLL_IF_CHEAP
+    for (u32 held = 0; held < ITEMS; ++held) {
+      const u32 taken = take_place(digit_of(held_words[held], pass), &scratch.cursors);
+      stage[taken] = held_words[held];
+#if HAS_VALUES
+      places[held] = taken;
+#endif
+    }
+  }
+#if HAS_VALUES
+  IN_GLOBAL const V* values_from =
+      SOURCE_OF(step, values_in + values_in_offset, values_out + values_out_offset,
+                spare_values + spare_values_offset) +
+      tile * TILE + first_held();
+  V values[ITEMS];
+  LOCKSTEP_UNROLL
+  for (u32 held = 0; held < ITEMS; ++held)
+    values[held] = first_held() + held * team_size() < count ? values_from[held * team_size()] : 0;
+#endif
+
+  for (u32 patience = PATIENCE;; patience = 1) {
+    for (u32 own = 0; own < OWN_DIGITS && first_digit + own < DIGITS; ++own) {
+      const u32 digit = first_digit + own;
+      walks[own] = walk_back(walks[own], status + digit, patience);
+      if (walks[own].end > 0) {
+        local_max(&scratch.silent, walks[own].end);
+        continue;
+      }
+      const u32 prefix = walks[own].sum + totals[own];
+      store_count(status + (u64)group_index() * DIGITS + digit, HAS_PREFIX | prefix);
+      scratch.shifts[digit] = shifts[own] + walks[own].sum;
+      if (group_index() + 1 == group_count())
+        starts[(portion + 1) % 2 * DIGITS + digit] = starts[portion % 2 * DIGITS + digit] + prefix;
+    }
+    group_barrier();
+    const u32 silent = scratch.silent;
+    if (silent == 0) break;
+    recount(from + (first_tile + silent - 1) * TILE, TILE, pass, scratch.cursors.places);
+    if (item_index() == 0) scratch.silent = 0;
+    for (u32 own = 0; own < OWN_DIGITS && first_digit + own < DIGITS; ++own) {
+      if (walks[own].end != silent) continue;
+      walks[own].sum += scratch.cursors.places[first_digit + own];
+      --walks[own].end;
+    }
+    group_barrier();
+  }
+
+  IN_GLOBAL K* to = TARGET_OF(step, out + out_offset, spare + spare_offset);
+#if HAS_VALUES
+  u32 digits[(ITEMS + 3) / 4];
+  LOCKSTEP_UNROLL
+  for (u32 held = 0; held < ITEMS; ++held) {
+    const u32 at = held * WG + item_index();
+    const u32 digit = digit_of(stage[at], pass);
+    digits[held / 4] = (held % 4 == 0 ? 0 : digits[held / 4]) | digit << (held % 4 * 8);
+    if (at < count) to[(ACC)(scratch.shifts[digit] + at)] = FROM_WORD(stage[at]);
+  }
+  group_barrier();
+  IN_LOCAL V* staged_values = (IN_LOCAL V*)scratch.stage;
+  LOCKSTEP_UNROLL
+  for (u32 held = 0; held < ITEMS; ++held) staged_values[places[held]] = values[held];
+  group_barrier();
+  IN_GLOBAL V* values_to =
+      TARGET_OF(step, values_out + values_out_offset, spare_values + spare_values_offset);
+  LOCKSTEP_UNROLL
+  for (u32 held = 0; held < ITEMS; ++held) {
+    const u32 at = held * WG + item_index();
+    if (at < count)
+      values_to[(ACC)(scratch.shifts[digits[held / 4] >> (held % 4 * 8) & 255] + at)] =
+          staged_values[at];
+  }
+#else
+  // The first pass has no lower digits to keep in order.
+  const bool is_checked = TRUSTS_ATOMICS && (step & STEP_READS_IN) == 0;
+  for (u32 round = 1;; ++round) {
+    bool is_unsorted = false;
+#pragma unroll 8
+    for (u32 at = item_index(); at < count; at += WG) {
+      const WORD word = stage[at];
+      if (is_checked) is_unsorted |= descends(stage[at - min(at, 1u)], word, pass);
+      to[(ACC)(scratch.shifts[digit_of(word, pass)] + at)] = FROM_WORD(word);
+    }
+    if (!is_checked) break;
+    if (is_unsorted) local_max(&scratch.is_unsorted, round);
+    group_barrier();
+    if (scratch.is_unsorted < round) break;
+    mend_stage(stage, pass);
+  }
+#endif
+  end_with_early_return();
+}

@@ -1,0 +1,172 @@
+#include "primitives/detail/radix_sort.hpp"
+
+#include <fmt/format.h>
+
+#include "primitives/detail/kernel_parameters.hpp"
+#include "primitives/detail/key_order.hpp"
+#include "primitives/detail/look_back.hpp"
+#include "primitives/detail/runs.hpp"
+#include "primitives/tuning/default_shapes.hpp"
+#include "primitives/tuning/tuning.hpp"
+
+namespace lockstep {
+namespace {
+
+const DefaultShapes radix_defaults("radix", {
+                                                {Family::hopper, 1 << 20, "radix", 256, 64},
+                                                {Family::hopper, 16 << 20, "radix", 256, 96},
+                                                {Family::hopper, any_size, "radix", 256, 144},
+                                                {Family::gpu, any_size, "radix", 256, 48},
+                                                {Family::cpu, any_size, "runs", 1, 32},
+                                                {Family::checker, any_size, "radix", 64, 32},
+                                            });
+const DefaultShapes radix_pairs_defaults("radix_pairs",
+                                         {
+                                             {Family::hopper, 2 << 20, "radix", 256, 32},
+                                             {Family::hopper, any_size, "radix", 256, 96},
+                                             {Family::gpu, any_size, "radix", 256, 48},
+                                             {Family::cpu, any_size, "runs", 1, 32},
+                                             {Family::checker, any_size, "radix", 64, 32},
+                                         });
+
+constexpr u64 digits = 256;
+constexpr u64 few_per_group = 8;
+
+/// Up to this many keys, comparing each with every other beats a launch for each pass.
+u64 few_keys_on(const DeviceInfo& device) { return device.kind == DeviceKind::gpu ? 6144 : 64; }
+
+/// As HAS_WAVE_MATCH in the kernels.
+bool votes_by_wave(const Shape& shape, const DeviceInfo& device) {
+  const bool has_ballots = device.language == Language::hip || device.nvidia_capability() >= 70;
+  return shape.path == Path::native && has_ballots && shape.wg.x % device.wave_width == 0;
+}
+
+}  // namespace
+
+struct RadixSort::Tables {
+  Buffer spare;
+  Buffer spare_values;
+  Buffer counts;  ///< of each pass's digits, or with `runs` of each run's
+  Buffer starts = {};
+  Buffer words = {};  ///< a row for the passes' steps, and two tables of status words
+};
+
+RadixSort::RadixSort(Device& device, const Options& options)
+    : device_(device),
+      options_(options),
+      position_(options.most_items > ~u32{0} ? ElementType::u64 : ElementType::u32),
+      passes_(static_cast<u32>(size_of(options.type))) {
+  const DeviceInfo& info = device.info();
+  const ElementType value = unsigned_type(options.values ? size_of(*options.values) : 4);
+  const ElementType staged = unsigned_type(std::max(size_of(options.type), size_of(value)));
+  const auto local_bytes = [&](const Shape& shape) -> u64 {
+    if (shape.algo == "runs") return 0;
+    const u64 cursor_rows =
+        votes_by_wave(shape, info) ? shape.wg.x / info.wave_width : 2 * ceil_div(shape.wg.x, 32);
+    const u64 pass_bytes = shape.tile() * size_of(staged) +
+                           digits * (cursor_rows * sizeof(u32) + size_of(position_)) +
+                           group_scratch_bytes(shape, info, position_) + 32;
+    return std::max(pass_bytes, passes_ * digits * sizeof(u32));
+  };
+  const TuningKey key{options.values ? "radix_pairs" : "radix", size_of(staged), options.most_items,
+                      options.values ? "" : "bucket_sort", options.type};
+  shape_ = resolve_shape(device, key, options.shape, algorithms, local_bytes);
+  const bool is_by_runs = shape_.algo == "runs";
+  if (!is_by_runs && position_ == ElementType::u64)
+    info.require(feature::atomics64, "algo=radix from 2^32 items");
+
+  ProgramSource source{
+      key_parameters(options.type,
+                     options.is_descending ? KeyOrder::descending : KeyOrder::ascending) +
+          algebra_parameters({position_, position_}) + shape_parameters(shape_) +
+          look_back_parameters(shape_, info) +
+          fmt::format("typedef {} V;\ntypedef {} STAGED;\n#define HAS_VALUES {:d}\n#define "
+                      "FEW_PER_GROUP {}\n",
+                      name_of(value), name_of(staged), options.values.has_value(), few_per_group),
+      {is_by_runs ? "radix_runs" : "radix_pass"},
+      {},
+      "",
+      shape_.wg.x};
+  const auto program = device.build(source);
+  count_ = program->kernel(is_by_runs ? "count_run_digits" : "count_digits");
+  plan_ = program->kernel(is_by_runs ? "place_run_digits" : "plan_passes");
+  pass_ = program->kernel(is_by_runs ? "deal_run" : "sort_pass");
+  if (is_by_runs) return;
+  clear_ = program->kernel("clear_counts");
+  place_few_ = program->kernel("place_few");
+}
+
+RadixSort::Tables RadixSort::lay_out(u64 n, ScratchLayout& scratch) const {
+  // Whole cache lines, so that what follows is aligned too.
+  const auto take = [&](ElementType type, u64 count) {
+    return scratch.take(type, ceil_div(count, 32) * 32).slice(0, count);
+  };
+  Tables tables{
+      take(options_.type, n),
+      take(options_.values.value_or(options_.type), options_.values ? n : 0),
+      take(position_, digits * (clear_ ? passes_ : Runs::most_totals(device_.info(), shape_, n)))};
+  if (!clear_) return tables;
+  tables.starts = take(position_, 2 * digits * passes_);
+  tables.words = take(ElementType::u32, digits * (1 + 2 * ceil_div(n, shape_.tile())));
+  return tables;
+}
+
+u64 RadixSort::scratch_bytes(u64 n) const {
+  ScratchLayout scratch;
+  static_cast<void>(lay_out(n, scratch));
+  return scratch.bytes_to_ask();
+}
+
+void RadixSort::enqueue(const PairBuffers& buffers, const Buffer& scratch) {
+  const u64 n = buffers.in.count;
+  ScratchLayout layout(device_, scratch, scratch_bytes(n));
+  const Tables tables = lay_out(n, layout);
+  if (n == 0) return;
+  if (!clear_) return enqueue_runs(buffers, tables);
+  if (n > few_keys_on(device_.info())) return enqueue_passes(buffers, tables);
+  launch_groups(device_, *place_few_, ceil_div(n, few_per_group), shape_.wg,
+                {buffers.in, buffers.out, buffers.values_in, buffers.values_out},
+                {static_cast<u32>(n)});
+}
+
+void RadixSort::enqueue_passes(const PairBuffers& buffers, const Tables& tables) {
+  const u64 n = buffers.in.count;
+  const u64 tiles = ceil_div(n, shape_.tile());
+  const u64 most_groups = std::max<u64>(1, device_.max_groups(shape_.wg.x));
+  const bool overlaps = shape_.path == Path::native;
+  const Buffer first_status = tables.words.slice(digits, digits * tiles);
+  launch_groups(device_, *clear_, 1, shape_.wg, {tables.counts}, {});
+  const u64 counting_groups = std::min({tiles, most_groups, 4 * device_.info().compute_units});
+  launch_groups(device_, *count_, counting_groups, shape_.wg,
+                {buffers.in, tables.counts, first_status}, {n}, overlaps);
+  launch_groups(device_, *plan_, passes_, shape_.wg,
+                {buffers.in, tables.counts, tables.starts, tables.words}, {n}, overlaps);
+  const u64 portion = std::min(most_groups, ((u64{1} << 30U) - 1) / shape_.tile());
+  for (u32 pass = 0; pass < passes_; ++pass) {
+    for (u64 first = 0; first < tiles; first += portion) {
+      launch_groups(device_, *pass_, std::min(portion, tiles - first), shape_.wg,
+                    {buffers.in, buffers.out, tables.spare, buffers.values_in, buffers.values_out,
+                     tables.spare_values, tables.starts, tables.words},
+                    {n, pass, static_cast<u32>(first / portion), first}, overlaps);
+    }
+  }
+}
+
+void RadixSort::enqueue_runs(const PairBuffers& buffers, const Tables& tables) {
+  const u64 n = buffers.in.count;
+  const Runs runs(device_.info(), shape_, n);
+  std::pair from(buffers.in, buffers.values_in);
+  for (u32 pass = 0; pass < passes_; ++pass) {
+    const auto to = pass % 2 == 0 ? std::pair(tables.spare, tables.spare_values)
+                                  : std::pair(buffers.out, buffers.values_out);
+    launch_groups(device_, *count_, runs.groups, shape_.wg, {from.first, tables.counts},
+                  {n, runs.length, pass});
+    launch_groups(device_, *plan_, 1, shape_.wg, {tables.counts}, {runs.count});
+    launch_groups(device_, *pass_, runs.groups, shape_.wg,
+                  {from.first, to.first, from.second, to.second, tables.counts},
+                  {n, runs.length, pass});
+    from = to;
+  }
+}
+
+}  // namespace lockstep

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "primitives/detail/scratch_layout.hpp"
+
+namespace lockstep {
+
+/// A stable sort by 8-bit digits, from the least significant. It never waits on the queue.
+class RadixSort {
+ public:
+  static constexpr std::array<std::string_view, 2> algorithms = {"radix", "runs"};
+  struct Options {
+    ElementType type;
+    std::optional<ElementType> values;
+    bool is_descending;
+    u64 most_items;
+    ShapeRequest shape;
+  };
+
+  RadixSort(Device& device, const Options& options);
+
+  [[nodiscard]] u64 scratch_bytes(u64 n) const;
+  void enqueue(const PairBuffers& buffers, const Buffer& scratch);
+
+  [[nodiscard]] const Shape& shape() const { return shape_; }
+
+ private:
+  struct Tables;
+
+  [[nodiscard]] Tables lay_out(u64 n, ScratchLayout& scratch) const;
+  void enqueue_passes(const PairBuffers& buffers, const Tables& tables);
+  void enqueue_runs(const PairBuffers& buffers, const Tables& tables);
+
+  Device& device_;
+  Options options_;
+  ElementType position_;
+  u32 passes_;
+  Shape shape_;
+  // `runs` has only the middle three.
+  std::unique_ptr<Kernel> clear_;
+  std::unique_ptr<Kernel> count_;
+  std::unique_ptr<Kernel> plan_;
+  std::unique_ptr<Kernel> pass_;
+  std::unique_ptr<Kernel> place_few_;
+};
+
+}  // namespace lockstep
