@@ -28,7 +28,8 @@ int list_command(const std::string& suite_name, const std::string& template_lang
 /// `has_report` becomes true once the output folder's report is this run's.
 int sweep_command(const RunRequest& request, bool is_dry, bool& has_report);
 int check_command(const CheckRequest& request, const RunRequest& run);
-int apply_command(RunRequest request, const std::string& output);
+int apply_command(RunRequest request, const std::string& output,
+                  const std::vector<std::string>& primary);
 int tune_command(const RunRequest& request, const TuneOptions& options);
 int compare_command(const CompareRequest& request);
 int report_command(const std::vector<std::string>& paths, const std::string& format,

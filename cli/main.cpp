@@ -31,6 +31,7 @@ struct Arguments {
   TuneOptions tune;
   CheckRequest check;
   std::string source;
+  std::vector<std::string> primary;
 };
 
 /// Repeatable, with one value each time, so that a suite's name may follow.
@@ -98,6 +99,17 @@ void add_apply(CLI::App& command, Arguments& arguments) {
   add_text(command, "-d,--device", arguments.device, "DEVICE", "By default a GPU, if there is one");
   add_list(command, "-a,--axis", run.axes, "AXIS=VALUE", "Such as op=max or type=f32");
   add_text(command, "--column", run.worker.column, "NAME", "A name, or a number from 0");
+  Companions& beside = run.worker.companions;
+  auto* values =
+      add_text(command, "--values", beside.values, "FILE", "One for each key, which moves with it");
+  add_text(command, "--values-column", beside.values_column, "NAME", "Their column")->needs(values);
+  values->needs(add_text(command, "--values-output", beside.values_output, "FILE",
+                         "The moved values; without --values, the positions from 0"));
+  add_text(command, "--offsets", beside.offsets, "FILE",
+           "Where each segment to sort begins, and the last ends");
+  add_list(command, "--primary", arguments.primary, "N",
+           "For direction=inverse: each buffer's primary index")
+      ->delimiter(',');
 }
 
 void add_compare(CLI::App& command, CompareRequest& request) {
@@ -210,7 +222,7 @@ int dispatch(int count, char** words) {
   if (!*apply) throw UsageError("name a command\n" + app.help());
   request.suites = {arguments.suite};
   if (!arguments.device.empty()) request.devices = {arguments.device};
-  return apply_command(request, arguments.output);
+  return apply_command(request, arguments.output, arguments.primary);
 }
 
 int complain(const std::exception& error, int status) {

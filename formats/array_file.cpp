@@ -10,15 +10,6 @@
 namespace lockstep {
 namespace {
 
-enum class Format : u8 { npy, text, raw };
-
-Format format_of(const fs::path& path) {
-  const std::string extension = lower_case(path.extension().string());
-  if (extension == ".npy") return Format::npy;
-  return extension == ".csv" || extension == ".tsv" || extension == ".txt" ? Format::text
-                                                                           : Format::raw;
-}
-
 HostArray converted(const HostArray& items, ElementType type) {
   if (type == items.type()) return items;
   HostArray result(type, items.size());
@@ -79,17 +70,25 @@ HostArray from_raw(std::string_view bytes, const std::string& column, ElementTyp
 
 }  // namespace
 
+ArrayFormat format_of(const fs::path& path) {
+  const std::string extension = lower_case(path.extension().string());
+  if (extension == ".npy") return ArrayFormat::npy;
+  return extension == ".csv" || extension == ".tsv" || extension == ".txt" ? ArrayFormat::text
+                                                                           : ArrayFormat::raw;
+}
+
 LoadedArray load_array(const fs::path& path, const std::string& column,
                        std::optional<ElementType> type, bool is_raw) {
   std::error_code unknown_size;
   if (fs::file_size(path, unknown_size) > host_memory_bytes() / 2 && !unknown_size) {
     throw UsageError(path.string() + ": larger than half of this machine's memory");
   }
-  const Format format = is_raw ? Format::raw : format_of(path);
-  const std::string contents = format == Format::text ? read_text_file(path) : read_file(path);
+  const ArrayFormat format = is_raw ? ArrayFormat::raw : format_of(path);
+  const std::string contents = format == ArrayFormat::text ? read_text_file(path) : read_file(path);
   try {
-    if (format == Format::text) return from_text(contents, column, type);
-    if (format == Format::raw) return {from_raw(contents, column, type.value_or(ElementType::u8))};
+    if (format == ArrayFormat::text) return from_text(contents, column, type);
+    if (format == ArrayFormat::raw)
+      return {from_raw(contents, column, type.value_or(ElementType::u8))};
     const HostArray items = parse_npy(contents, column);
     return {converted(items, type.value_or(items.type()))};
   } catch (const UsageError& error) {
@@ -98,10 +97,10 @@ LoadedArray load_array(const fs::path& path, const std::string& column,
 }
 
 void save_array(const fs::path& path, const HostArray& items) {
-  const Format format = format_of(path);
+  const ArrayFormat format = format_of(path);
   AtomicFile file(path);
-  if (format == Format::npy) file.write(npy_header(items.type(), items.size()));
-  if (format == Format::text) {
+  if (format == ArrayFormat::npy) file.write(npy_header(items.type(), items.size()));
+  if (format == ArrayFormat::text) {
     for (u64 index = 0; index < items.size(); ++index) file.write(items.at(index).text() + "\n");
   } else {
     file.write(as_text(items.bytes()));

@@ -10,6 +10,9 @@
 
 namespace lockstep {
 
+enum class ArrayFormat : u8 { npy, text, raw };
+ArrayFormat format_of(const fs::path& path);
+
 struct LoadedArray {
   HostArray items;
   std::vector<std::string> warnings = {};

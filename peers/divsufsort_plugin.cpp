@@ -26,10 +26,11 @@ uint64_t usable_cores() {
 class Transform : public Operation {
  public:
   explicit Transform(const Request& request)
-      : n_(std::stoull(request.axes.at("n"))),
+      : is_inverse_(request.axes.at("direction") == "inverse"),
+        n_(std::stoull(request.axes.at("n"))),
         lead_(std::stoull(request.axes.at("lead"))),
-        stride_(count_or(request, "stride", lead_ + n_)),
-        out_stride_(count_or(request, "out_stride", n_ + 1)),
+        stride_(count_or(request, "stride", lead_ + n_ + (is_inverse_ ? 1 : 0))),
+        out_stride_(count_or(request, "out_stride", n_ + (is_inverse_ ? 0 : 1))),
         threads_(std::clamp<uint64_t>(count_or(request, "batch", 1), 1, usable_cores())) {}
 
   /// A suffix array for each thread, so that none is allocated inside a sample.
@@ -64,6 +65,15 @@ class Transform : public Operation {
     const sauchar_t* in =
         arguments.buffers.at("in").pointer<sauchar_t>() + buffer * stride_ + lead_;
     sauchar_t* out = arguments.buffers.at("out").pointer<sauchar_t>() + buffer * out_stride_;
+    if (is_inverse_) {
+      const auto primary =
+          static_cast<saidx_t>(arguments.buffers.at("primary").pointer<uint32_t>()[buffer]);
+      // The library takes no sentinel, and can work in place.
+      std::copy(in + primary + 1, in + size + 1, std::copy(in, in + primary, out));
+      if (inverse_bw_transform(out, out, suffixes, size, primary) != 0)
+        throw std::runtime_error("inverse_bw_transform failed");
+      return;
+    }
     const saidx_t primary = divbwt(in, out, suffixes, size);
     if (primary < 0) throw std::runtime_error("divbwt failed");
     // The library leaves the sentinel out.
@@ -72,6 +82,7 @@ class Transform : public Operation {
     arguments.buffers.at("primary").pointer<uint32_t>()[buffer] = static_cast<uint32_t>(primary);
   }
 
+  bool is_inverse_;
   uint64_t n_;
   uint64_t lead_;
   uint64_t stride_;
@@ -82,7 +93,7 @@ class Transform : public Operation {
 class DivsufsortPlugin : public Plugin {
  public:
   [[nodiscard]] std::string name() const override { return "divsufsort"; }
-  [[nodiscard]] std::vector<Offer> offers() const override { return {{"bwt", {}}}; }
+  [[nodiscard]] std::vector<Offer> offers() const override { return {{"bwt", {"direction"}}}; }
 
   [[nodiscard]] std::string out_of_scope(const Request& request) const override {
     return request.backend == "cpu" ? "" : "libdivsufsort runs on the host, as -d cpu";

@@ -38,7 +38,7 @@ else
   release = run_command(nvcc, '--version', check: false).stdout().strip().split('\n')[-1].underscorify()
   objects = []
   foreach stem : ['cub_plugin', 'cub_wg_reduce', 'cub_reduce', 'cub_scan', 'cub_block_sort',
-                  'cub_buckets', 'cub_select']
+                  'cub_buckets', 'cub_pairs_segments', 'cub_select']
     objects += custom_target(stem,
       input: 'cub' / stem + '.cu', output: stem + '.o', depfile: stem + '.d',
       command: step + ['-c', '-O3', '-std=c++17', '-arch=sm_' + cuda_arch, '-DNDEBUG',

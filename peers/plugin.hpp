@@ -58,7 +58,8 @@ class Operation {
 
 struct Offer {
   std::string suite;
-  /// Those of wg, items, algo and path that it obeys. The others stay `auto` in its cases.
+  /// Those of wg, items, algo and path that it obeys. The others stay `auto` in its cases. It
+  /// also names here the opt-in axes that it takes, such as `values`, `segment` or `direction`.
   std::vector<std::string> shape_axes;
 };
 

@@ -28,14 +28,7 @@ Algebra sum_and_maximum() {
 }
 
 Shape shape_for(Device& device, const Bwt::Options& options) {
-  if (options.largest_buffer > Bwt::most_bytes) {
-    throw UsageError(fmt::format("bwt takes buffers of up to {} bytes, not {}", Bwt::most_bytes,
-                                 options.largest_buffer));
-  }
-  if (options.shape.items > Bwt::most_items) {
-    throw UsageError(fmt::format("bwt takes at most {} items", Bwt::most_items));
-  }
-  require_one_dimension("bwt", options.shape);
+  Bwt::require_sound(options);
   Shape shape = resolve_shape(device,
                               {"bwt", size_of(sort_word),
                                saturating_multiply(options.largest_buffer, options.batch), "bwt"},
@@ -47,6 +40,25 @@ Shape shape_for(Device& device, const Bwt::Options& options) {
 }
 
 }  // namespace
+
+void Bwt::require_sound(const Options& options) {
+  if (options.largest_buffer > most_bytes) {
+    throw UsageError(fmt::format("bwt takes buffers of up to {} bytes, not {}", most_bytes,
+                                 options.largest_buffer));
+  }
+  if (options.shape.items > most_items) {
+    throw UsageError(fmt::format("bwt takes at most {} items", most_items));
+  }
+  require_one_dimension("bwt", options.shape);
+}
+
+Bwt::Batch Bwt::Batch::part(u64 first, u64 count) const {
+  const auto from = [](const Buffer& bytes, u64 begin) {
+    return bytes.slice(begin, bytes.count - begin);
+  };
+  return {from(in, first * stride),      stride,     sizes.slice(first, count),
+          from(out, first * out_stride), out_stride, primary.slice(first, count)};
+}
 
 struct Bwt::Tables {
   Buffer words;
@@ -142,25 +154,17 @@ void Bwt::enqueue(const Batch& batch, const Buffer& scratch) {
   ScratchLayout layout(device_, scratch, scratch_bytes());
   const Tables tables = lay_out(layout);
   for (u64 done = 0; done < buffers;) {
-    const auto rest = [&](const Buffer& buffer, u64 stride) {
-      return buffer.slice(done * stride, buffer.count - done * stride);
-    };
-    launch_groups(device_, *plan_chunk_, 1, shape_.wg,
-                  {rest(batch.sizes, 1), tables.starts, tables.ranges, tables.chunk},
-                  {static_cast<u32>(std::min(buffers - done, tables.starts.count - 1)),
-                   static_cast<u32>(capacity_), static_cast<u32>(most)});
+    launch_groups(
+        device_, *plan_chunk_, 1, shape_.wg,
+        {batch.sizes.slice(done, buffers - done), tables.starts, tables.ranges, tables.chunk},
+        {static_cast<u32>(std::min(buffers - done, tables.starts.count - 1)),
+         static_cast<u32>(capacity_), static_cast<u32>(most)});
     const auto chunk = read_value<Chunk>(device_, tables.chunk);
     if (chunk.largest > most) {
       throw UsageError(
           fmt::format("a buffer is larger than the {} bytes that this batch has room for", most));
     }
-    transform({rest(batch.in, batch.stride),
-               batch.stride,
-               {},
-               rest(batch.out, batch.out_stride),
-               batch.out_stride,
-               rest(batch.primary, 1)},
-              chunk, tables);
+    transform(batch.part(done, chunk.buffers), chunk, tables);
     done += chunk.buffers;
   }
 }

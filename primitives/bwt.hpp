@@ -33,7 +33,13 @@ class Bwt {
     Buffer out;
     u64 out_stride;
     Buffer primary;
+
+    /// `count` of the buffers, from `first` on.
+    [[nodiscard]] Batch part(u64 first, u64 count) const;
   };
+
+  /// Throws a UsageError for options that no device takes.
+  static void require_sound(const Options& options);
 
   Bwt(Device& device, const Options& options);
 

@@ -59,22 +59,28 @@ u32 bwt(std::span<const u8> in, std::span<u8> out) {
   return ranks[0];
 }
 
-bool inverts_to(std::span<const u8> out, u64 primary, std::span<const u8> in) {
-  if (out.size() != in.size() + 1 || primary >= out.size() || out[primary] != 0) return false;
-  // The k-th occurrence of a byte in `out` begins the k-th suffix that starts with that byte.
+bool inverse_bwt(std::span<const u8> in, u64 primary, std::span<u8> out) {
+  if (in.size() != out.size() + 1 || primary >= in.size() || in[primary] != 0) return false;
+  // The k-th occurrence of a byte in `in` begins the k-th suffix that starts with that byte.
   std::array<u32, 256> next_row{};
-  for (const u8 byte : out) ++next_row[byte];
+  for (const u8 byte : in) ++next_row[byte];
   --next_row[0];
   std::exclusive_scan(next_row.begin(), next_row.end(), next_row.begin(), 1U);
-  std::vector<u32> row_of_longer(out.size());
-  for (size_t row = 0; row < out.size(); ++row) {
-    if (row != primary) row_of_longer[row] = next_row[out[row]]++;
+  std::vector<u32> row_of_longer(in.size());
+  for (size_t row = 0; row < in.size(); ++row) {
+    if (row != primary) row_of_longer[row] = next_row[in[row]]++;
   }
   u32 row = 0;
-  for (size_t left = in.size(); left > 0; --left, row = row_of_longer[row]) {
-    if (row == primary || out[row] != in[left - 1]) return false;
+  for (size_t left = out.size(); left > 0; --left, row = row_of_longer[row]) {
+    if (row == primary) return false;
+    out[left - 1] = in[row];
   }
   return row == primary;
+}
+
+bool inverts_to(std::span<const u8> out, u64 primary, std::span<const u8> in) {
+  std::vector<u8> undone(in.size());
+  return inverse_bwt(out, primary, undone) && std::ranges::equal(undone, in);
 }
 
 }  // namespace lockstep::reference

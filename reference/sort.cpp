@@ -22,6 +22,21 @@ void block_sort(SortOrder order, u64 tile, const HostArray& in, const HostArray&
   }
 }
 
+void segmented_sort(SortOrder order, const HostArray& offsets, const HostArray& in,
+                    const HostArray& out, const HostArray& values_in, const HostArray& values_out) {
+  const auto sort_part = [&](u64 begin, u64 end, u64 tile) {
+    const auto part = [&](const HostArray& all) {
+      return all.size() == 0 ? all : all.slice(begin, end - begin);
+    };
+    block_sort(order, tile, part(in), part(out), part(values_in), part(values_out));
+  };
+  const auto bounds = offsets.as<u64>();
+  sort_part(0, bounds.front(), 1);
+  for (size_t next = 1; next < bounds.size(); ++next)
+    sort_part(bounds[next - 1], bounds[next], in.size());
+  sort_part(bounds.back(), in.size(), 1);
+}
+
 void sort(const HostArray& in, const HostArray& out) {
   block_sort(SortOrder::ascending, in.size(), in, out);
 }

@@ -38,6 +38,13 @@ class SortRank {
 void block_sort(SortOrder order, u64 tile, const HostArray& in, const HostArray& out,
                 const HostArray& values_in = {}, const HostArray& values_out = {});
 
+/// Likewise for each segment, from one u64 of `offsets` up to the next. Keys in none are copied.
+///
+///     offsets [0 3 3 5]: [4 1 3 9 7 2] gives [1 3 4 7 9 2].
+void segmented_sort(SortOrder order, const HostArray& offsets, const HostArray& in,
+                    const HostArray& out, const HostArray& values_in = {},
+                    const HostArray& values_out = {});
+
 /// All of `in`, ascending.
 void sort(const HostArray& in, const HostArray& out);
 

@@ -11,6 +11,7 @@ runner_sources = files(
   'failures/explain.cpp',
   'failures/shrink.cpp',
   'plan/admission.cpp',
+  'plan/companions.cpp',
   'plan/given_axes.cpp',
   'plan/input_file.cpp',
   'plan/ladder.cpp',

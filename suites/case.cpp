@@ -1,15 +1,30 @@
 #include "suites/case.hpp"
 
+#include "suites/suite.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
+namespace {
+
+/// None for a suite that is another tool's.
+std::span<const Axis> axes_of(const std::string& name) {
+  const auto found = std::ranges::find(all_suites(), name, &Suite::name);
+  return found == all_suites().end() ? std::span<const Axis>() : (*found)->axes();
+}
+
+}  // namespace
 
 std::string Case::id() const { return id_without({}); }
 
 std::string Case::id_without(const std::vector<std::string>& ignored) const {
   std::string text = suite;
-  for (const auto& [axis, value] : axes) {
-    if (!contains(ignored, axis)) text.append("/").append(axis).append("=").append(value);
+  const auto known = axes_of(suite);
+  for (const auto& entry : axes) {
+    const auto goes_without_saying = [&](const Axis& axis) {
+      return axis.is_tacit && axis.name == entry.first && axis.fallback == entry.second;
+    };
+    if (!contains(ignored, entry.first) && std::ranges::none_of(known, goes_without_saying))
+      text.append("/").append(entry.first).append("=").append(entry.second);
   }
   return text;
 }
@@ -22,6 +37,12 @@ Case Case::parse(std::string_view id) {
     const size_t equals = parts[index].find('=');
     if (equals == std::string::npos) throw UsageError("'" + std::string(id) + "' is not a case id");
     parsed.axes.emplace_back(parts[index].substr(0, equals), parts[index].substr(equals + 1));
+  }
+  const auto known = axes_of(parsed.suite);
+  for (size_t index = 0; index < known.size(); ++index) {
+    if (!known[index].is_tacit || parsed.has(known[index].name)) continue;
+    const auto place = parsed.axes.begin() + static_cast<i64>(std::min(index, parsed.axes.size()));
+    parsed.axes.emplace(place, known[index].name, known[index].fallback);
   }
   return parsed;
 }

@@ -32,7 +32,9 @@ Case Suite::complete(Case partial) const {
 
 Applied Suite::applied(const Case& subject, const HostArrays& outputs) const {
   for (const BufferSpec& buffer : buffers(subject)) {
-    if (buffer.role == BufferSpec::Role::output) return {outputs.at(buffer.name)};
+    if (buffer.role == BufferSpec::Role::output)
+      return {outputs.at(buffer.name), "",
+              outputs.contains("values_out") ? outputs.at("values_out") : HostArray()};
   }
   throw Error(name_ + " has no output");
 }

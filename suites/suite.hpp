@@ -106,6 +106,8 @@ struct TrialRecipe {
 struct DataSource {
   u64 seed = 0;
   std::optional<HostArray> file = {};  ///< the user's items, in place of generated ones
+  HostArrays companions =
+      {};  ///< what `apply` was given with them: "values", "offsets" or "primary"
 };
 
 /// The group size of an implementation that has no tuning, for `wg=auto`.
@@ -125,6 +127,7 @@ struct FileForm {
 struct Applied {
   HostArray items;
   std::string remarks = {};
+  HostArray values = {};  ///< that moved with the items
 };
 
 class Suite {
@@ -170,8 +173,18 @@ class Suite {
   [[nodiscard]] virtual Case fitted_to_file(Case subject, u64 /*file_items*/) const {
     return subject;
   }
-  /// By default, the first output.
+  /// By default the first output, and "values_out" if there is one.
   [[nodiscard]] virtual Applied applied(const Case& subject, const HostArrays& outputs) const;
+  /// What `apply` runs, once the file's companions are known. Throws a UsageError if they are
+  /// unsound.
+  [[nodiscard]] virtual Case fitted_to_companions(Case subject,
+                                                  const DataSource& /*source*/) const {
+    return subject;
+  }
+  /// How many of the applied items are results, where the file leaves the rest unwritten.
+  [[nodiscard]] virtual u64 most_applied(const Case& /*subject*/, u64 /*file_items*/) const {
+    return ~u64{0};
+  }
 
   /// Lockstep's own kernels.
   [[nodiscard]] virtual Implementation prepare(Device& device, const Case& subject) const = 0;

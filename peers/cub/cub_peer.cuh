@@ -23,11 +23,20 @@ std::unique_ptr<Operation> prepare_scan(const Request& request);
 std::unique_ptr<Operation> prepare_block_sort(const Request& request);
 std::unique_ptr<Operation> prepare_bucket_partition(const Request& request);
 std::unique_ptr<Operation> prepare_bucket_sort(const Request& request);
+std::unique_ptr<Operation> prepare_pairs_or_segments(const Request& request);
 std::unique_ptr<Operation> prepare_select(const Request& request);
 
 inline void check(cudaError_t status) {
   if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorName(status));
 }
+
+template <class Acc>
+struct ConvertTo {
+  template <class T>
+  __host__ __device__ Acc operator()(T item) const {
+    return static_cast<Acc>(item);
+  }
+};
 
 /// Makes `Made<T>` for the request's type.
 template <template <class> class Made>

@@ -7,6 +7,10 @@
 namespace lockstep::cub_peer {
 namespace {
 
+bool is_pairs_or_segments(const Request& request) {
+  return request.axes.at("values") != "none" || request.axes.at("segment") != "none";
+}
+
 plugin::Domain covered_by(const Request& request) {
   const auto& axes = request.axes;
   if (request.suite == "block_sort") {
@@ -22,6 +26,8 @@ plugin::Domain covered_by(const Request& request) {
   // CUB's histogram drops NaN and infinity, and its sort takes the two zeros as equal.
   const std::vector<std::string> plain_data = {"uniform",    "sorted", "reversed", "equal",
                                                "few_unique", "skewed", "ones",     "digits"};
+  if (request.suite == "bucket_sort" && is_pairs_or_segments(request))
+    return {{"type", {"u32"}}, {"values", {"none", axes.at("segment") == "none" ? "u32" : "none"}}};
   if (request.suite == "bucket_sort")
     return {{"type", {"f32", "u32", "i32", "f64", "u64"}}, {"data", plain_data}};
   if (request.suite == "bucket_partition") {
@@ -78,8 +84,8 @@ class CubPlugin : public plugin::Plugin {
             {"scan", {}},
             {"block_sort", {"wg", "items", "algo"}},
             {"bucket_partition", {}},
-            {"bucket_sort", {}},
-            {"select", {}}};
+            {"bucket_sort", {"algo", "values", "segment"}},
+            {"select", {"in_place"}}};
   }
 
   std::string out_of_scope(const Request& request) const override {
@@ -101,7 +107,9 @@ class CubPlugin : public plugin::Plugin {
     if (request.suite == "select") return prepare_select(request);
     if (request.suite == "block_sort") return prepare_block_sort(request);
     if (request.suite == "bucket_partition") return prepare_bucket_partition(request);
-    if (request.suite == "bucket_sort") return prepare_bucket_sort(request);
+    if (request.suite == "bucket_sort")
+      return is_pairs_or_segments(request) ? prepare_pairs_or_segments(request)
+                                           : prepare_bucket_sort(request);
     return request.suite == "reduce" ? prepare_reduce(request) : prepare_scan(request);
   }
 };

@@ -60,14 +60,6 @@ class PrefixSum : public CubScan {
   bool has_init_;
 };
 
-template <class Acc>
-struct ConvertTo {
-  template <class T>
-  __host__ __device__ Acc operator()(T item) const {
-    return static_cast<Acc>(item);
-  }
-};
-
 /// Inclusive, and from no initial value.
 template <class T, class Acc, class Operator>
 class PlainScan : public CubScan {

@@ -14,7 +14,8 @@ struct Below {
 template <class T>
 class Selection : public CubOperation {
  public:
-  explicit Selection(const Request& request) : CubOperation(request) {
+  explicit Selection(const Request& request)
+      : CubOperation(request), is_in_place_(request.axes.at("in_place") == "true") {
     run(nullptr, nullptr, nullptr, nullptr, {});
   }
 
@@ -28,8 +29,12 @@ class Selection : public CubOperation {
 
  private:
   void run(void* storage, T* in, T* out, long long* count, Below<T> below) {
-    check(cub::DeviceSelect::If(storage, storage_bytes, in, out, count, n, below, stream));
+    check(is_in_place_
+              ? cub::DeviceSelect::If(storage, storage_bytes, in, count, n, below, stream)
+              : cub::DeviceSelect::If(storage, storage_bytes, in, out, count, n, below, stream));
   }
+
+  bool is_in_place_;
 };
 
 }  // namespace

@@ -63,4 +63,14 @@ std::string key_parameters(ElementType type, KeyOrder order) {
                     constant(flipped));
 }
 
+ElementType staged_type(ElementType key, std::optional<ElementType> values) {
+  return unsigned_type(std::max(size_of(key), size_of(values.value_or(key))));
+}
+
+std::string value_parameters(ElementType key, std::optional<ElementType> values) {
+  return fmt::format("#define HAS_VALUES {:d}\ntypedef u{} V;\ntypedef {} STAGED;\n",
+                     values.has_value(), 8 * size_of(values.value_or(key)),
+                     name_of(staged_type(key, values)));
+}
+
 }  // namespace lockstep

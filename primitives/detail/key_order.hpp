@@ -24,4 +24,9 @@ std::string typed_less(ElementType type, bool is_descending, const std::string& 
 /// An expression of `key`, which is a K, that is true for a NaN.
 std::string is_nan_expression(ElementType type);
 
+/// An unsigned type that holds a key or its value.
+ElementType staged_type(ElementType key, std::optional<ElementType> values);
+/// HAS_VALUES, and the unsigned types V and STAGED.
+std::string value_parameters(ElementType key, std::optional<ElementType> values);
+
 }  // namespace lockstep

@@ -5,6 +5,7 @@
 #include "primitives/detail/kernel_parameters.hpp"
 #include "primitives/detail/key_order.hpp"
 #include "primitives/detail/look_back.hpp"
+#include "primitives/detail/radix_tile.hpp"
 #include "primitives/detail/runs.hpp"
 #include "primitives/tuning/default_shapes.hpp"
 #include "primitives/tuning/tuning.hpp"
@@ -29,17 +30,10 @@ const DefaultShapes radix_pairs_defaults("radix_pairs",
                                              {Family::checker, any_size, "radix", 64, 32},
                                          });
 
-constexpr u64 digits = 256;
 constexpr u64 few_per_group = 8;
 
 /// Up to this many keys, comparing each with every other beats a launch for each pass.
 u64 few_keys_on(const DeviceInfo& device) { return device.kind == DeviceKind::gpu ? 6144 : 64; }
-
-/// As HAS_WAVE_MATCH in the kernels.
-bool votes_by_wave(const Shape& shape, const DeviceInfo& device) {
-  const bool has_ballots = device.language == Language::hip || device.nvidia_capability() >= 70;
-  return shape.path == Path::native && has_ballots && shape.wg.x % device.wave_width == 0;
-}
 
 }  // namespace
 
@@ -57,16 +51,13 @@ RadixSort::RadixSort(Device& device, const Options& options)
       position_(options.most_items > ~u32{0} ? ElementType::u64 : ElementType::u32),
       passes_(static_cast<u32>(size_of(options.type))) {
   const DeviceInfo& info = device.info();
-  const ElementType value = unsigned_type(options.values ? size_of(*options.values) : 4);
-  const ElementType staged = unsigned_type(std::max(size_of(options.type), size_of(value)));
+  const ElementType staged = staged_type(options.type, options.values);
   const auto local_bytes = [&](const Shape& shape) -> u64 {
     if (shape.algo == "runs") return 0;
-    const u64 cursor_rows =
-        votes_by_wave(shape, info) ? shape.wg.x / info.wave_width : 2 * ceil_div(shape.wg.x, 32);
-    const u64 pass_bytes = shape.tile() * size_of(staged) +
-                           digits * (cursor_rows * sizeof(u32) + size_of(position_)) +
-                           group_scratch_bytes(shape, info, position_) + 32;
-    return std::max(pass_bytes, passes_ * digits * sizeof(u32));
+    const u64 pass_bytes = shape.tile() * size_of(staged) + cursors_bytes(shape, info) +
+                           radix_digits * size_of(position_) +
+                           group_scratch_bytes(shape, info, position_) + 28;
+    return std::max(pass_bytes, passes_ * radix_digits * sizeof(u32));
   };
   const TuningKey key{options.values ? "radix_pairs" : "radix", size_of(staged), options.most_items,
                       options.values ? "" : "bucket_sort", options.type};
@@ -75,18 +66,16 @@ RadixSort::RadixSort(Device& device, const Options& options)
   if (!is_by_runs && position_ == ElementType::u64)
     info.require(feature::atomics64, "algo=radix from 2^32 items");
 
-  ProgramSource source{
-      key_parameters(options.type,
-                     options.is_descending ? KeyOrder::descending : KeyOrder::ascending) +
-          algebra_parameters({position_, position_}) + shape_parameters(shape_) +
-          look_back_parameters(shape_, info) +
-          fmt::format("typedef {} V;\ntypedef {} STAGED;\n#define HAS_VALUES {:d}\n#define "
-                      "FEW_PER_GROUP {}\n",
-                      name_of(value), name_of(staged), options.values.has_value(), few_per_group),
-      {is_by_runs ? "radix_runs" : "radix_pass"},
-      {},
-      "",
-      shape_.wg.x};
+  ProgramSource source{key_parameters(options.type, options.is_descending ? KeyOrder::descending
+                                                                          : KeyOrder::ascending) +
+                           algebra_parameters({position_, position_}) + shape_parameters(shape_) +
+                           look_back_parameters(shape_, info) +
+                           value_parameters(options.type, options.values) +
+                           fmt::format("#define FEW_PER_GROUP {}\n", few_per_group),
+                       {is_by_runs ? "radix_runs" : "radix_pass"},
+                       {},
+                       "",
+                       shape_.wg.x};
   const auto program = device.build(source);
   count_ = program->kernel(is_by_runs ? "count_run_digits" : "count_digits");
   plan_ = program->kernel(is_by_runs ? "place_run_digits" : "plan_passes");
@@ -104,10 +93,11 @@ RadixSort::Tables RadixSort::lay_out(u64 n, ScratchLayout& scratch) const {
   Tables tables{
       take(options_.type, n),
       take(options_.values.value_or(options_.type), options_.values ? n : 0),
-      take(position_, digits * (clear_ ? passes_ : Runs::most_totals(device_.info(), shape_, n)))};
+      take(position_,
+           radix_digits * (clear_ ? passes_ : Runs::most_totals(device_.info(), shape_, n)))};
   if (!clear_) return tables;
-  tables.starts = take(position_, 2 * digits * passes_);
-  tables.words = take(ElementType::u32, digits * (1 + 2 * ceil_div(n, shape_.tile())));
+  tables.starts = take(position_, 2 * radix_digits * passes_);
+  tables.words = take(ElementType::u32, radix_digits * (1 + 2 * ceil_div(n, shape_.tile())));
   return tables;
 }
 
@@ -134,7 +124,7 @@ void RadixSort::enqueue_passes(const PairBuffers& buffers, const Tables& tables)
   const u64 tiles = ceil_div(n, shape_.tile());
   const u64 most_groups = std::max<u64>(1, device_.max_groups(shape_.wg.x));
   const bool overlaps = shape_.path == Path::native;
-  const Buffer first_status = tables.words.slice(digits, digits * tiles);
+  const Buffer first_status = tables.words.slice(radix_digits, radix_digits * tiles);
   launch_groups(device_, *clear_, 1, shape_.wg, {tables.counts}, {});
   const u64 counting_groups = std::min({tiles, most_groups, 4 * device_.info().compute_units});
   launch_groups(device_, *count_, counting_groups, shape_.wg,

@@ -2,7 +2,9 @@
 
 #include "reports/findings.hpp"
 #include "runner/plan/admission.hpp"
+#include "runner/plan/companions.hpp"
 #include "runner/plan/input_file.hpp"
+#include "suites/kit/values.hpp"
 #include "support/hash.hpp"
 #include "support/random.hpp"
 #include "support/stopwatch.hpp"
@@ -59,8 +61,22 @@ DataSource Executor::source_for(const Case& subject) {
     const auto type = subject.has("type") ? std::optional(subject.type()) : std::nullopt;
     input_ = load_input(setup_, find_suite(subject.suite), type).items;
     input_form_ = form;
+    std::vector<std::string> already_shown;
+    companions_ = load_companions(setup_.companions, input_.size(), already_shown);
   }
-  return {setup_.seed, input_};
+  return {setup_.seed, input_, companions_};
+}
+
+std::string Executor::save_applied(const Case& subject, const HostArrays& outputs,
+                                   const std::string& path) const {
+  const Suite& suite = find_suite(subject.suite);
+  const Applied applied = suite.applied(subject, outputs);
+  const u64 count = std::min(applied.items.size(), suite.most_applied(subject, input_.size()));
+  save_array(path, applied.items.slice(0, count));
+  if (companions_.contains("values"))
+    save_array(setup_.companions.values_output,
+               with_bits_as(applied.values.slice(0, count), companions_.at("values").type()));
+  return applied.remarks;
 }
 
 void Executor::attempt(Variant& variant, const std::function<void()>& step) {
@@ -125,10 +141,8 @@ bool Executor::check(const Job& job, Variant& variant, std::optional<GuardedBuff
     variant.run.emplace(bench, subject, std::move(implementation), source_for(subject), *buffers,
                         variant.result);
     variant.run->check();
-    if (job.output.empty()) return;
-    const Applied applied = find_suite(subject.suite).applied(subject, variant.run->outputs());
-    save_array(job.output, applied.items);
-    variant.result.reason = applied.remarks;
+    if (!job.output.empty())
+      variant.result.reason = save_applied(subject, variant.run->outputs(), job.output);
   });
   variant.result.notes = device_.take_notes();
   variant.result.seconds = clock.seconds();

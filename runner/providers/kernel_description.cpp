@@ -76,13 +76,13 @@ class DescriptionReader {
                       "prelude", "defines", "domain", "layout", "scratch", "launches",
                       "addition_depth", "stub_includes", "allow"});
     checked(json_["suite"], [&](const std::string& name) { result_.suite = &find_suite(name); });
-    sample_ = result_.suite->numbered(
-        Scope{}.untuned(result_.suite->complete(result_.suite->open_case())));
-    for (const auto& value : result_.suite->kernel_values(sample_, {}))
-      names_.push_back(value.first);
-
+    sample_ = sample_case();
     read_sources();
     if (const auto domain = json_.find("domain")) read_domain(*domain);
+    result_.scope.close_unnamed_axes(*result_.suite);
+    sample_ = sample_case();
+    for (const auto& value : result_.suite->kernel_values(sample_, {}))
+      names_.push_back(value.first);
     for (const auto& [axis, value] : json_.members_of("layout")) read_layout(axis, value);
     value_names_ = names_;
     find_buffers();
@@ -101,6 +101,31 @@ class DescriptionReader {
   }
 
  private:
+  /// It has the buffers and numbers that the domain's opt-in axes bring.
+  [[nodiscard]] Case sample_case() const {
+    const Suite& suite = *result_.suite;
+    Case sample = suite.complete(suite.open_case());
+    for (const auto& [axis, values] : result_.scope.domain) {
+      for (const auto& value : values) {
+        if (suite.find_axis(axis)->is_opt_in && value != suite.find_axis(axis)->fallback)
+          sample.set(axis, value);
+      }
+    }
+    return suite.numbered(Scope{}.untuned(sample));
+  }
+
+  /// How a description gets a buffer that only an opt-in axis brings, or an empty string.
+  [[nodiscard]] std::string hint_for(const std::string& buffer) const {
+    for (const Axis& axis : result_.suite->axes()) {
+      if (!axis.is_opt_in) continue;
+      const auto buffers = result_.suite->buffers(
+          sample_.with(axis.name, axis.words.size() > 1 ? axis.words[1] : "1"));
+      if (std::ranges::count(buffers, buffer, &BufferSpec::name) > 0)
+        return fmt::format(R"(; {} needs "{}" in the domain)", buffer, axis.name);
+    }
+    return "";
+  }
+
   template <class Check>
   std::string checked(const JsonView& value, const Check& check) {
     value.parsed(check);
@@ -226,7 +251,8 @@ class DescriptionReader {
       result_.used_buffers.insert(argument.word());
       if (contains(names_, argument.word())) return {"", argument.word()};
       argument.fail(fmt::format(R"(expected one of {}, or a typed value such as {{"u32": "n"}})",
-                                join(names_, ", ")));
+                                join(names_, ", ")) +
+                    hint_for(argument.word()));
     }
     const auto members = argument.members();
     if (members.size() != 1) argument.fail(R"(expected one key, such as {"u32": "n"})");

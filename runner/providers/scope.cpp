@@ -59,6 +59,13 @@ std::set<u64> likely_sizes(const Scope& scope, const Case& sized, u64 n) {
 
 }  // namespace
 
+void Scope::close_unnamed_axes(const Suite& suite, const std::vector<std::string>& named) {
+  for (const Axis& axis : suite.axes()) {
+    if (axis.is_opt_in && !contains(named, axis.name))
+      domain.try_emplace(axis.name, 1, axis.fallback);
+  }
+}
+
 Case Scope::pinned(const Suite& suite, Case subject) const {
   for (const Axis& axis : suite.axes()) {
     if (axis.steers_plan && !contains(obeys, axis.name)) subject.set(axis.name, axis.fallback);

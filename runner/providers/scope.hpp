@@ -20,6 +20,8 @@ struct Scope {
   AxisValues layout = {};          ///< axes that follow from the others, each an expression
   std::string where = {};          ///< a condition on the axes, or empty
 
+  /// Holds each opt-in axis to its fallback, unless the domain has it or it is among `named`.
+  void close_unnamed_axes(const Suite& suite, const std::vector<std::string>& named = {});
   /// The case with the axes that this implementation ignores at their fallbacks.
   [[nodiscard]] Case pinned(const Suite& suite, Case subject) const;
   /// The case with those of `layout` worked out.

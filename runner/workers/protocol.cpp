@@ -15,9 +15,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, name, platform, vendor, architect
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Scope, obeys, domain, n_multiple, n_max, takes_nan,
                                    takes_group_shapes, layout, where)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProviderInfo, name, flag, path, language, suites)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Companions, values, values_column, values_type, values_output,
+                                   offsets, primary)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkerSetup, backend, index, device_id, under_oclgrind,
                                    build_options, use_cache, seed, timeout, kernels, plugins, input,
-                                   column)
+                                   column, companions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Greeting, devices, providers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, least_samples, seconds, target_error)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, mode, ids, sampling, save_to, output)

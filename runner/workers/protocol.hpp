@@ -14,6 +14,16 @@ namespace lockstep {
 inline constexpr int worker_socket = 3;
 inline constexpr int worker_checker_log = 4;
 
+/// What `apply` takes beside `--input`.
+struct Companions {
+  std::string values;  ///< a file
+  std::string values_column;
+  std::string values_type;    ///< as `-a values=` gave it, or empty
+  std::string values_output;  ///< a file. Without `values`, those are the positions
+  std::string offsets;        ///< a file
+  std::vector<u64> primary;
+};
+
 struct WorkerSetup {
   std::string backend;  ///< empty to load only the kernels and plug-ins
   i64 index = -1;       ///< of the device to open; -1 only lists them
@@ -27,6 +37,7 @@ struct WorkerSetup {
   std::vector<std::string> plugins;
   std::string input;
   std::string column;
+  Companions companions;
 };
 
 struct Greeting {

@@ -3,11 +3,11 @@
 #include "primitives/block_sort.hpp"
 #include "primitives/detail/key_order.hpp"
 #include "suites/kit/comparison.hpp"
-#include "suites/kit/data.hpp"
 #include "suites/kit/sort_check.hpp"
 #include "suites/kit/suite_support.hpp"
+#include "suites/kit/values.hpp"
 #include "support/harness_files.hpp"
-#include "support/random.hpp"
+#include "support/parallel.hpp"
 
 namespace lockstep {
 namespace {
@@ -21,13 +21,9 @@ SortOrder order_of(const Case& subject) {
   return subject["order"] == "descending" ? SortOrder::descending : SortOrder::ascending;
 }
 
-bool has_values(const Case& subject) {
-  return subject.has("values") && subject["values"] != "none";
-}
-
 BlockSort::Options options_of(const Case& subject) {
   return {subject.has("type") ? subject.type() : ElementType::u32,
-          has_values(subject) ? std::optional(subject.type("values")) : std::nullopt,
+          values_type(subject),
           order_of(subject) == SortOrder::descending,
           order_of(subject) == SortOrder::low_byte ? low_byte_first : "",
           subject.flag("stable"),
@@ -42,17 +38,14 @@ Layout tile_of(const Case& subject, Layout layout) {
   return layout;
 }
 
-Trial make_trial(const Case& subject, u64 tile, const HostArray& keys) {
+Trial make_trial(const Case& subject, u64 tile, const DataSource& source, const HostArray& keys) {
   const u64 n = keys.size();
   const SortOrder order = order_of(subject);
   Trial trial{{{"in", keys}}, {}, {{"out", HostArray(keys.type(), n)}}, check_bits};
   HostArray values;
   HostArray sorted_values;
-  if (has_values(subject)) {
-    // Distinct, in no order, and with every bit in use.
-    values = trial.inputs["values_in"] = tabulate(
-        subject.type("values"), n,
-        []<class T>(T, u64 index) { return convert<T>((index + 1) * 0x9e3779b97f4a7c15U); });
+  if (const auto type = values_type(subject)) {
+    values = trial.inputs["values_in"] = values_for(*type, n, source);
     sorted_values = trial.expected["values_out"] = HostArray(values.type(), n);
   }
   const auto sort_tiles = [&](u64 begin, u64 end) {
@@ -76,34 +69,26 @@ class BlockSortSuite : public Suite {
       : Suite(
             "block_sort", "each group sorts its own tile of wg x items keys",
             {type_axis({"u32", "i32", "f32", "u64", "i64", "f64", "u16", "i16", "f16", "u8", "i8"}),
-             Axis::of_words("values", "the type of what moves with each key",
-                            {"none", "u32", "u64"}),
+             values_axis(),
              Axis::of_words("order", "low_byte is a custom comparator, with ties",
                             {"ascending", "descending", "low_byte"}),
-             Axis::of_words("stable", "whether ties keep their order", {"false", "true"}), n_axis(),
-             wg_axis(false), items_axis(BlockSort::most_items), algo_axis(BlockSort::algorithms),
-             path_axis(), data_axis(), offset_axis()}) {}
+             stable_axis(), n_axis(), wg_axis(false), items_axis(BlockSort::most_items),
+             algo_axis(BlockSort::algorithms), path_axis(), data_axis(), offset_axis()}) {}
 
   [[nodiscard]] std::string conflict(const Case& partial) const override {
     return BlockSort::conflict(options_of(partial));
   }
 
   [[nodiscard]] std::vector<BufferSpec> buffers(const Case& subject) const override {
-    const u64 n = subject.count("n");
-    const u64 offset = subject.count("offset");
-    std::vector<BufferSpec> specs = {{"in", BufferSpec::Role::input, subject.type(), n, offset},
-                                     {"out", BufferSpec::Role::output, subject.type(), n, offset}};
-    if (!has_values(subject)) return specs;
-    specs.push_back({"values_in", BufferSpec::Role::input, subject.type("values"), n, offset});
-    specs.push_back({"values_out", BufferSpec::Role::output, subject.type("values"), n, offset});
-    return specs;
+    return with_values(in_and_out(subject), subject);
   }
 
   [[nodiscard]] std::vector<TrialRecipe> trials(const Case& subject, const Layout& layout,
                                                 const DataSource& source) const override {
     const u64 tile = tile_of(subject, layout).tile();
-    return key_trials(subject, layout, source, std::to_string(tile),
-                      [=](const HostArray& keys) { return make_trial(subject, tile, keys); });
+    return key_trials(subject, layout, source, std::to_string(tile), [=](const HostArray& keys) {
+      return make_trial(subject, tile, source, keys);
+    });
   }
 
   [[nodiscard]] Implementation prepare(Device& device, const Case& subject) const override {
@@ -120,9 +105,7 @@ class BlockSortSuite : public Suite {
   [[nodiscard]] Implementation reference(const Case& subject) const override {
     const Layout layout = tile_of(subject, {.wg = untuned_group_size, .items = 8});
     const auto enqueue = [tile = layout.tile(), order = order_of(subject)](const Bindings& run) {
-      const auto array = [&](const char* name) {
-        return run.buffers.contains(name) ? on_host(run.buffers.at(name)) : HostArray();
-      };
+      const auto array = std::bind_front(on_host_if_any, std::cref(run));
       reference::block_sort(order, tile, array("in"), array("out"), array("values_in"),
                             array("values_out"));
     };
@@ -132,10 +115,9 @@ class BlockSortSuite : public Suite {
   }
 
   [[nodiscard]] std::string kernel_parameters(const Case& subject) const override {
-    std::string text = typed_less(subject.type(), order_of(subject) == SortOrder::descending,
-                                  options_of(subject).comparator);
-    if (has_values(subject)) text += "#define HAS_VALUES 1\ntypedef " + subject["values"] + " V;\n";
-    return text;
+    return typed_less(subject.type(), order_of(subject) == SortOrder::descending,
+                      options_of(subject).comparator) +
+           values_parameters(subject);
   }
 
   [[nodiscard]] bool tile_is_in_contract() const override { return true; }

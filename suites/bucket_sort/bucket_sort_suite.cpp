@@ -1,53 +1,140 @@
 #include "primitives/bucket_sort.hpp"
 #include "primitives/detail/key_order.hpp"
-#include "suites/kit/comparison.hpp"
+#include "primitives/segmented_sort.hpp"
+#include "suites/bucket_sort/sort_trials.hpp"
 #include "suites/kit/sort_check.hpp"
 #include "suites/kit/suite_support.hpp"
+#include "suites/kit/values.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
 namespace {
 
+std::vector<Axis> bucket_sort_axes() {
+  return {type_axis({"f32", "u32", "i32", "f64", "u64", "i64"}),
+          values_axis().opt_in(),
+          Axis::of_words("order", "of the keys", {"ascending", "descending"}).opt_in(),
+          stable_axis().tacit(),
+          Axis::of_counts_or("none", "segment",
+                             "the mean length of segments that are each sorted alone", 1,
+                             SegmentedSort::most_items)
+              .opt_in(),
+          n_axis(),
+          wg_axis(false),
+          items_axis(48),
+          algo_axis(BucketSort::algorithms),
+          path_axis(),
+          data_axis(),
+          offset_axis(),
+          Axis::of_counts("sampled_levels",
+                          "sample sort: after these, pivots split the range of keys evenly",
+                          BucketSort::Options{}.sampled_levels, 0, 64)
+              .steering()};
+}
+
+BucketSort::Options whole_sort_options(const Case& subject) {
+  BucketSort::Options options{.shape = shape_request(subject),
+                              .values = values_type(subject),
+                              .is_descending = subject["order"] == "descending"};
+  if (subject.has("type")) options.type = subject.type();
+  if (subject.has("n")) options.most_items = subject.count("n");
+  if (subject.has("sampled_levels")) options.sampled_levels = subject.count("sampled_levels");
+  return options;
+}
+
+/// `more` names the buffers that a plan takes between the pairs and the scratch.
+template <class Plan, class... Names>
+Implementation describe_sort(const std::shared_ptr<Plan>& plan, u64 n, bool waits_on_queue,
+                             Names... more) {
+  Implementation result = describe_plan(plan->shape(), plan->scratch_bytes(n));
+  result.work.synchronises = waits_on_queue;
+  result.enqueue = [=](const Bindings& run) {
+    const auto& at = run.buffers;
+    if (!at.contains("values_in"))
+      return plan->enqueue(at.at("in"), at.at("out"), at.at(more)..., at.at("scratch"));
+    plan->enqueue(at.at("in"), at.at("out"), at.at("values_in"), at.at("values_out"),
+                  at.at(more)..., at.at("scratch"));
+  };
+  return result;
+}
+
 class BucketSortSuite : public Suite {
  public:
   BucketSortSuite()
-      : Suite("bucket_sort", "a whole array in ascending order",
-              {type_axis({"f32", "u32", "i32", "f64", "u64", "i64"}), n_axis(), wg_axis(false),
-               items_axis(48), algo_axis(BucketSort::algorithms), path_axis(), data_axis(),
-               offset_axis(),
-               Axis::of_counts("sampled_levels",
-                               "sample sort: after these, pivots split the range of keys evenly",
-                               BucketSort::Options{}.sampled_levels, 0, 64)
-                   .steering()}) {}
+      : Suite("bucket_sort", "a whole array in order, or each of its segments",
+              bucket_sort_axes()) {}
+
+  [[nodiscard]] std::string conflict(const Case& partial) const override {
+    const BucketSort::Options options = whole_sort_options(partial);
+    if (!has_segments(partial)) return BucketSort::conflict(options);
+    if (options.shape.algo.value_or("radix") != "radix" ||
+        options.sampled_levels != BucketSort::Options{}.sampled_levels)
+      return "segments need algo=radix";
+    return partial.has("n") && options.most_items > SegmentedSort::most_items
+               ? "segments need n below 2^32-1"
+               : "";
+  }
 
   [[nodiscard]] std::vector<BufferSpec> buffers(const Case& subject) const override {
-    return in_and_out(subject);
+    auto specs = with_values(in_and_out(subject), subject);
+    if (has_segments(subject))
+      specs.push_back({"offsets", BufferSpec::Role::input, ElementType::u64,
+                       segment_count(subject) + 1, subject.count("offset")});
+    return specs;
   }
 
   [[nodiscard]] std::vector<TrialRecipe> trials(const Case& subject, const Layout& layout,
                                                 const DataSource& source) const override {
-    return key_trials(subject, layout, source, "", [](const HostArray& keys) {
-      return Trial{{{"in", keys}}, {}, {{"out", sorted_copy(keys)}}, check_bits};
-    });
+    return key_trials(subject, layout, source, "",
+                      std::bind_front(whole_sort_trial, subject, source));
+  }
+
+  [[nodiscard]] Case fitted_to_companions(Case subject, const DataSource& source) const override {
+    if (!source.companions.contains("offsets")) {
+      if (has_segments(subject)) throw UsageError("apply takes its segments from --offsets FILE");
+      return subject;
+    }
+    const auto offsets = source.companions.at("offsets").as<u64>();
+    if (offsets.empty())
+      throw UsageError(
+          "--offsets is empty; it holds each segment's beginning, and then the last one's end");
+    const u64 n = subject.count("n");
+    u64 filled = 0;
+    for (u64 index = 0, previous = offsets[0]; index < offsets.size();
+         previous = offsets[index++]) {
+      if (const auto why = offset_fault(index, previous, offsets[index], n); !why.empty())
+        throw UsageError(why);
+      filled += offsets[index] > previous ? 1U : 0U;
+    }
+    return subject.with("segment", std::to_string(std::max<u64>(1, n / std::max<u64>(1, filled))));
   }
 
   [[nodiscard]] Implementation prepare(Device& device, const Case& subject) const override {
-    const u64 n = subject.count("n");
-    const auto plan = std::make_shared<BucketSort>(
-        device, BucketSort::Options{subject.type(), n, subject.count("sampled_levels"),
-                                    shape_request(subject)});
-    Implementation result = describe_plan(plan->shape(), plan->scratch_bytes(n));
-    result.work.synchronises = plan->waits_on_queue();
-    result.enqueue = [plan](const Bindings& run) {
-      plan->enqueue(run.buffers.at("in"), run.buffers.at("out"), run.buffers.at("scratch"));
-    };
-    return result;
+    const BucketSort::Options options = whole_sort_options(subject);
+    if (has_segments(subject)) {
+      const SegmentedSort::Options segmented{options.type, options.values, options.is_descending,
+                                             ElementType::u64, options.shape};
+      return describe_sort(std::make_shared<SegmentedSort>(device, segmented), options.most_items,
+                           true, "offsets");
+    }
+    const auto plan = std::make_shared<BucketSort>(device, options);
+    return describe_sort(plan, options.most_items, plan->waits_on_queue());
   }
 
-  [[nodiscard]] Implementation reference(const Case& /*subject*/) const override {
-    return {[](const Bindings& run) {
-      reference::sort(on_host(run.buffers.at("in")), on_host(run.buffers.at("out")));
+  [[nodiscard]] Implementation reference(const Case& subject) const override {
+    return {[order = whole_sort_order(subject)](const Bindings& run) {
+      const auto array = std::bind_front(on_host_if_any, std::cref(run));
+      if (run.buffers.contains("offsets"))
+        return reference::segmented_sort(order, array("offsets"), array("in"), array("out"),
+                                         array("values_in"), array("values_out"));
+      reference::block_sort(order, array("in").size(), array("in"), array("out"),
+                            array("values_in"), array("values_out"));
     }};
+  }
+
+  [[nodiscard]] Case numbered(Case subject) const override {
+    return has_segments(subject) ? subject.with("segments", std::to_string(segment_count(subject)))
+                                 : subject;
   }
 
   /// `auto` must never wait on the queue.
@@ -56,7 +143,8 @@ class BucketSortSuite : public Suite {
   }
 
   [[nodiscard]] std::string kernel_parameters(const Case& subject) const override {
-    return typed_less(subject.type(), false, "");
+    return typed_less(subject.type(), subject["order"] == "descending", "") +
+           values_parameters(subject);
   }
 };
 

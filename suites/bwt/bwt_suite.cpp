@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "primitives/bwt.hpp"
-#include "suites/bwt/bwt_trials.hpp"
+#include "primitives/inverse_bwt.hpp"
+#include "suites/bwt/inverse_trials.hpp"
 #include "suites/kit/byte_data.hpp"
 #include "suites/kit/suite_support.hpp"
 
@@ -13,17 +13,18 @@ constexpr u64 widest_stride = u64{1} << 32U;
 
 std::vector<Axis> bwt_axes() {
   return {
-      Axis::of_counts("n", "bytes in each buffer; if ragged, in the largest", 147253, 0,
+      Axis::of_words("direction", "the transform, or its undoing", {"forward", "inverse"}).opt_in(),
+      Axis::of_counts("n", "bytes in each buffer of text; if ragged, in the largest", 147253, 0,
                       Bwt::most_bytes),
       Axis::of_counts_or("auto", "batch", "buffers; by default one, or as many as --input fills", 0,
                          1 << 24),
       Axis::of_words("ragged", "whether the sizes differ", {"false", "true"}),
       Axis::of_counts("lead", "bytes of padding before each buffer, within its stride", 0, 0,
                       1 << 20),
-      Axis::of_counts_or("auto", "stride", "bytes from one input to the next; by default lead + n",
-                         0, widest_stride),
-      Axis::of_counts_or("auto", "out_stride", "likewise for outputs; by default n + 1", 1,
+      Axis::of_counts_or("auto", "stride",
+                         "bytes from one input to the next; by default the fewest", 0,
                          widest_stride),
+      Axis::of_counts_or("auto", "out_stride", "likewise for outputs", 1, widest_stride),
       Axis::of_words("padding", "what lies between the inputs", {"noise", "zero"}),
       wg_axis(false),
       items_axis(Bwt::most_items),
@@ -35,6 +36,26 @@ std::vector<Axis> bwt_axes() {
           .steering()};
 }
 
+template <class Plan>
+Implementation describe_transform(Device& device, const Case& subject) {
+  const BwtBatch batch(subject);
+  const u64 in_flight = subject.fixes("in_flight") ? subject.count("in_flight")
+                        : batch.is_inverse         ? ~u64{0}
+                                                   : batch.total_bytes();
+  const auto plan = std::make_shared<Plan>(
+      device, Bwt::Options{batch.n, batch.count, in_flight, shape_request(subject)});
+  Implementation result = describe_plan(plan->shape(), plan->scratch_bytes());
+  result.work.synchronises = true;
+  result.enqueue = [=](const Bindings& run) {
+    const Buffer& in = run.buffers.at("in");
+    const u64 lead = std::min(batch.lead, in.count);
+    plan->enqueue({in.slice(lead, in.count - lead), batch.stride, run.buffers.at("sizes"),
+                   run.buffers.at("out"), batch.out_stride, run.buffers.at("primary")},
+                  run.buffers.at("scratch"));
+  };
+  return result;
+}
+
 class BwtSuite : public Suite {
  public:
   BwtSuite()
@@ -43,6 +64,10 @@ class BwtSuite : public Suite {
   [[nodiscard]] std::string conflict(const Case& partial) const override {
     if (!partial.has("n") || !partial.has("lead")) return "";
     const BwtBatch batch(partial);
+    if (batch.is_inverse) {
+      if (batch.stride <= batch.lead + batch.n) return "stride must be at least lead + n + 1";
+      return batch.out_stride >= batch.n ? "" : "out_stride must be at least n";
+    }
     if (batch.stride < batch.lead + batch.n) return "stride must be at least lead + n";
     return batch.out_stride > batch.n ? "" : "out_stride must be at least n + 1";
   }
@@ -53,12 +78,17 @@ class BwtSuite : public Suite {
     return {{"in", Role::input, ElementType::u8, batch.count * batch.stride, offset},
             {"sizes", Role::input, ElementType::u32, batch.count, offset},
             {"out", Role::output, ElementType::u8, batch.count * batch.out_stride, offset},
-            {"primary", Role::output, ElementType::u32, batch.count, offset, "", true}};
+            {"primary", batch.is_inverse ? Role::input : Role::output, ElementType::u32,
+             batch.count, offset, "", !batch.is_inverse}};
   }
 
   [[nodiscard]] std::vector<TrialRecipe> trials(const Case& subject, const Layout& layout,
                                                 const DataSource& source) const override {
-    return bwt_trials(subject, layout, source);
+    return (BwtBatch(subject).is_inverse ? inverse_trials : bwt_trials)(subject, layout, source);
+  }
+
+  [[nodiscard]] bool takes_any_items(const Case& subject) const override {
+    return !BwtBatch(subject).is_inverse;
   }
 
   [[nodiscard]] u64 weight(const Case& subject) const override {
@@ -86,33 +116,48 @@ class BwtSuite : public Suite {
   }
 
   [[nodiscard]] Applied applied(const Case& /*subject*/, const HostArrays& outputs) const override {
+    if (!outputs.contains("primary")) return {outputs.at("out")};
     std::string remarks;
     for (const u32 index : outputs.at("primary").as<u32>())
       remarks += fmt::format("primary index: {}\n", index);
     return {outputs.at("out"), remarks};
   }
 
-  [[nodiscard]] Implementation prepare(Device& device, const Case& subject) const override {
+  [[nodiscard]] Case fitted_to_companions(Case subject, const DataSource& source) const override {
+    const bool has_primary = source.companions.contains("primary");
+    if (has_primary != BwtBatch(subject).is_inverse)
+      throw UsageError(
+          has_primary ? "--primary needs -a direction=inverse"
+                      : "direction=inverse needs --primary N, the index that `apply bwt` printed");
+    if (!has_primary) return subject;
+    subject.set("batch", std::to_string(source.companions.at("primary").size()));
+    static_cast<void>(given_transforms(subject, source));
+    return subject;
+  }
+
+  /// The last buffer may be short.
+  [[nodiscard]] u64 most_applied(const Case& subject, u64 file_items) const override {
     const BwtBatch batch(subject);
-    const u64 in_flight =
-        subject.fixes("in_flight") ? subject.count("in_flight") : batch.total_bytes();
-    const auto plan = std::make_shared<Bwt>(
-        device, Bwt::Options{batch.n, batch.count, in_flight, shape_request(subject)});
-    Implementation result = describe_plan(plan->shape(), plan->scratch_bytes());
-    result.work.synchronises = true;
-    result.enqueue = [=](const Bindings& run) {
-      const Buffer& in = run.buffers.at("in");
-      const u64 lead = std::min(batch.lead, in.count);
-      plan->enqueue({in.slice(lead, in.count - lead), batch.stride, run.buffers.at("sizes"),
-                     run.buffers.at("out"), batch.out_stride, run.buffers.at("primary")},
-                    run.buffers.at("scratch"));
-    };
-    return result;
+    const u64 piece = batch.n + (batch.is_inverse ? 1 : 0);
+    const u64 before = batch.count - 1;
+    if (batch.count == 0 || batch.shortest < batch.n || before * piece > file_items) return ~u64{0};
+    const u64 last = std::min(piece, file_items - before * piece);
+    return last == piece ? ~u64{0}
+                         : before * batch.out_stride + (batch.is_inverse ? last - 1 : last + 1);
+  }
+
+  [[nodiscard]] Implementation prepare(Device& device, const Case& subject) const override {
+    return (BwtBatch(subject).is_inverse ? describe_transform<InverseBwt>
+                                         : describe_transform<Bwt>)(device, subject);
   }
 
   [[nodiscard]] Implementation reference(const Case& subject) const override {
     return {[batch = BwtBatch(subject)](const Bindings& run) {
       const auto array = [&](const char* name) { return on_host(run.buffers.at(name)); };
+      if (batch.is_inverse)
+        return invert_batch(
+            batch, {{"in", array("in")}, {"sizes", array("sizes")}, {"primary", array("primary")}},
+            array("out"));
       transform_batch(batch, array("in"), array("sizes"), array("out"), array("primary"));
     }};
   }

@@ -17,13 +17,6 @@ namespace {
 
 constexpr u64 cheap_bytes = 1 << 20;
 
-void for_each_buffer(const BwtBatch& batch, const std::function<void(u64)>& work) {
-  const auto some = [&](u64 begin, u64 end) {
-    for (u64 buffer = begin; buffer < end; ++buffer) work(buffer);
-  };
-  for_each_chunk(batch.count, some, chunk_items / (batch.n + 64) + 1);
-}
-
 std::span<u8> input_of(const BwtBatch& batch, const HostArray& in, const HostArray& sizes,
                        u64 buffer) {
   return in.as<u8>().subspan(buffer * batch.stride + batch.lead, sizes.as<u32>()[buffer]);
@@ -49,21 +42,14 @@ Verdict check_batch(const BwtBatch& batch, const Trial& trial, const HostArrays&
     return outputs.at("out").slice(buffer * batch.out_stride, sizes.as<u32>()[buffer] + 1);
   };
   DifferenceLog wrong_buffers("out");
-  DifferenceLog gaps("out");
   for_each_buffer(batch, [&](u64 buffer) {
     const auto out = out_of(buffer).as<u8>();
     const bool is_right = has_primary ? reference::inverts_to(out, primaries[buffer], in_of(buffer))
                                       : equals_reference(in_of(buffer), out);
     if (!is_right) wrong_buffers.add(buffer, "", "", 1);
-    // Others may keep working data between their outputs.
-    if (!layout.is_lockstep) return;
-    const u64 begin = buffer * batch.out_stride;
-    const auto written = find_written("out", outputs.at("out"), begin + out_of(buffer).size(),
-                                      begin + batch.out_stride, layout);
-    if (written) gaps.add(written->index, written->expected, written->actual, written->count);
   });
   const std::optional<Difference>& wrong = wrong_buffers.first();
-  if (!wrong) return {gaps.first()};
+  if (!wrong) return {find_written_gap(batch, sizes, outputs.at("out"), layout)};
 
   const u64 buffer = wrong->index;
   const HostArray expected(ElementType::u8, out_of(buffer).size());
@@ -95,10 +81,7 @@ Trial make_trial(const Case& subject, const std::string& kind, const DataSource&
     lengths[buffer] = static_cast<u32>(batch.size_of_buffer(buffer));
   Random(source.seed).shuffle(lengths);
   const HostArray sizes = HostArray::of<u32>(ElementType::u32, lengths);
-  const u8 least_padding = subject["padding"] == "zero" ? 0 : 1;
-  const HostArray in =
-      tabulate(ElementType::u8, batch.count * batch.stride,
-               [&]<class T>(T, u64 at) { return convert<T>(least_padding * (1 + at % 251)); });
+  const HostArray in = bwt_padding(subject);
   for_each_buffer(batch, [&](u64 buffer) {
     if (kind != "file" || !source.file) {
       return generate_bytes(kind, random_at(source.seed, buffer),
@@ -131,12 +114,14 @@ Trial make_trial(const Case& subject, const std::string& kind, const DataSource&
 }  // namespace
 
 BwtBatch::BwtBatch(const Case& subject)
-    : n(subject.count("n")),
+    : is_inverse(subject["direction"] == "inverse"),
+      n(subject.count("n")),
       count(subject.fixes("batch") ? subject.count("batch") : 1),
       shortest(n),
       lead(subject.count("lead")),
-      stride(subject.fixes("stride") ? subject.count("stride") : lead + n),
-      out_stride(subject.fixes("out_stride") ? subject.count("out_stride") : n + 1) {
+      stride(subject.fixes("stride") ? subject.count("stride") : lead + n + (is_inverse ? 1 : 0)),
+      out_stride(subject.fixes("out_stride") ? subject.count("out_stride")
+                                             : n + (is_inverse ? 0 : 1)) {
   // So that n=1195828 gives the pipeline's range of derived sizes.
   constexpr u64 derived_range = 0xfffff;
   constexpr u64 first_size = 147253;
@@ -149,6 +134,35 @@ u64 BwtBatch::size_of_buffer(u64 index) const {
 
 u64 BwtBatch::total_bytes() const {
   return count == 1 ? n : ceil_div(count * (n + shortest), 2) + (n > shortest ? count : 0);
+}
+
+HostArray bwt_padding(const Case& subject) {
+  const BwtBatch batch(subject);
+  const u8 least_padding = subject["padding"] == "zero" ? 0 : 1;
+  return tabulate(ElementType::u8, batch.count * batch.stride,
+                  [&]<class T>(T, u64 at) { return convert<T>(least_padding * (1 + at % 251)); });
+}
+
+void for_each_buffer(const BwtBatch& batch, const std::function<void(u64)>& work) {
+  const auto some = [&](u64 begin, u64 end) {
+    for (u64 buffer = begin; buffer < end; ++buffer) work(buffer);
+  };
+  for_each_chunk(batch.count, some, chunk_items / (batch.n + 64) + 1);
+}
+
+std::optional<Difference> find_written_gap(const BwtBatch& batch, const HostArray& sizes,
+                                           const HostArray& out, const Layout& layout) {
+  // Others may keep working data there.
+  if (!layout.is_lockstep) return std::nullopt;
+  DifferenceLog gaps("out");
+  for_each_buffer(batch, [&](u64 buffer) {
+    const u64 begin = buffer * batch.out_stride;
+    const auto written =
+        find_written("out", out, begin + sizes.as<u32>()[buffer] + (batch.is_inverse ? 0 : 1),
+                     begin + batch.out_stride, layout);
+    if (written) gaps.add(written->index, written->expected, written->actual, written->count);
+  });
+  return gaps.first();
 }
 
 void transform_batch(const BwtBatch& batch, const HostArray& in, const HostArray& sizes,

@@ -13,6 +13,7 @@ struct BwtBatch {
   [[nodiscard]] u64 size_of_buffer(u64 index) const;
   [[nodiscard]] u64 total_bytes() const;
 
+  bool is_inverse;  ///< so the inputs are the longer by one, and not the outputs
   u64 n;
   u64 count;
   u64 shortest;
@@ -21,7 +22,15 @@ struct BwtBatch {
   u64 out_stride;
 };
 
-/// Runs the reference on every buffer, on all cores.
+/// What "in" holds before its buffers are filled.
+HostArray bwt_padding(const Case& subject);
+/// On all cores.
+void for_each_buffer(const BwtBatch& batch, const std::function<void(u64)>& work);
+/// The first byte that was written between the outputs.
+std::optional<Difference> find_written_gap(const BwtBatch& batch, const HostArray& sizes,
+                                           const HostArray& out, const Layout& layout);
+
+/// Runs the reference on every buffer.
 void transform_batch(const BwtBatch& batch, const HostArray& in, const HostArray& sizes,
                      const HostArray& out, const HostArray& primary);
 

@@ -121,6 +121,18 @@ Axis Axis::steering() const {
   return axis;
 }
 
+Axis Axis::tacit() const {
+  Axis axis = *this;
+  axis.is_tacit = true;
+  return axis;
+}
+
+Axis Axis::opt_in() const {
+  Axis axis = tacit();
+  axis.is_opt_in = true;
+  return axis;
+}
+
 std::string Axis::describe_values() const {
   std::vector<std::string> parts = words;
   if (kind == Kind::count || kind == Kind::extent) {

@@ -20,6 +20,10 @@ struct Axis {
   u64 lowest = 0;
   u64 highest = ~u64{0};
   bool steers_plan = false;  ///< chooses how the result is computed, and not what it is
+  /// Ids leave it out at its fallback, so that they stay what they were before the suite had it.
+  bool is_tacit = false;
+  /// Its other values change the contract, so a user's kernel or plug-in gets them only if it asks.
+  bool is_opt_in = false;
 
   /// The first word is the fallback.
   static Axis of_words(std::string name, std::string help, std::vector<std::string> words);
@@ -29,6 +33,9 @@ struct Axis {
                            u64 highest);
 
   [[nodiscard]] Axis steering() const;
+  [[nodiscard]] Axis tacit() const;
+  /// And tacit.
+  [[nodiscard]] Axis opt_in() const;
 
   [[nodiscard]] std::string describe_values() const;
   /// Expands "64,96", "2^10..2^28", "1..64:1" or nvbench's "[1:64:2]" into values in their one

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <boost/sort/block_indirect_sort/block_indirect_sort.hpp>
+#include <set>
 
 #include "reference/buckets.hpp"
 #include "suites/kit/comparison.hpp"
@@ -48,16 +49,16 @@ std::vector<Pair> sorted_pairs(const HostArrays& arrays, u64 begin, u64 end) {
 /// Logs the first position of a run of ties whose pair is not one of the expected ones.
 void check_ties(const HostArrays& expected, const HostArrays& outputs, u64 begin, u64 end,
                 DifferenceLog& log) {
-  std::vector<Pair> unused = sorted_pairs(expected, begin, end);
-  if (unused == sorted_pairs(outputs, begin, end)) return;
+  const std::vector<Pair> pairs = sorted_pairs(expected, begin, end);
+  if (pairs == sorted_pairs(outputs, begin, end)) return;
+  std::multiset<Pair> unused(pairs.begin(), pairs.end());
   const auto show = [](const HostArrays& arrays, u64 index) {
     const auto values = arrays.find("values_out");
     return arrays.at("out").at(index).text() +
            (values == arrays.end() ? "" : " with value " + values->second.at(index).text());
   };
   for (u64 index = begin; index < end; ++index) {
-    const auto found =
-        std::find(unused.begin(), unused.end(), sorted_pairs(outputs, index, index + 1)[0]);
+    const auto found = unused.find(sorted_pairs(outputs, index, index + 1)[0]);
     if (found == unused.end()) {
       const char* others = end - begin > 1 ? ", or another of its ties" : "";
       return log.add(index, show(expected, index) + others, show(outputs, index), 1);
@@ -91,6 +92,21 @@ HostArray sorted_copy(const HostArray& keys) {
   });
   (size_of(keys.type()) == 4 ? sort_in_parallel<u32> : sort_in_parallel<u64>)(sorted);
   return sorted;
+}
+
+HostArray sorting_order(SortOrder order, const HostArray& keys) {
+  const SortRank rank(keys.type(), order);
+  const HostArray pairs(ElementType::u64, 2 * keys.size());
+  auto* ranks_and_places = reinterpret_cast<Pair*>(pairs.bytes().data());
+  for_each_chunk(keys.size(), [&](u64 begin, u64 end) {
+    for (u64 index = begin; index < end; ++index)
+      ranks_and_places[index] = {rank(keys.at(index).bits), index};
+  });
+  boost::sort::block_indirect_sort(ranks_and_places, ranks_and_places + keys.size(),
+                                   usable_cores());
+  return tabulate(ElementType::u64, keys.size(), [&]<class T>(T, u64 index) {
+    return convert<T>(ranks_and_places[index].second);
+  });
 }
 
 Verdict check_unstable(SortOrder order, u64 tile, const HostArrays& expected,

@@ -9,6 +9,9 @@ namespace lockstep {
 /// The reference's result, on all cores.
 HostArray sorted_copy(const HostArray& keys);
 
+/// Where each key of a stable sort comes from, as u64, on all cores.
+HostArray sorting_order(reference::SortOrder order, const HostArray& keys);
+
 /// "out", and "values_out" if there are values, against a stable sort's. Each run of ties within a
 /// tile must hold the same pairs of bits, in any order.
 Verdict check_unstable(reference::SortOrder order, u64 tile, const HostArrays& expected,

@@ -71,7 +71,9 @@ std::vector<BufferSpec> in_and_out(const Case& subject) {
 Applied selection_of(const HostArrays& outputs) {
   const HostArray& out = outputs.at("out");
   const Scalar count = outputs.at("count").at(0);
-  return {out.slice(0, std::min(count.bits, out.size())), "matches: " + count.text() + "\n"};
+  const u64 filled = std::min(count.bits, out.size());
+  return {out.slice(0, filled), "matches: " + count.text() + "\n",
+          outputs.contains("values_out") ? outputs.at("values_out").slice(0, filled) : HostArray()};
 }
 
 ShapeRequest shape_request(const Case& subject) {

@@ -4,11 +4,11 @@
 
 #include "primitives/select.hpp"
 #include "reference/select.hpp"
-#include "suites/kit/comparison.hpp"
 #include "suites/kit/data.hpp"
 #include "suites/kit/sort_check.hpp"
 #include "suites/kit/suite_support.hpp"
-#include "support/text.hpp"
+#include "suites/kit/values.hpp"
+#include "suites/select/select_trials.hpp"
 
 namespace lockstep {
 namespace {
@@ -29,6 +29,9 @@ std::vector<Axis> select_axes() {
        {"auto"},
        "auto"},
       Axis::of_counts_or("auto", "capacity", "the most items written; by default n", 0, ~u64{0}),
+      values_axis().opt_in(),
+      Axis::of_words("in_place", "whether the matches overwrite the input", {"false", "true"})
+          .opt_in(),
       n_axis(),
       wg_axis(false),
       items_axis(max_items_per_work_item),
@@ -37,72 +40,6 @@ std::vector<Axis> select_axes() {
       data_axis(),
       offset_axis(),
       stall_axis()};
-}
-
-u64 capacity_of(const Case& subject) {
-  return subject.count(subject.fixes("capacity") ? "capacity" : "n");
-}
-
-/// One of the items, so that some equal it.
-Scalar threshold_for(const Case& subject, const HostArray& in) {
-  if (subject.fixes("threshold")) return parse_scalar(in.type(), subject["threshold"]);
-  if (subject["keep"] == "last") return parse_scalar(in.type(), "2");
-  std::vector<Scalar> sample;
-  for (u64 index = 0; index < in.size(); index += in.size() / (1 << 16) + 1) {
-    if (!std::isnan(in.at(index).number())) sample.push_back(in.at(index));
-  }
-  const auto rank =
-      static_cast<size_t>(share_of(subject, "keep") * static_cast<double>(sample.size()));
-  if (rank >= sample.size()) return empty_result_of(Op::min, in.type());
-  std::ranges::nth_element(sample, sample.begin() + static_cast<i64>(rank), {}, &Scalar::number);
-  return sample[rank];
-}
-
-HostArrays expected_for(const HostArray& in, Scalar threshold, u64 capacity) {
-  const HostArray out(in.type(), capacity);
-  const u64 count = reference::select(in, threshold, out);
-  return {{"out", out.slice(0, std::min(count, capacity))},
-          {"count", HostArray::of<u64>(ElementType::u64, {&count, 1})}};
-}
-
-/// As on a device that takes denormals for zero in `<`, but moves them whole.
-HostArrays expected_when_flushed(const HostArray& in, Scalar threshold, u64 capacity) {
-  const auto flushed = [&](Scalar value) {
-    return std::fabs(value.number()) < float_format(in.type()).smallest_normal ? 0 : value.number();
-  };
-  const HostArray out(in.type(), capacity);
-  u64 count = 0;
-  for (u64 index = 0; index < in.size(); ++index) {
-    if (!(flushed(in.at(index)) < flushed(threshold))) continue;
-    if (count < capacity) out.set(count, in.at(index));
-    ++count;
-  }
-  return {{"out", out.slice(0, std::min(count, capacity))},
-          {"count", HostArray::of<u64>(ElementType::u64, {&count, 1})}};
-}
-
-Verdict check_selection(const Trial& trial, const HostArrays& outputs, const Layout& layout) {
-  const HostArray& out = outputs.at("out");
-  Verdict exact = check_beginnings(trial, outputs, layout);
-  if (!exact.difference || layout.is_lockstep || !contains(layout.flushes_denormals, out.type()))
-    return exact;
-  const Trial flushed{
-      {},
-      {},
-      expected_when_flushed(trial.inputs.at("in"), trial.values.at("threshold"), out.size()),
-      {}};
-  return check_beginnings(flushed, outputs, layout).difference ? exact : Verdict{};
-}
-
-Trial select_trial(const Case& subject, const HostArray& in) {
-  const Scalar threshold = threshold_for(subject, in);
-  Trial trial{{{"in", in}},
-              {{"threshold", threshold}},
-              expected_for(in, threshold, capacity_of(subject)),
-              check_selection};
-  trial.traffic = {in.size(),
-                   in.bytes().size() + trial.expected["out"].bytes().size() + sizeof(u64)};
-  return trial;
 }
 
 class SelectSuite : public Suite {
@@ -123,19 +60,25 @@ class SelectSuite : public Suite {
 
   [[nodiscard]] std::vector<BufferSpec> buffers(const Case& subject) const override {
     const u64 offset = subject.count("offset");
-    return {{"in", Role::input, subject.type(), subject.count("n"), offset},
-            {"out", Role::output, subject.type(), capacity_of(subject), offset},
-            {"count", Role::output, ElementType::u64, 1, offset}};
+    auto specs = in_and_out(subject);
+    if (subject.flag("in_place")) {
+      specs[1].overwrites = "in";
+    } else {
+      specs[1].count = select_capacity(subject);
+    }
+    specs.push_back({"count", Role::output, ElementType::u64, 1, offset});
+    return with_values(specs, subject);
   }
 
   [[nodiscard]] std::vector<TrialRecipe> trials(const Case& subject, const Layout& layout,
                                                 const DataSource& source) const override {
-    auto recipes = key_trials(subject, layout, source, "", std::bind_front(select_trial, subject));
+    auto recipes =
+        key_trials(subject, layout, source, "", std::bind_front(select_trial, subject, source));
     if (subject["keep"] != "last") return recipes;
     std::erase_if(recipes, [](const TrialRecipe& recipe) { return recipe.follows_its_twin; });
-    recipes[0] = {"ones and twos", "", [subject] {
+    recipes[0] = {"ones and twos", "", [subject, source] {
                     const u64 n = subject.count("n");
-                    return select_trial(subject,
+                    return select_trial(subject, source,
                                         tabulate(subject.type(), n, [n]<class T>(T, u64 index) {
                                           return convert<T>(index + 1 == n ? 1 : 2);
                                         }));
@@ -147,32 +90,47 @@ class SelectSuite : public Suite {
     return selection_of(outputs);
   }
 
+  [[nodiscard]] u64 most_applied(const Case& subject, u64 /*file_items*/) const override {
+    return select_capacity(subject);
+  }
+
   [[nodiscard]] Implementation prepare(Device& device, const Case& subject) const override {
     const u64 n = subject.count("n");
     const auto plan = std::make_shared<Select>(
-        device, Select::Options{subject.type(), n, shape_request(subject)});
+        device, Select::Options{subject.type(), n, shape_request(subject), subject.flag("in_place"),
+                                values_type(subject)});
     Implementation result = describe_plan(plan->shape(), plan->scratch_bytes(n));
-    result.enqueue = [plan, stall = static_cast<u32>(subject.count("stall"))](const Bindings& run) {
-      plan->enqueue(run.buffers.at("in"), run.buffers.at("out"), run.buffers.at("count"),
-                    run.buffers.at("scratch"), {run.values.at("threshold"), stall});
+    result.enqueue = [plan, capacity = select_capacity(subject),
+                      stall = static_cast<u32>(subject.count("stall"))](const Bindings& run) {
+      const auto& at = run.buffers;
+      const Buffer out = at.at("out").slice(0, capacity);
+      const Select::Call call{run.values.at("threshold"), stall};
+      if (!at.contains("values_in"))
+        return plan->enqueue(at.at("in"), out, at.at("count"), at.at("scratch"), call);
+      plan->enqueue(at.at("in"), out, at.at("values_in"), at.at("values_out"), at.at("count"),
+                    at.at("scratch"), call);
     };
     return result;
   }
 
-  [[nodiscard]] Implementation reference(const Case& /*subject*/) const override {
-    return {[](const Bindings& run) {
-      on_host(run.buffers.at("count")).as<u64>()[0] =
-          reference::select(on_host(run.buffers.at("in")), run.values.at("threshold"),
-                            on_host(run.buffers.at("out")));
+  [[nodiscard]] Implementation reference(const Case& subject) const override {
+    return {[capacity = select_capacity(subject)](const Bindings& run) {
+      const auto array = std::bind_front(on_host_if_any, std::cref(run));
+      const auto room_in = [&](const HostArray& out) {
+        return out.slice(0, std::min(capacity, out.size()));
+      };
+      array("count").as<u64>()[0] =
+          reference::select(array("in"), run.values.at("threshold"), room_in(array("out")),
+                            array("values_in"), room_in(array("values_out")));
     }};
   }
 
   [[nodiscard]] Case numbered(Case subject) const override {
-    return subject.with("capacity", std::to_string(capacity_of(subject)));
+    return subject.with("capacity", std::to_string(select_capacity(subject)));
   }
 
   [[nodiscard]] std::string kernel_parameters(const Case& subject) const override {
-    return "typedef " + subject["type"] + " T;\n";
+    return "typedef " + subject["type"] + " T;\n" + values_parameters(subject);
   }
 
   [[nodiscard]] Values kernel_values(const Case& subject, Values given) const override {

@@ -19,6 +19,8 @@
 #endif
 
 LOCKSTEP_FUNCTION void group_barrier() { __syncthreads(); }
+// It also orders the group's accesses to global memory.
+LOCKSTEP_FUNCTION void global_barrier() { __syncthreads(); }
 LOCKSTEP_FUNCTION u32 group_index() { return blockIdx.x; }
 LOCKSTEP_FUNCTION u32 group_count() { return gridDim.x; }
 

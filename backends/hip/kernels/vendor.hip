@@ -189,6 +189,13 @@ LOCKSTEP_FUNCTION u32 load_count(u32* word) { return atomicAdd(word, 0u); }
 LOCKSTEP_FUNCTION void store_count(u32* word, u32 value) { atomicExch(word, value); }
 #endif
 
+// Makes the next atomic word a release, and the last one an acquire.
+#if USES_PTX && LOCKSTEP_SM >= 70
+LOCKSTEP_FUNCTION void device_fence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
+#else
+LOCKSTEP_FUNCTION void device_fence() { __threadfence(); }
+#endif
+
 // Hints that never change a result.
 
 // With STREAMING, these mark their cache lines as the first to go.

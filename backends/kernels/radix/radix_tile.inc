@@ -91,11 +91,12 @@ LOCKSTEP_FUNCTION u32 total_of_digit(u32 digit, IN_LOCAL const Cursors* cursors,
   return total;
 }
 
-// Turns one digit's counts into cursors, from `place` on.
-LOCKSTEP_FUNCTION void start_cursors(u32 digit, u32 place, IN_LOCAL Cursors* cursors) {
+// Turns one digit's counts into cursors, from `place` on, and gives the place after its last.
+LOCKSTEP_FUNCTION u32 start_cursors(u32 digit, u32 place, IN_LOCAL Cursors* cursors) {
   for (u32 team = 0; team < TEAMS; ++team) {
     const u32 count = cursors->places[team * DIGITS + digit];
     cursors->places[team * DIGITS + digit] = place;
     place += count;
   }
+  return place;
 }

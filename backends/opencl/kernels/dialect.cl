@@ -19,6 +19,8 @@
 #endif
 
 LOCKSTEP_FUNCTION void group_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }
+// It also orders the group's accesses to global memory.
+LOCKSTEP_FUNCTION void global_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 LOCKSTEP_FUNCTION u32 group_index(void) { return (u32)get_group_id(0); }
 LOCKSTEP_FUNCTION u32 group_count(void) { return (u32)get_num_groups(0); }
 

@@ -207,6 +207,20 @@ LOCKSTEP_FUNCTION u32 load_count(global u32* word) { return atomic_add(word, 0u)
 LOCKSTEP_FUNCTION void store_count(global u32* word, u32 value) { atomic_xchg(word, value); }
 #endif
 
+// Makes the next atomic word a release, and the last one an acquire. NVIDIA's mem_fence reaches
+// only the group, and OpenCL 1.x has no other.
+LOCKSTEP_FUNCTION void device_fence(void) {
+#if LOCKSTEP_SM >= 70
+  asm volatile("fence.acq_rel.gpu;" ::: "memory");
+#elif LOCKSTEP_SM > 0
+  asm volatile("membar.gl;" ::: "memory");
+#elif __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_atomic_scope_device)
+  atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acq_rel, memory_scope_device);
+#else
+  mem_fence(CLK_GLOBAL_MEM_FENCE);
+#endif
+}
+
 // Hints that never change a result.
 
 // Oclgrind loses track of which bytes are initialised when a vector is reinterpreted.
