@@ -86,6 +86,12 @@ void compile_suite(Device& device, const Suite& suite) {
   };
   if (suite.find_axis("path") == nullptr) return compile_rows(suite.open_case());
   compile_rows(suite.open_case().with("path", "native"));
+  // These have kernels of their own, which a cover of single values can miss.
+  for (const char* id : {"bucket_sort/segment=9/values=u32", "bucket_sort/values=u64",
+                         "select/algo=single_pass/in_place=true"}) {
+    if (Case::parse(id).suite == suite.name())
+      static_cast<void>(suite.prepare(device, suite.complete(Case::parse(id))));
+  }
   std::erase_if(lists, [](const AxisList& list) { return list.axis != "algo"; });
   compile_rows(suite.open_case().with("path", "portable").with("wg", "96"));
 }

@@ -25,7 +25,7 @@ TEST_P(BucketSortPlan, KeysInClustersOfAnySizeAreSorted) {
           return convert<T>(random_at(1, index % (n / cluster)) << 4U |
                             random_at(2, index) % width);
         });
-        const HostArray sorted = run("bucket_sort/type=" + name_of(type), keys);
+        const HostArray sorted = run("bucket_sort/algo=staged/type=" + name_of(type), keys);
         EXPECT_TRUE(std::ranges::equal(sorted.bytes(), sorted_copy(keys).bytes()))
             << name_of(type) << " in clusters of " << cluster << ", " << width << " wide";
       }

@@ -85,7 +85,8 @@ int main(int count, char** words) try {
   for (const std::string id :
        {"wg_reduce/n=99999", "reduce/n=99999", "scan/n=99999", "select/n=99999",
         "block_sort/n=99999", "bucket_partition/n=99999", "queue/n=9999/rounds=1",
-        "bucket_sort/n=99999", "bwt/n=9999/data=text", "pipeline/n=9/bytes=99/size_bits=4"}) {
+        "bucket_sort/n=99999", "bucket_sort/n=99999/segment=99", "bwt/n=9999/direction=inverse",
+        "bwt/n=9999/data=text", "pipeline/n=9/bytes=99/size_bits=4"}) {
     const Cost cost = measure(*device, id);
     fmt::print("{:<34} {} builds, {} allocations, {:>2} launches in {:7.1f} us", id, cost.builds,
                cost.allocations, cost.launches, cost.microseconds);

@@ -44,9 +44,13 @@ TEST_P(Plans, SinglePassEndsWhenGroupsStall) {
   }
 }
 
-TEST_P(Plans, SinglePassInPlaceHandsOverToThreePhase) {
-  const Scan scan(*device, {.in_place = true, .shape = {.algo = "single_pass"}});
-  EXPECT_EQ(scan.shape().algo, "three_phase");
+TEST_P(Plans, SinglePassInPlaceEndsWhenGroupsStall) {
+  const HostArray in = affine_maps(3001);
+  for (const int period : {0, 1, 7}) {
+    const auto id = fmt::format(
+        "scan/type=u64/op=affine/algo=single_pass/wg=48/items=2/in_place=true/stall={}", period);
+    EXPECT_TRUE(text_of(run(id, in)) == scanned(Op::affine, in)) << id;
+  }
 }
 
 TEST_P(Plans, WorkIsSplitUnderTheLaunchLimit) {
@@ -70,8 +74,11 @@ TEST_P(Plans, SortsAreSplitUnderTheLaunchLimit) {
   const HostArray in = generate("skewed", ElementType::f32, 20011, 1);
   const HostArray sorted(in.type(), in.size());
   reference::sort(in, sorted);
-  EXPECT_TRUE(text_of(run_all(*limited, "bucket_sort/type=f32", {{"in", in}}).at("out")) ==
-              text_of(sorted));
+  for (const std::string algo : {"staged", "runs"}) {
+    EXPECT_TRUE(
+        text_of(run_all(*limited, "bucket_sort/type=f32/algo=" + algo, {{"in", in}}).at("out")) ==
+        text_of(sorted));
+  }
 }
 
 /// Prepared for 2^32 items or more, the scatter's positions are 64-bit.

@@ -110,5 +110,23 @@ TEST_F(Description, LoopsCopiesAndFillsRunOnADriverAndAWaiverKeepsTheOtherChecks
   EXPECT_THAT(lockstep(run + "1 -a n=4", 1), HasSubstr("race at sort.cl:4"));
 }
 
+TEST_F(Description, GetsOnlyTheOptInAxesThatItNames) {
+  copy("tests/kernels/selection_sort.hip");
+  const std::string plain = copy("tests/kernels/selection_sort.json");
+  lockstep(
+      "run -d hip:sim32 -a n=9 -a data=uniform -a offset=0 -a values=none,u32 -a segment=none,3 -a "
+      "stable=false -a order=ascending --kernel " +
+      plain);
+  std::vector<std::string> ran;
+  for (const CaseResult& result : report().cases) {
+    if (result.status != Status::out_of_scope) ran.push_back(result.id);
+  }
+  EXPECT_THAT(ran, ElementsAre("bucket_sort/type=f64/n=9/wg=auto/items=auto/algo=auto/path=auto/"
+                               "data=uniform/offset=0/sampled_levels=6/impl=selection_sort"));
+  write(plain, replaced(read_file(path(plain)), R"("out",)", R"("out", "offsets",)"));
+  EXPECT_THAT(lockstep("run --kernel " + plain, 2),
+              HasSubstr(R"(offsets needs "segment" in the domain)"));
+}
+
 }  // namespace
 }  // namespace lockstep

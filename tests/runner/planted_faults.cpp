@@ -44,6 +44,15 @@ const Original serial_sum{"tests/kernels/serial_sum.hip", "tests/kernels/serial_
                           on_plain_data + "-a type=f32 -a n=40"};
 const Original key_sort{"tests/kernels/selection_sort.hip", "tests/kernels/selection_sort.json",
                         on_plain_data + "-a n=40"};
+const std::string on_segments =
+    on_plain_data + "-a n=99 -a type=u32 -a values=u32 -a segment=9 -a order=descending ";
+const Original segment_pairs{"tests/kernels/segment_pairs.hip", "tests/kernels/segment_pairs.json",
+                             on_segments + "-a stable=false"};
+const Original filter_in_place{"tests/kernels/select_in_place.hip",
+                               "tests/kernels/select_in_place.json",
+                               on_plain_data + "-a n=99 -a type=u32 -a keep=0.5 -a capacity=auto"};
+const Original inverse{"tests/kernels/plain_inverse.hip", "tests/kernels/plain_inverse.json",
+                       on_plain_data + "-a n=0,40 -a batch=2 -a ragged=true,false"};
 
 }  // namespace
 
@@ -195,6 +204,21 @@ const std::vector<PlantedFault>& planted_faults() {
       {"count_stops_at_capacity", &filter, {{"= kept;", "= min(kept, capacity);"}}, "mismatch"},
       {"capacity_ignored", &filter, {{"if (kept < capacity) ", ""}}, "guard"},
       {"matches_out_of_order", &filter, {{"in[index]", "in[index ^ 1]"}}, "mismatch"},
+
+      {"descending_reverses_ties", &segment_pairs, {{"other < own", "other > own"}}, "mismatch", on_segments + "-a stable=true"},
+      {"values_left_behind", &segment_pairs, {{"values_out[place]", "values_out[own]"}}, "mismatch"},
+      {"order_ignored", &segment_pairs, {{"LESS(in[other], in[own])", "in[other] < in[own]"}, {"LESS(in[own], in[other])", "(in[own] < in[other])"}}, "mismatch"},
+      {"segments_ignored", &segment_pairs, {{"= offsets[segment];", "= 0;"}, {"other < offsets[segment + 1]", "other < n"}}, "mismatch"},
+      {"empty_segment_not_passed", &segment_pairs,
+       {{"<= own) ++segment;", "<= own) {\n++segment;\nif (offsets[segment] == offsets[segment + 1]) return;\n}"}}, "mismatch"},
+
+      {"overwrites_what_others_have_yet_to_read", &filter_in_place, {{"  __syncthreads();\n", ""}}, "race"},
+      {"value_read_after_the_barrier", &filter_in_place, {{"values[place] = value", "values[place] = values[own]"}}, "race"},
+      {"values_not_selected", &filter_in_place, {{"values[place] = value", "values[own] = value"}}, "mismatch"},
+
+      {"sentinel_taken_for_a_zero", &inverse, {{"other == sentinel || ", ""}}, "mismatch"},
+      {"one_primary_index_for_all", &inverse, {{"primary[blockIdx.x]", "primary[0]"}}, "mismatch"},
+      {"text_written_backwards", &inverse, {{"out[left - 1]", "out[size - left]"}}, "mismatch"},
 
       {"overflow_written", &records, {{"if (place < capacity) ", ""}}, "guard"},
       {"exactly_full_queue_refused", &records, {{"k <= present", "k <= present && k < capacity"}}, "mismatch"},

@@ -28,7 +28,7 @@ typedef struct Held {
   u32 marks[HAS_MARKS ? (ITEMS + 31) / 32 : 1];
 } Held;
 
-LOCKSTEP_FUNCTION void load_items(IN_GLOBAL const T* in, u32 count, T padding, T items[ITEMS]) {
+LOCKSTEP_FUNCTION void load_items(IN_GLOBAL const T* in, u32 count, T padding, T* items) {
   if (count == TILE && (u64)in % sizeof(IN_WORDS) == 0) {
     LOCKSTEP_UNROLL
     for (u32 row = 0; row < ROWS; ++row) {
