@@ -19,6 +19,9 @@ constexpr ElementType position = ElementType::u32;
 /// The words of text crowd together, and a larger window would leave them less room for ranks.
 constexpr u64 largest_leaf = 2048;
 constexpr u64 most_slots = u64{1} << 30U;
+/// Up to this many suffixes, launching for all of them costs less than waiting to learn how many
+/// are tied.
+constexpr u64 few_suffixes = 1 << 22;
 
 Algebra sum_and_maximum() {
   return {sort_word, sort_word, Op::add, Transform::identity,
@@ -64,13 +67,16 @@ struct Bwt::Tables {
   Buffer words;
   Buffer spare;  ///< the sort's, and between sorts the list of tied suffixes
   Buffer ranks;
-  std::array<Buffer, 2> slots;
+  Buffer slots;
+  Buffer first_words;  ///< for a radix sort, in the memory of those two
   Buffer starts;
   Buffer ranges;
   Buffer totals;
   Buffer chunk;
   Buffer scan;
   Buffer sort;
+  Buffer first_sort;  ///< in the memory of `spare` and `sort`
+  Buffer tied;
 };
 
 Bwt::Bwt(Device& device, const Options& options)
@@ -82,6 +88,10 @@ Bwt::Bwt(Device& device, const Options& options)
       scan_(device, {sum_and_maximum(), true, 1 << 16, {.path = shape_.path}}) {
   const DeviceInfo& info = device.info();
   options_.batch = std::clamp<u64>(options.batch, 1, most_slots);
+  if (options_.batch == 1)
+    first_sort_.emplace(
+        device, RadixSort::Options{
+                    sort_word, {}, false, options.largest_buffer + 1, {.path = shape_.path}});
   // One more than the largest buffer needs, so that a size beyond it is seen and refused.
   const u64 least = options.largest_buffer + 2;
   const u64 bytes = std::min(options.bytes_in_flight, options.largest_buffer * options_.batch);
@@ -116,18 +126,28 @@ u64 Bwt::tripling_bits() const { return (64 - std::bit_width((window() - 1) / 2)
 
 Bwt::Tables Bwt::lay_out(ScratchLayout& scratch) const {
   const u64 buffers = std::min(options_.batch, capacity_);
-  const u64 ranges = std::max(buffers, ceil_div(capacity_, window()));
+  const u64 ranges = std::max(buffers, ceil_div(capacity_, window()) + 1);
   const u64 tiles = ceil_div(capacity_, shape_.tile());
-  return {.words = scratch.take(sort_word, capacity_),
-          .spare = scratch.take(sort_word, capacity_),
-          .ranks = scratch.take(position, capacity_),
-          .slots = {scratch.take(position, capacity_), scratch.take(position, capacity_)},
+  const u64 sort_bytes = sort_.ranges_scratch_bytes(capacity_, ranges);
+  const u64 spare_bytes = capacity_ * size_of(sort_word);
+  const Buffer words = scratch.take(sort_word, capacity_);
+  const Buffer pairs = scratch.take(position, 2 * capacity_);
+  const Buffer sorts = scratch.take(
+      ElementType::u8,
+      std::max(spare_bytes + sort_bytes, first_sort_ ? first_sort_->scratch_bytes(capacity_) : 0));
+  return {.words = words,
+          .spare = sorts.slice(0, spare_bytes).as(sort_word),
+          .ranks = pairs.slice(0, capacity_),
+          .slots = pairs.slice(capacity_, capacity_),
+          .first_words = pairs.as(sort_word),
           .starts = scratch.take(position, buffers + 1),
           .ranges = scratch.take(sort_word, 2 * ranges),
           .totals = scratch.take(sort_word, tiles),
           .chunk = scratch.take(position, sizeof(Chunk) / sizeof(u32)),
           .scan = scratch.take(ElementType::u8, scan_.scratch_bytes(tiles)),
-          .sort = scratch.take(ElementType::u8, sort_.ranges_scratch_bytes(capacity_, ranges))};
+          .sort = sorts.slice(spare_bytes, sort_bytes),
+          .first_sort = sorts,
+          .tied = scratch.take(position, 1)};
 }
 
 u64 Bwt::scratch_bytes() const {
@@ -169,53 +189,62 @@ void Bwt::enqueue(const Batch& batch, const Buffer& scratch) {
   }
 }
 
+void Bwt::sort_first_words(const Batch& batch, const Chunk& chunk, u32 bits, const Tables& tables) {
+  const Buffer words = tables.words.slice(0, chunk.slots);
+  const Buffer made = first_sort_ ? tables.first_words.slice(0, chunk.slots) : words;
+  launch_groups(device_, *make_words_, ceil_div(chunk.slots, shape_.tile()), shape_.wg,
+                {batch.in, tables.starts, made}, {batch.stride, chunk.buffers, chunk.slots, bits});
+  if (first_sort_) return first_sort_->enqueue({made, words, made, words}, tables.first_sort, bits);
+  sort_.enqueue_ranges(words, tables.ranges.slice(0, 2 * u64{chunk.buffers}), tables.spare,
+                       tables.sort);
+}
+
 void Bwt::transform(const Batch& batch, const Chunk& chunk, const Tables& tables) {
   const Extent& wg = shape_.wg;
   const u32 bits = std::max<u32>(8, std::bit_width(chunk.largest));
-  const u32 first_depth = (64 - bits) / 8;
-  u32 depth = first_depth;
+  u32 depth = (64 - bits) / 8;
   u32 count = chunk.slots;
-  u64 ranges = chunk.buffers;
   const auto tiles = [&] { return ceil_div(count, shape_.tile()); };
   const auto scan_totals = [&] {
     const Buffer totals = tables.totals.slice(0, tiles());
     scan_.enqueue(totals, totals, tables.scan, {});
   };
-  launch_groups(device_, *make_words_, tiles(), wg, {batch.in, tables.starts, tables.words},
-                {batch.stride, chunk.buffers, count, bits});
-
-  for (u32 round = 0;; ++round) {
-    const u32 padded = round == 0 ? first_depth : 0;
-    const Buffer& slots = tables.slots.at(round % 2);
-    const Buffer& next_slots = tables.slots.at((round + 1) % 2);
-    sort_.enqueue_ranges(tables.words.slice(0, count), tables.ranges.slice(0, 2 * ranges),
-                         tables.spare, tables.sort);
-    launch_groups(
-        device_, *finish_untied_, tiles(), wg,
-        {tables.words, slots, tables.starts, tables.totals, batch.in, batch.out, batch.primary},
-        {batch.stride, batch.out_stride, chunk.buffers, count, bits, padded});
-    scan_totals();
-    const auto tied =
-        static_cast<u32>(read_value<u64>(device_, tables.totals.slice(tiles() - 1, 1)) >> 32U);
-    if (tied == 0) return;
+  const auto keep_only = [&](u32 tied) {
     // Tied suffixes are longer than the depth, so only a faulty device gets here.
-    if (depth >= chunk.largest || tied > count)
+    if (tied > count || (tied > 0 && depth >= chunk.largest))
       throw DeviceError("bwt's suffixes stay tied for ever");
-
-    launch_groups(
-        device_, *keep_tied_, tiles(), wg,
-        {tables.words, slots, tables.starts, tables.totals, tables.ranks, tables.spare, next_slots},
-        {chunk.buffers, count, bits, padded});
     count = tied;
-    launch_groups(
-        device_, *rank_words_, tiles(), wg,
-        {tables.spare, next_slots, tables.starts, tables.totals, tables.ranks, tables.words},
-        {chunk.buffers, count, bits, depth});
-    depth *= bits <= tripling_bits() ? 3 : 2;
+  };
+  sort_first_words(batch, chunk, bits, tables);
+
+  for (u32 padded = depth; count > 0; padded = 0, depth *= bits <= tripling_bits() ? 3 : 2) {
+    launch_groups(device_, *finish_untied_, tiles(), wg,
+                  {tables.words, tables.slots, tables.starts, tables.totals, batch.in, batch.out,
+                   batch.primary},
+                  {batch.stride, batch.out_stride, chunk.buffers, count, bits, padded});
     scan_totals();
-    ranges = ceil_div(count, window());
-    launch_groups(device_, *list_windows_, ceil_div(ranges, wg.x), wg,
-                  {tables.spare, tables.totals, tables.ranges}, {count});
+    const u32 listed = count;
+    if (count > few_suffixes)
+      keep_only(
+          static_cast<u32>(read_value<u64>(device_, tables.totals.slice(tiles() - 1, 1)) >> 32U));
+    if (count == 0) return;
+
+    launch_groups(device_, *keep_tied_, ceil_div(listed, shape_.tile()), wg,
+                  {tables.words, tables.slots, tables.starts, tables.totals, tables.ranks,
+                   tables.spare, tables.tied},
+                  {chunk.buffers, listed, bits, padded});
+    launch_groups(device_, *rank_words_, tiles(), wg,
+                  {tables.spare, tables.tied, tables.slots, tables.starts, tables.totals,
+                   tables.ranks, tables.words},
+                  {chunk.buffers, bits, depth});
+    scan_totals();
+    // The last is empty, and so tells where the list ends.
+    const u64 windows = ceil_div(count, window()) + 1;
+    launch_groups(device_, *list_windows_, ceil_div(windows, wg.x), wg,
+                  {tables.spare, tables.tied, tables.totals, tables.ranges},
+                  {static_cast<u32>(windows)});
+    keep_only(sort_.enqueue_ranges(tables.words.slice(0, count),
+                                   tables.ranges.slice(0, 2 * windows), tables.spare, tables.sort));
   }
 }
 

@@ -5,7 +5,7 @@
 namespace lockstep {
 
 /// The Burrows-Wheeler transform of a batch of byte buffers, exact on any input. `enqueue` waits on
-/// the queue a few times in each round, to read how many suffixes are still tied.
+/// the queue at least once in each round, to read how many suffixes are still tied.
 ///
 ///     Bwt bwt(device, {.largest_buffer = 147253, .batch = 1024});
 ///     const Allocation scratch = device.allocate(bwt.scratch_bytes());
@@ -62,12 +62,14 @@ class Bwt {
   /// With lengths of up to this many bits, a word has room for two ranks.
   [[nodiscard]] u64 tripling_bits() const;
   [[nodiscard]] Tables lay_out(ScratchLayout& scratch) const;
+  void sort_first_words(const Batch& batch, const Chunk& chunk, u32 bits, const Tables& tables);
   void transform(const Batch& batch, const Chunk& chunk, const Tables& tables);
 
   Device& device_;
   Options options_;
   Shape shape_;
   SampleSort sort_;
+  std::optional<RadixSort> first_sort_;  ///< where there is only ever one buffer
   Scan scan_;
   u64 capacity_;  ///< in suffixes
   std::unique_ptr<Kernel> plan_chunk_;

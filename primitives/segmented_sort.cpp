@@ -12,7 +12,7 @@ namespace {
 
 const DefaultShapes segmented_sort_defaults("segmented_sort",
                                             {
-                                                {Family::hopper, any_size, "radix", 256, 64},
+
                                                 {Family::gpu, any_size, "radix", 256, 48},
                                                 {Family::cpu, any_size, "radix", 32, 192},
                                                 {Family::checker, any_size, "radix", 64, 32},

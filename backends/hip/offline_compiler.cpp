@@ -63,8 +63,9 @@ std::optional<GpuCode> compile_offline(const std::string& source, const std::str
   const fs::path listing = folder.path() / "kernel.ptx";
   const fs::path binary = folder.path() / "kernel.bin";
   // The expanded source has lost these headers.
-  const char* headers = is_nvidia ? "#include <cuda_runtime.h>\n#include <cuda_fp16.h>\n"
-                                  : "#include <hip/hip_runtime.h>\n#include <hip/hip_fp16.h>\n";
+  const char* headers =
+      is_nvidia ? "#include <cuda_runtime.h>\n#include <cuda_fp16.h>\n#include <stdint.h>\n"
+                : "#include <hip/hip_runtime.h>\n#include <hip/hip_fp16.h>\n";
   write_file(file, fmt::format("#define LOCKSTEP_HAS_HEADERS\n{}{}{}", headers,
                                other_vendors_names(source), source));
   const auto run = [&](std::initializer_list<std::string> words) {

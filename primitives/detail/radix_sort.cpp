@@ -23,8 +23,9 @@ const DefaultShapes radix_defaults("radix", {
                                             });
 const DefaultShapes radix_pairs_defaults("radix_pairs",
                                          {
-                                             {Family::hopper, 2 << 20, "radix", 256, 32},
-                                             {Family::hopper, any_size, "radix", 256, 96},
+                                             {Family::hopper, 2 << 20, "radix", 256, 56},
+                                             {Family::hopper, 16 << 20, "radix", 256, 96},
+                                             {Family::hopper, any_size, "radix", 384, 80},
                                              {Family::gpu, any_size, "radix", 256, 48},
                                              {Family::cpu, any_size, "runs", 1, 32},
                                              {Family::checker, any_size, "radix", 64, 32},
@@ -107,19 +108,19 @@ u64 RadixSort::scratch_bytes(u64 n) const {
   return scratch.bytes_to_ask();
 }
 
-void RadixSort::enqueue(const PairBuffers& buffers, const Buffer& scratch) {
+void RadixSort::enqueue(const PairBuffers& buffers, const Buffer& scratch, u32 ordered_bits) {
   const u64 n = buffers.in.count;
   ScratchLayout layout(device_, scratch, scratch_bytes(n));
   const Tables tables = lay_out(n, layout);
   if (n == 0) return;
   if (!clear_) return enqueue_runs(buffers, tables);
-  if (n > few_keys_on(device_.info())) return enqueue_passes(buffers, tables);
+  if (n > few_keys_on(device_.info())) return enqueue_passes(buffers, tables, ordered_bits / 8);
   launch_groups(device_, *place_few_, ceil_div(n, few_per_group), shape_.wg,
                 {buffers.in, buffers.out, buffers.values_in, buffers.values_out},
                 {static_cast<u32>(n)});
 }
 
-void RadixSort::enqueue_passes(const PairBuffers& buffers, const Tables& tables) {
+void RadixSort::enqueue_passes(const PairBuffers& buffers, const Tables& tables, u32 first_pass) {
   const u64 n = buffers.in.count;
   const u64 tiles = ceil_div(n, shape_.tile());
   const u64 most_groups = std::max<u64>(1, device_.max_groups(shape_.wg.x));
@@ -130,9 +131,10 @@ void RadixSort::enqueue_passes(const PairBuffers& buffers, const Tables& tables)
   launch_groups(device_, *count_, counting_groups, shape_.wg,
                 {buffers.in, tables.counts, first_status}, {n}, overlaps);
   launch_groups(device_, *plan_, passes_, shape_.wg,
-                {buffers.in, tables.counts, tables.starts, tables.words}, {n}, overlaps);
+                {buffers.in, tables.counts, tables.starts, tables.words}, {n, first_pass},
+                overlaps);
   const u64 portion = std::min(most_groups, ((u64{1} << 30U) - 1) / shape_.tile());
-  for (u32 pass = 0; pass < passes_; ++pass) {
+  for (u32 pass = first_pass; pass < passes_; ++pass) {
     for (u64 first = 0; first < tiles; first += portion) {
       launch_groups(device_, *pass_, std::min(portion, tiles - first), shape_.wg,
                     {buffers.in, buffers.out, tables.spare, buffers.values_in, buffers.values_out,

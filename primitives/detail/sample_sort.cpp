@@ -146,8 +146,8 @@ void SampleSort::enqueue(const Buffer& in, const Buffer& out, const Buffer& scra
                 spare, tables);
 }
 
-void SampleSort::enqueue_ranges(const Buffer& keys, const Buffer& ranges, const Buffer& spare,
-                                const Buffer& scratch) {
+u32 SampleSort::enqueue_ranges(const Buffer& keys, const Buffer& ranges, const Buffer& spare,
+                               const Buffer& scratch) {
   const u64 count = ranges.count / 2;
   require_buffer("keys", keys, options_.type, keys.count);
   require_buffer("spare", spare, options_.type, keys.count);
@@ -161,9 +161,11 @@ void SampleSort::enqueue_ranges(const Buffer& keys, const Buffer& ranges, const 
                 {ranges, tables.leaves, tables.segments[0], tables.counters}, {count});
   const Counters found = read_value<Counters>(device_, tables.counters);
   launch_groups(device_, *sort_leaves_, found.leaves, wg, {keys, keys, tables.leaves}, {u64{0}});
-  if (found.segments == 0) return;
-  sort_segments(plan_listed(tables.segments[0], found, tables.capacity), keys, keys,
-                spare.slice(0, keys.count), tables);
+  if (found.segments > 0) {
+    sort_segments(plan_listed(tables.segments[0], found, tables.capacity), keys, keys,
+                  spare.slice(0, keys.count), tables);
+  }
+  return found.last_begin;
 }
 
 Segments SampleSort::plan_listed(const Buffer& list, const Counters& found, u64 capacity) const {

@@ -28,8 +28,9 @@ class SampleSort {
   [[nodiscard]] u64 ranges_scratch_bytes(u64 n, u64 ranges) const;
   /// Sorts parts of `keys` that do not overlap, each on its own and in place. `ranges` holds two
   /// u64 for each: its beginning and its size. `spare` is as large as `keys`, and is overwritten.
-  void enqueue_ranges(const Buffer& keys, const Buffer& ranges, const Buffer& spare,
-                      const Buffer& scratch);
+  /// Returns the low 32 bits of the last range's beginning, which saves its caller a wait.
+  u32 enqueue_ranges(const Buffer& keys, const Buffer& ranges, const Buffer& spare,
+                     const Buffer& scratch);
   /// A range of up to this many keys needs no partitioning.
   [[nodiscard]] u64 leaf_size() const { return sampler_.shape().tile(); }
 
@@ -44,6 +45,7 @@ class SampleSort {
     u32 segments;
     u32 segment_tiles;
     u32 most_segment_tiles;
+    u32 last_begin;
   };
 
   [[nodiscard]] Tables lay_out(u64 n, u64 ranges, ScratchLayout& scratch) const;

@@ -216,7 +216,7 @@ const std::vector<PlantedFault>& planted_faults() {
       {"value_read_after_the_barrier", &filter_in_place, {{"values[place] = value", "values[place] = values[own]"}}, "race"},
       {"values_not_selected", &filter_in_place, {{"values[place] = value", "values[own] = value"}}, "mismatch"},
 
-      {"sentinel_taken_for_a_zero", &inverse, {{"other == sentinel || ", ""}}, "mismatch"},
+      {"sentinel_counted_among_the_zeros", &inverse, {{"other == sentinel || ", ""}}, "mismatch"},
       {"one_primary_index_for_all", &inverse, {{"primary[blockIdx.x]", "primary[0]"}}, "mismatch"},
       {"text_written_backwards", &inverse, {{"out[left - 1]", "out[size - left]"}}, "mismatch"},
 

@@ -10,6 +10,7 @@
 #define SEGMENTS 2
 #define SEGMENT_TILES 3
 #define MOST_SEGMENT_TILES 4
+#define LAST_BEGIN 5
 
 // Pivots evenly spaced over each segment's range of words, which shrinks whatever the data is.
 GROUP_KERNEL void spread_pivots(IN_GLOBAL K* pivots, u64 pivots_offset,
@@ -50,6 +51,7 @@ GROUP_KERNEL void list_ranges(IN_GLOBAL const u64* ranges, u64 ranges_offset, IN
   Segment range;
   range.begin = ranges[ranges_offset + 2 * index];
   range.size = ranges[ranges_offset + 2 * index + 1];
+  if (index + 1 == count) counters[counters_offset + LAST_BEGIN] = (u32)range.begin;
   range.least = 0;
   range.most = LARGEST_WORD;
   if (range.size > TILE) {

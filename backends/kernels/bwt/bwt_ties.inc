@@ -123,7 +123,7 @@ LOCKSTEP_FUNCTION u32 sum_around(IN_GLOBAL const ACC* totals, u32 begin, u32 end
 // What keep_tied does for a tile inside a group, given the total of the tiles before.
 LOCKSTEP_FUNCTION void keep_whole_tile(Suffixes list, IN_GLOBAL const u32* starts, u32 buffers,
                                        u32 tile, ACC before, IN_GLOBAL u32* ranks,
-                                       IN_GLOBAL u64* kept, IN_GLOBAL u32* kept_slots) {
+                                       IN_GLOBAL u64* kept) {
   u32 lengths[ITEMS];
   LOCKSTEP_UNROLL
   for (u32 held = 0; held < ITEMS; ++held)
@@ -134,7 +134,6 @@ LOCKSTEP_FUNCTION void keep_whole_tile(Suffixes list, IN_GLOBAL const u32* start
   for (u32 held = 0; held < ITEMS; ++held) {
     const u32 in_tile = held * WG + item_index();
     kept[sum_of(before) + in_tile] = (u64)(sum_of(before) - in_group) << 32 | lengths[held];
-    kept_slots[sum_of(before) + in_tile] = slot + in_tile;
   }
   if (!has_new_rank(before)) return;
   const u32 start = starts[buffers_between(starts, buffers, slot, slot).first];
@@ -142,14 +141,15 @@ LOCKSTEP_FUNCTION void keep_whole_tile(Suffixes list, IN_GLOBAL const u32* start
   for (u32 held = 0; held < ITEMS; ++held) ranks[start + lengths[held]] = slot - in_group - start;
 }
 
-// Gives each suffix the rank of its group's first, and lists the tied ones in `kept`, as the
-// position of their group above their length. `totals` has been scanned.
+// Gives each suffix the rank of its group's first, and lists the `tied` ones in `kept`. Above
+// its length, a group's first has its marked slot, and the others the first's position. `totals`
+// has been scanned.
 GROUP_KERNEL void keep_tied(IN_GLOBAL const u64* words, u64 words_offset,
                             IN_GLOBAL const u32* slots, u64 slots_offset,
                             IN_GLOBAL const u32* starts, u64 starts_offset,
                             IN_GLOBAL const ACC* totals, u64 totals_offset, IN_GLOBAL u32* ranks,
                             u64 ranks_offset, IN_GLOBAL u64* kept, u64 kept_offset,
-                            IN_GLOBAL u32* kept_slots, u64 kept_slots_offset, u32 buffers,
+                            IN_GLOBAL u32* tied_count, u64 tied_count_offset, u32 buffers,
                             u32 count, u32 bits, u32 padded, u64 first_group) {
   GROUP_LOCAL TileScratch scratch;
   const Suffixes list = {words + words_offset, slots + slots_offset, count, bits, padded};
@@ -157,11 +157,12 @@ GROUP_KERNEL void keep_tied(IN_GLOBAL const u64* words, u64 words_offset,
   totals += totals_offset;
   ranks += ranks_offset;
   kept += kept_offset;
-  kept_slots += kept_slots_offset;
   const u32 tile = (u32)(first_group + group_index());
+  if (item_index() == 0 && (tile + 1) * TILE >= count)
+    tied_count[tied_count_offset] = sum_of(totals[tile]);
   const ACC before = tile == 0 ? IDENTITY : totals[tile - 1];
   if (tile > 0 && totals[tile] == before + pair_of(TILE, 0)) {
-    keep_whole_tile(list, starts, buffers, tile, before, ranks, kept, kept_slots);
+    keep_whole_tile(list, starts, buffers, tile, before, ranks, kept);
     return;
   }
   const BufferRange range = buffers_of_tile(list, starts, buffers, tile);
@@ -196,8 +197,7 @@ GROUP_KERNEL void keep_tied(IN_GLOBAL const u64* words, u64 words_offset,
     if (has_new_rank(marks[held])) ranks[start + lengths[held]] = slot - in_group - start;
     if ((tied >> held & 1) == 0) continue;
     const u32 to = sum_of(marks[held]) - 1;
-    kept[to] = (u64)(to - in_group) << 32 | lengths[held];
-    kept_slots[to] = in_group == 0 ? slot | BEGAN_GROUP : slot;
+    kept[to] = (u64)(in_group == 0 ? slot | BEGAN_GROUP : to - in_group) << 32 | lengths[held];
   }
   end_with_early_return();
 }

@@ -56,10 +56,12 @@ GROUP_KERNEL void count_digits(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL A
   }
 }
 
-// Group `p` plans pass `p`. A digit that is the same in every key is that of the first key.
+// Group `p` plans pass `p`. A digit that is the same in every key is that of the first key. The
+// keys are in order already on the digits below `first_pass`.
 GROUP_KERNEL void plan_passes(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL const ACC* counts,
                               u64 counts_offset, IN_GLOBAL ACC* starts, u64 starts_offset,
-                              IN_GLOBAL u32* steps, u64 steps_offset, u64 n, u64 first_group) {
+                              IN_GLOBAL u32* steps, u64 steps_offset, u64 n, u32 first_pass,
+                              u64 first_group) {
   GROUP_LOCAL GroupScratch scratch;
   allow_next_launch();
   const WORD first_word = TO_WORD(in[in_offset]);
@@ -71,7 +73,7 @@ GROUP_KERNEL void plan_passes(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL co
   for (u32 other = 0; other < PASSES; ++other)
     needed |= (counts[other * DIGITS + digit_of(first_word, other)] < n ? 1u : 0u) << other;
   // Even keys that are all equal must reach `out`.
-  if (needed == 0) needed = 1;
+  needed = max(needed >> first_pass, 1u) << first_pass;
 
   const u32 first = item_index() * OWN_DIGITS;
   const u32 end = min(first + OWN_DIGITS, (u32)DIGITS);
@@ -85,8 +87,9 @@ GROUP_KERNEL void plan_passes(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL co
   const u32 earlier = count_ones(needed & ((1u << pass) - 1));
   const u32 later = count_ones(needed >> pass >> 1);
   if (item_index() == 0) {
-    steps[steps_offset + pass] = (needed >> pass & 1) * STEP_RUNS +
-                                 (earlier == 0 ? STEP_READS_IN : 0) +
-                                 (later % 2 == 0 ? STEP_WRITES_OUT : 0) + earlier % 2 * STEP_IS_ODD;
+    steps[steps_offset + pass] =
+        (needed >> pass & 1) * STEP_RUNS + (earlier == 0 ? STEP_READS_IN : 0) +
+        (later % 2 == 0 ? STEP_WRITES_OUT : 0) + earlier % 2 * STEP_IS_ODD +
+        (earlier + first_pass > 0 ? STEP_HAS_LOWER_ORDER : 0);
   }
 }

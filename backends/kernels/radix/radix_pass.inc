@@ -188,8 +188,7 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
           staged_values[at];
   }
 #else
-  // The first pass has no lower digits to keep in order.
-  const bool is_checked = TRUSTS_ATOMICS && (step & STEP_READS_IN) == 0;
+  const bool is_checked = TRUSTS_ATOMICS && (step & STEP_HAS_LOWER_ORDER) != 0;
   for (u32 round = 1;; ++round) {
     bool is_unsorted = false;
 #pragma unroll 8
