@@ -18,9 +18,9 @@ void check_output(const NamedFile& named, const std::vector<NamedFile>& others) 
   const fs::path output = named.second;
   std::error_code absent;
   for (const auto& [flag, other] : others) {
-    const bool is_same =
-        fs::equivalent(output, other, absent) ||
-        fs::weakly_canonical(output, absent) == fs::weakly_canonical(other, absent);
+    const bool is_same = fs::equivalent(output, other, absent) ||
+                         fs::weakly_canonical(fs::absolute(output), absent) ==
+                             fs::weakly_canonical(fs::absolute(other, absent), absent);
     if (!other.empty() && is_same && !fs::is_other(output, absent))
       throw UsageError(fmt::format("{} would overwrite {}", named.first, flag));
   }

@@ -129,7 +129,8 @@ void add_tune(CLI::App& command, Arguments& arguments) {
   RunRequest& run = arguments.run;
   command.add_option("suites", run.suites, "By default every suite");
   add_list(command, "-d,--device", run.devices, "DEVICE", "By default every real device");
-  add_list(command, "-a,--axis", run.axes, "AXIS=VALUES", "Only these values of type or n");
+  add_list(command, "-a,--axis", run.axes, "AXIS=VALUES",
+           "Only these values of type or n; or such as values=u32");
   command.add_option("--budget", arguments.tune.budget, "For each device; by default 300")
       ->type_name("SECONDS");
   command.add_option("--timeout", run.timeout, "For any one build or run; by default 60")

@@ -25,7 +25,7 @@ void save(const DeviceEntry& device, const TuningProblem& problem, const CaseRes
   TuningTable table = TuningTable::read(path);
   const Case shape{winner.suite, winner.resolved};
   table.set(TunedDevice::of(device.info),
-            {winner.suite, problem.type, problem.size->name, shape["algo"], shape.count("wg"),
+            {problem.name(), problem.type, problem.size->name, shape["algo"], shape.count("wg"),
              shape.has("items") ? shape.count("items") : 1});
   write_file(path, table.text());
 }
@@ -93,7 +93,7 @@ int tune_command(const RunRequest& request, const TuneOptions& options) {
       const SearchResult result = tuner.tune(
           problem.subject, (budget - start) / static_cast<double>(std::min(left, most_shares)),
           options.is_exhaustive ? Coverage::whole_grid : Coverage::climb);
-      fmt::print("{} {} {} {}: {} ({:.1f} s)\n", device.id, problem.subject.suite, problem.type,
+      fmt::print("{} {} {} {}: {} ({:.1f} s)\n", device.id, problem.name(), problem.type,
                  problem.size->name, outcome_text(result), clock.seconds() - start);
       for (const CaseResult& failure : result.failures)
         fmt::print("  FAILED, and left out: {}\n  {}\n", failure.id, first_line(failure.reason));

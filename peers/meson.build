@@ -36,18 +36,22 @@ else
   step = [build_peer, get_option('cub').auto() ? 'optional' : 'required', '@OUTPUT@', nvcc]
   # In each command, so that another toolkit tries again.
   release = run_command(nvcc, '--version', check: false).stdout().strip().split('\n')[-1].underscorify()
-  objects = []
-  foreach stem : ['cub_plugin', 'cub_wg_reduce', 'cub_reduce', 'cub_scan', 'cub_block_sort',
-                  'cub_buckets', 'cub_pairs_segments', 'cub_select']
-    objects += custom_target(stem,
-      input: 'cub' / stem + '.cu', output: stem + '.o', depfile: stem + '.d',
-      command: step + ['-c', '-O3', '-std=c++17', '-arch=sm_' + cuda_arch, '-DNDEBUG',
-                       '-DBUILT_FOR=' + cuda_arch, '-DBUILT_BY=' + release,
-                       '-Xcompiler=-fPIC,-Wall,-Wextra', '-I' + meson.project_source_root(),
-                       '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'])
+  # The toolkit's CUB, and perhaps a newer one beside it.
+  versions = {'cub': []} + (get_option('cccl') == '' ? {} : {'cccl': ['-I' + get_option('cccl')]})
+  foreach name, headers : versions
+    objects = []
+    foreach stem : ['plugin', 'wg_reduce', 'reduce', 'scan', 'block_sort', 'buckets', 'pairs_segments', 'select']
+      objects += custom_target(name + '_' + stem,
+        input: 'cub/cub_' + stem + '.cu', output: name + '_' + stem + '.o', depfile: name + '_' + stem + '.d',
+        command: step + headers + ['-c', '-O3', '-std=c++17', '-arch=sm_' + cuda_arch, '-DNDEBUG',
+                                   '-DBUILT_FOR=' + cuda_arch, '-DBUILT_BY=' + release,
+                                   '-DIS_CCCL=' + (name == 'cccl' ? '1' : '0'),
+                                   '-Xcompiler=-fPIC,-Wall,-Wextra', '-I' + meson.project_source_root(),
+                                   '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'])
+    endforeach
+    gpu_peers += {'peer-' + name: {'input': objects,
+                                   'command': step + ['-shared', '-arch=sm_' + cuda_arch, '-L' + cuda_libraries]}}
   endforeach
-  gpu_peers += {'peer-cub': {'input': objects,
-                             'command': step + ['-shared', '-arch=sm_' + cuda_arch, '-L' + cuda_libraries]}}
 endif
 
 amd_archs = get_option('rocprim_archs')

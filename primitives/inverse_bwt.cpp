@@ -24,8 +24,11 @@ constexpr u64 most_rows = u64{1} << 30U;
 
 Shape inverse_shape(Device& device, const InverseBwt::Options& options) {
   Bwt::require_sound(options);
-  return resolve_shape(device, {"inverse_bwt", 1, 0, ""}, options.shape, InverseBwt::algorithms,
-                       [&](const Shape& shape) { return cursors_bytes(shape, device.info()); });
+  return resolve_shape(
+      device,
+      {"inverse_bwt", 1, saturating_multiply(options.largest_buffer, options.batch), "bwt/inverse"},
+      options.shape, InverseBwt::algorithms,
+      [&](const Shape& shape) { return cursors_bytes(shape, device.info()); });
 }
 
 }  // namespace

@@ -38,7 +38,9 @@ Shape shape_for(Device& device, const SegmentedSort::Options& options) {
            std::max(shape.tile() * sizeof(u16), radix_digits * sizeof(u32)) +
            cursors_bytes(shape, info) + group_scratch_bytes(shape, info, ElementType::u32) + 16;
   };
-  Shape shape = resolve_shape(device, {"segmented_sort", size_of(options.type), 0, ""},
+  Shape shape = resolve_shape(device,
+                              {"segmented_sort", size_of(options.type), options.typical_size,
+                               "bucket_sort/segments", options.type},
                               options.shape, SegmentedSort::algorithms, local_bytes);
   if (shape.tile() > 1 << 16)
     throw Unsupported("resources", "a segmented sort's tile holds at most 65536 keys");

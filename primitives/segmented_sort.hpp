@@ -22,6 +22,7 @@ class SegmentedSort {
     std::optional<ElementType> values = {};  ///< of 32 or 64 bits
     bool is_descending = false;
     ElementType offsets = ElementType::u64;  ///< or u32
+    u64 typical_size = 1 << 24;              ///< only steers the tuning
     ShapeRequest shape = {};
   };
 

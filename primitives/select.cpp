@@ -86,7 +86,7 @@ Select::Select(Device& device, const Options& options)
   const u64 held_bytes = options.values ? 2 * staged_bytes : item_bytes;
   const TuningKey key{options.values ? "select_pairs" : "select",
                       options.values ? staged_bytes : item_bytes, options.most_items,
-                      options.values ? "" : "select", options.type};
+                      options.values ? "select/pairs" : "select", options.type};
   shape_ = resolve_shape(device, key, options.shape, algorithms,
                          [&](const Shape& shape) { return local_bytes(shape, 1); });
   const bool is_single_pass = shape_.algo == "single_pass";

@@ -164,6 +164,9 @@ class Suite {
   [[nodiscard]] virtual std::optional<Case> sized_for_tuning(const Case& subject, u64 items) const {
     return subject.with("n", std::to_string(items));
   }
+  /// The `suite` of a tuning file's entry, where an opt-in axis brings a plan with shapes of its
+  /// own.
+  [[nodiscard]] virtual std::string tuned_as(const Case& /*subject*/) const { return name_; }
   [[nodiscard]] virtual bool may_be_tuned_to(const std::string& /*algo*/) const { return true; }
   /// Whether `wg` times `items` is part of the result, so that tuning must keep it.
   [[nodiscard]] virtual bool tile_is_in_contract() const { return false; }

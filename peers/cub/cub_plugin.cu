@@ -76,7 +76,7 @@ int current_capability() {
 
 class CubPlugin : public plugin::Plugin {
  public:
-  std::string name() const override { return "cub"; }
+  std::string name() const override { return IS_CCCL ? "cccl" : "cub"; }
 
   std::vector<plugin::Offer> offers() const override {
     return {{"wg_reduce", {"wg", "algo"}},

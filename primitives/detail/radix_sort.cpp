@@ -61,7 +61,7 @@ RadixSort::RadixSort(Device& device, const Options& options)
     return std::max(pass_bytes, passes_ * radix_digits * sizeof(u32));
   };
   const TuningKey key{options.values ? "radix_pairs" : "radix", size_of(staged), options.most_items,
-                      options.values ? "" : "bucket_sort", options.type};
+                      options.values ? "bucket_sort/pairs" : "bucket_sort", options.type};
   shape_ = resolve_shape(device, key, options.shape, algorithms, local_bytes);
   const bool is_by_runs = shape_.algo == "runs";
   if (!is_by_runs && position_ == ElementType::u64)

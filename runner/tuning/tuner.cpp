@@ -17,6 +17,21 @@ std::vector<std::string> values_or(const std::vector<AxisList>& given, const cha
   return found == given.end() ? otherwise : found->values;
 }
 
+bool has_opt_in(const Suite& suite, const std::string& name) {
+  const Axis* axis = suite.find_axis(name);
+  return axis != nullptr && axis->is_opt_in;
+}
+
+Case case_to_tune(const Suite& suite, const std::vector<AxisList>& given) {
+  Case subject = suite.open_case();
+  for (const auto& [axis, values] : given) {
+    if (axis == "type") continue;
+    if (values.size() > 1) throw UsageError("tune takes one value of " + axis);
+    subject.set(axis, values.at(0));
+  }
+  return suite.complete(subject);
+}
+
 /// As one batch, or with `workers` as a batch each.
 std::vector<CaseResult> run_cases(WorkerPool& pool, const Job& job, const std::vector<Case>& cases,
                                   size_t workers = 0) {
@@ -43,9 +58,14 @@ std::vector<TuningProblem> tuning_problems(const std::vector<std::string>& suite
   std::vector<std::string> sizes;
   for (const auto& text : axes) {
     const AxisRequest request = AxisRequest::parse(text);
-    if (request.name != "type" && request.name != "n")
-      throw UsageError("tune takes only the axes type and n, not " + request.name);
-    if (request.name == "type") types.push_back(request);
+    const bool is_opt_in = std::ranges::any_of(
+        chosen, [&](const Suite* suite) { return has_opt_in(*suite, request.name); });
+    if (request.name != "type" && request.name != "n" && !is_opt_in)
+      throw UsageError("tune takes only the axes type and n, and a suite's opt-in ones, not " +
+                       request.name);
+    if (is_opt_in)
+      std::erase_if(chosen, [&](const Suite* suite) { return !has_opt_in(*suite, request.name); });
+    if (request.name != "n") types.push_back(request);
     if (request.name == "n")
       std::ranges::copy(
           Axis::of_counts("n", "", 0, 1, u64{1} << 40U).parse(join(request.items, ",")),
@@ -62,8 +82,8 @@ std::vector<TuningProblem> tuning_problems(const std::vector<std::string>& suite
     const auto names = values_or(given.at(suite), "type",
                                  axis != nullptr ? axis->words : std::vector<std::string>{"u8"});
     for (size_t rank = 0; rank < names.size(); ++rank) {
-      const Case typed = suite->complete(
-          axis != nullptr ? suite->open_case().with("type", names[rank]) : suite->open_case());
+      const Case base = case_to_tune(*suite, given.at(suite));
+      const Case typed = axis != nullptr ? base.with("type", names[rank]) : base;
       for (const auto& size : sizes) {
         const auto subject = suite->sized_for_tuning(typed, std::stoull(size));
         if (subject)

@@ -11,10 +11,12 @@ struct TuningProblem {
   Case subject;  ///< with `auto` for its shape
   std::string type;
   const SizeClass* size;
+
+  [[nodiscard]] std::string name() const { return find_suite(subject.suite).tuned_as(subject); }
 };
 
 /// Each suite's first type comes first, so that a short budget goes to the commonest cases. `axes`
-/// may narrow `type`, and give `n`. Throws a UsageError for any other.
+/// may narrow `type`, give `n`, and set opt-in axes. Throws a UsageError for any other.
 std::vector<TuningProblem> tuning_problems(const std::vector<std::string>& suites,
                                            const std::vector<std::string>& axes);
 

@@ -112,8 +112,9 @@ class BucketSortSuite : public Suite {
   [[nodiscard]] Implementation prepare(Device& device, const Case& subject) const override {
     const BucketSort::Options options = whole_sort_options(subject);
     if (has_segments(subject)) {
-      const SegmentedSort::Options segmented{options.type, options.values, options.is_descending,
-                                             ElementType::u64, options.shape};
+      const SegmentedSort::Options segmented{options.type,          options.values,
+                                             options.is_descending, ElementType::u64,
+                                             options.most_items,    options.shape};
       return describe_sort(std::make_shared<SegmentedSort>(device, segmented), options.most_items,
                            true, "offsets");
     }
@@ -135,6 +136,10 @@ class BucketSortSuite : public Suite {
   [[nodiscard]] Case numbered(Case subject) const override {
     return has_segments(subject) ? subject.with("segments", std::to_string(segment_count(subject)))
                                  : subject;
+  }
+
+  [[nodiscard]] std::string tuned_as(const Case& subject) const override {
+    return name() + (has_segments(subject) ? "/segments" : values_type(subject) ? "/pairs" : "");
   }
 
   /// `auto` must never wait on the queue.

@@ -101,6 +101,10 @@ class BwtSuite : public Suite {
     return subject.with("n", std::to_string(n)).with("batch", std::to_string(items / n));
   }
 
+  [[nodiscard]] std::string tuned_as(const Case& subject) const override {
+    return name() + (BwtBatch(subject).is_inverse ? "/inverse" : "");
+  }
+
   [[nodiscard]] FileForm file_form() const override {
     return {.type = ElementType::u8,
             .is_raw = true,

@@ -125,6 +125,10 @@ class SelectSuite : public Suite {
     }};
   }
 
+  [[nodiscard]] std::string tuned_as(const Case& subject) const override {
+    return name() + (values_type(subject) ? "/pairs" : "");
+  }
+
   [[nodiscard]] Case numbered(Case subject) const override {
     return subject.with("capacity", std::to_string(select_capacity(subject)));
   }

@@ -91,13 +91,13 @@ TEST_P(BwtPlan, LongGroupsWithEqualWordsStayApart) {
   }
 }
 
-TEST_P(BwtPlan, ScratchIsUnder26BytesAByteAndFitsTheDevice) {
+TEST_P(BwtPlan, ScratchIsUnder28BytesAByteAndFitsTheDevice) {
   const Bwt huge(*device, {.largest_buffer = 147253, .batch = 1 << 20});
   EXPECT_LT(huge.scratch_bytes(), device->info().max_buffer_bytes);
   // A checker's tiles are tiny on purpose, and their lists are large.
   if (device->info().kind == DeviceKind::checker) return;
   EXPECT_LT(Bwt(*device, {.largest_buffer = 147253, .batch = 64}).scratch_bytes(),
-            26U * 147253 * 64);
+            28U * 147253 * 64);
 }
 
 INSTANTIATE_TEST_SUITE_P(Every, BwtPlan, testing::ValuesIn(present_devices(false)),

@@ -137,6 +137,18 @@ TEST_F(Tune, AutoReadsWhatWasSavedAndADamagedFileIsKept) {
   EXPECT_EQ(report().cases.at(0).used("wg") + report().cases.at(0).used("items"), "53");
   EXPECT_NE(report().cases.at(1).used("wg"), "5");
 
+  EXPECT_THAT(
+      with_file("tune select -d opencl:portable -a type=u32 -a values=u32 -a n=1000 --budget 0.1"),
+      HasSubstr("select/pairs u32 small"));
+  saved = read_file(path("new/tuning.json"));
+  write("new/tuning.json",
+        saved.substr(0, saved.rfind("\"algo\"")) + R"("algo":"runs","wg":5,"items":3}]}]})");
+  with_file(
+      "run select --profile bench -d opencl:portable -a type=u32 -a n=1000 -a values=u32,none -a "
+      "in_place=false --no-time");
+  for (const CaseResult& result : report().cases)
+    EXPECT_EQ(result.used("wg") == "5", result.axis("values") == "u32");
+
   write("new/tuning.json", R"({"schema": 2})");
   for (const auto& command : {tune, std::string("run reduce -d cpu")}) {
     EXPECT_THAT(with_file(command, 2), HasSubstr("new/tuning.json: schema: version 2 is unknown"));
