@@ -23,6 +23,11 @@ constexpr u64 most_slots = u64{1} << 30U;
 /// are tied.
 constexpr u64 few_suffixes = 1 << 22;
 
+/// One in 256 is equal in random bytes, and about one in 15 in text.
+constexpr u32 sampled_pairs = 1024;
+
+u32 bytes_in_word(u32 length_bits) { return (64 - length_bits) / 8; }
+
 Algebra sum_and_maximum() {
   return {sort_word, sort_word, Op::add, Transform::identity,
           CustomOperator{"(u64)min((u32)(a >> 32) + (u32)(b >> 32), 0x7fffffffu) << 32 | "
@@ -103,13 +108,16 @@ Bwt::Bwt(Device& device, const Options& options)
   const Algebra pairs = sum_and_maximum();
   const auto program = device.build(
       {algebra_parameters(pairs) + shape_parameters(shape_) + vector_parameters(pairs, 1) +
-           fmt::format("#define WINDOW {}\n#define TRIPLING_BITS {}\n", window(), tripling_bits()),
+           fmt::format("#define WINDOW {}\n#define TRIPLING_BITS {}\n#define SAMPLED_PAIRS {}\n",
+                       window(), tripling_bits(), sampled_pairs),
        {"bwt"},
        {},
        "",
        shape_.wg.x,
        true});
   plan_chunk_ = program->kernel("plan_chunk");
+  sample_bytes_ = program->kernel("sample_bytes");
+  remake_words_ = program->kernel("remake_words");
   make_words_ = program->kernel("make_words");
   finish_untied_ = program->kernel("finish_untied");
   keep_tied_ = program->kernel("keep_tied");
@@ -179,6 +187,9 @@ void Bwt::enqueue(const Batch& batch, const Buffer& scratch) {
         {batch.sizes.slice(done, buffers - done), tables.starts, tables.ranges, tables.chunk},
         {static_cast<u32>(std::min(buffers - done, tables.starts.count - 1)),
          static_cast<u32>(capacity_), static_cast<u32>(most)});
+    if (first_sort_)
+      launch_groups(device_, *sample_bytes_, 1, shape_.wg, {batch.part(done, 1).in, tables.chunk},
+                    {static_cast<u32>(most)});
     const auto chunk = read_value<Chunk>(device_, tables.chunk);
     if (chunk.largest > most) {
       throw UsageError(
@@ -189,20 +200,45 @@ void Bwt::enqueue(const Batch& batch, const Buffer& scratch) {
   }
 }
 
-void Bwt::sort_first_words(const Batch& batch, const Chunk& chunk, u32 bits, const Tables& tables) {
+u32 Bwt::sort_first_words(const Batch& batch, const Chunk& chunk, u32 bits, Tables& tables) {
+  const u64 tiles = ceil_div(chunk.slots, shape_.tile());
   const Buffer words = tables.words.slice(0, chunk.slots);
-  const Buffer made = first_sort_ ? tables.first_words.slice(0, chunk.slots) : words;
-  launch_groups(device_, *make_words_, ceil_div(chunk.slots, shape_.tile()), shape_.wg,
-                {batch.in, tables.starts, made}, {batch.stride, chunk.buffers, chunk.slots, bits});
-  if (first_sort_) return first_sort_->enqueue({made, words, made, words}, tables.first_sort, bits);
-  sort_.enqueue_ranges(words, tables.ranges.slice(0, 2 * u64{chunk.buffers}), tables.spare,
-                       tables.sort);
+  const auto make_words = [&](const Buffer& made, u32 unused_bits, u32 skipped) {
+    launch_groups(device_, *make_words_, tiles, shape_.wg, {batch.in, tables.starts, made},
+                  {batch.stride, chunk.buffers, chunk.slots, unused_bits, skipped});
+  };
+  if (!first_sort_) {
+    make_words(words, bits, 0);
+    sort_.enqueue_ranges(words, tables.ranges.slice(0, 2 * u64{chunk.buffers}), tables.spare,
+                         tables.sort);
+    return 1;
+  }
+  const u32 depth = bytes_in_word(bits);
+  const Buffer made = tables.first_words.slice(0, chunk.slots);
+  const auto sort = [&] {
+    first_sort_->enqueue({made, words, made, words}, tables.first_sort, 8 - depth);
+  };
+  const auto remake_words = [&](const Buffer& remade, u32 skipped) {
+    launch_groups(device_, *remake_words_, tiles, shape_.wg,
+                  {batch.in, words, remade, tables.slots},
+                  {chunk.slots, bits, 64 - 8 * depth, skipped});
+  };
+  const bool is_like_text = chunk.equal_pairs > sampled_pairs / 64;
+  make_words(made, 64 - 8 * depth, is_like_text ? depth : 0);
+  sort();
+  if (!is_like_text) return 1;
+  remake_words(made, 0);
+  sort();
+  remake_words(tables.spare, depth);
+  std::swap(tables.words, tables.spare);
+  return 2;
 }
 
-void Bwt::transform(const Batch& batch, const Chunk& chunk, const Tables& tables) {
+void Bwt::transform(const Batch& batch, const Chunk& chunk, Tables tables) {
   const Extent& wg = shape_.wg;
   const u32 bits = std::max<u32>(8, std::bit_width(chunk.largest));
-  u32 depth = (64 - bits) / 8;
+  const u32 first_sorts = sort_first_words(batch, chunk, bits, tables);
+  u32 depth = first_sorts * bytes_in_word(bits);
   u32 count = chunk.slots;
   const auto tiles = [&] { return ceil_div(count, shape_.tile()); };
   const auto scan_totals = [&] {
@@ -215,13 +251,13 @@ void Bwt::transform(const Batch& batch, const Chunk& chunk, const Tables& tables
       throw DeviceError("bwt's suffixes stay tied for ever");
     count = tied;
   };
-  sort_first_words(batch, chunk, bits, tables);
 
   for (u32 padded = depth; count > 0; padded = 0, depth *= bits <= tripling_bits() ? 3 : 2) {
+    const u32 has_marks = padded == 0 || first_sorts > 1 ? 1 : 0;
     launch_groups(device_, *finish_untied_, tiles(), wg,
                   {tables.words, tables.slots, tables.starts, tables.totals, batch.in, batch.out,
                    batch.primary},
-                  {batch.stride, batch.out_stride, chunk.buffers, count, bits, padded});
+                  {batch.stride, batch.out_stride, chunk.buffers, count, bits, padded, has_marks});
     scan_totals();
     const u32 listed = count;
     if (count > few_suffixes)
@@ -232,7 +268,7 @@ void Bwt::transform(const Batch& batch, const Chunk& chunk, const Tables& tables
     launch_groups(device_, *keep_tied_, ceil_div(listed, shape_.tile()), wg,
                   {tables.words, tables.slots, tables.starts, tables.totals, tables.ranks,
                    tables.spare, tables.tied},
-                  {chunk.buffers, listed, bits, padded});
+                  {chunk.buffers, listed, bits, padded, has_marks});
     launch_groups(device_, *rank_words_, tiles(), wg,
                   {tables.spare, tables.tied, tables.slots, tables.starts, tables.totals,
                    tables.ranks, tables.words},

@@ -51,19 +51,21 @@ class Bwt {
 
  private:
   struct Tables;
-  /// What `plan_chunk` finds.
+  /// What `plan_chunk` and `sample_bytes` find.
   struct Chunk {
     u32 buffers;
     u32 slots;
     u32 largest;
+    u32 equal_pairs;
   };
 
   [[nodiscard]] u64 window() const;
   /// With lengths of up to this many bits, a word has room for two ranks.
   [[nodiscard]] u64 tripling_bits() const;
   [[nodiscard]] Tables lay_out(ScratchLayout& scratch) const;
-  void sort_first_words(const Batch& batch, const Chunk& chunk, u32 bits, const Tables& tables);
-  void transform(const Batch& batch, const Chunk& chunk, const Tables& tables);
+  /// Returns how many words' worth of bytes the suffixes are sorted on.
+  u32 sort_first_words(const Batch& batch, const Chunk& chunk, u32 bits, Tables& tables);
+  void transform(const Batch& batch, const Chunk& chunk, Tables tables);
 
   Device& device_;
   Options options_;
@@ -73,7 +75,9 @@ class Bwt {
   Scan scan_;
   u64 capacity_;  ///< in suffixes
   std::unique_ptr<Kernel> plan_chunk_;
+  std::unique_ptr<Kernel> sample_bytes_;
   std::unique_ptr<Kernel> make_words_;
+  std::unique_ptr<Kernel> remake_words_;
   std::unique_ptr<Kernel> finish_untied_;
   std::unique_ptr<Kernel> keep_tied_;
   std::unique_ptr<Kernel> rank_words_;

@@ -10,7 +10,7 @@ shared_kernels = {
   'radix': ['radix_count', 'radix_deal', 'radix_digits', 'radix_few', 'radix_look_back', 'radix_pass',
             'radix_runs', 'radix_tile'],
   'segments': ['segment_tile', 'segment_windows', 'segmented_sort'],
-  'bwt': ['bwt', 'bwt_batch', 'bwt_ties', 'inverse_bwt'],
+  'bwt': ['bwt', 'bwt_batch', 'bwt_lone', 'bwt_ties', 'inverse_bwt'],
   'select': ['select_in_place', 'select_rule', 'select_runs', 'select_single_pass', 'select_three_phase',
              'select_tile'],
   'queue': ['queue'],

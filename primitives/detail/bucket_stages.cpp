@@ -154,10 +154,8 @@ PivotSampler::PivotSampler(Device& device, ElementType type, bool is_sorting,
   const std::string parameters =
       algebra_parameters({local_counter, local_counter}) +
       key_parameters(type, KeyOrder::ascending) + shape_parameters(shape_) +
-      fmt::format(
-          "#define ALGO_NETWORK\n#define IS_SORTING {:d}\n#define IS_SKIPPED(key) {}\n"
-          "#define LISTED_TOGETHER {}\n",
-          is_sorting, is_sorting ? "false" : is_nan_expression(type), listed_together);
+      fmt::format("#define ALGO_NETWORK\n#define IS_SORTING {:d}\n#define IS_SKIPPED(key) {}\n",
+                  is_sorting, is_sorting ? "false" : is_nan_expression(type));
   ProgramSource source{parameters, {is_sorting ? "bucket_sort" : "pivots"}, {}, "", shape_.wg.x};
   // Its divisions would be optimised into a `freeze`, which Oclgrind cannot run.
   source.is_checked_as_written = true;

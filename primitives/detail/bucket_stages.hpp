@@ -76,9 +76,6 @@ class PivotSampler {
   [[nodiscard]] const Shape& shape() const { return shape_; }
   [[nodiscard]] const Program& program() const { return *program_; }
 
-  /// Buckets that one work-item of `list_buckets` packs into leaves.
-  static constexpr u64 listed_together = 32;
-
  private:
   Device& device_;
   Shape shape_;

@@ -108,16 +108,16 @@ u64 RadixSort::scratch_bytes(u64 n) const {
   return scratch.bytes_to_ask();
 }
 
-void RadixSort::enqueue(const PairBuffers& buffers, const Buffer& scratch, u32 ordered_bits) {
+void RadixSort::enqueue(const PairBuffers& buffers, const Buffer& scratch, u32 first_pass) {
   const u64 n = buffers.in.count;
   ScratchLayout layout(device_, scratch, scratch_bytes(n));
   const Tables tables = lay_out(n, layout);
   if (n == 0) return;
-  if (!clear_) return enqueue_runs(buffers, tables);
-  if (n > few_keys_on(device_.info())) return enqueue_passes(buffers, tables, ordered_bits / 8);
+  if (!clear_) return enqueue_runs(buffers, tables, first_pass);
+  if (n > few_keys_on(device_.info())) return enqueue_passes(buffers, tables, first_pass);
   launch_groups(device_, *place_few_, ceil_div(n, few_per_group), shape_.wg,
                 {buffers.in, buffers.out, buffers.values_in, buffers.values_out},
-                {static_cast<u32>(n)});
+                {static_cast<u32>(n), first_pass});
 }
 
 void RadixSort::enqueue_passes(const PairBuffers& buffers, const Tables& tables, u32 first_pass) {
@@ -144,13 +144,13 @@ void RadixSort::enqueue_passes(const PairBuffers& buffers, const Tables& tables,
   }
 }
 
-void RadixSort::enqueue_runs(const PairBuffers& buffers, const Tables& tables) {
+void RadixSort::enqueue_runs(const PairBuffers& buffers, const Tables& tables, u32 first_pass) {
   const u64 n = buffers.in.count;
   const Runs runs(device_.info(), shape_, n);
   std::pair from(buffers.in, buffers.values_in);
-  for (u32 pass = 0; pass < passes_; ++pass) {
-    const auto to = pass % 2 == 0 ? std::pair(tables.spare, tables.spare_values)
-                                  : std::pair(buffers.out, buffers.values_out);
+  for (u32 pass = first_pass; pass < passes_; ++pass) {
+    const auto to = (passes_ - pass) % 2 == 0 ? std::pair(tables.spare, tables.spare_values)
+                                              : std::pair(buffers.out, buffers.values_out);
     launch_groups(device_, *count_, runs.groups, shape_.wg, {from.first, tables.counts},
                   {n, runs.length, pass});
     launch_groups(device_, *plan_, 1, shape_.wg, {tables.counts}, {runs.count});

@@ -19,8 +19,8 @@ class RadixSort {
   RadixSort(Device& device, const Options& options);
 
   [[nodiscard]] u64 scratch_bytes(u64 n) const;
-  /// The keys may be known to ascend in their low `ordered_bits`, which saves passes.
-  void enqueue(const PairBuffers& buffers, const Buffer& scratch, u32 ordered_bits = 0);
+  /// The keys' bytes below `first_pass` only move with them.
+  void enqueue(const PairBuffers& buffers, const Buffer& scratch, u32 first_pass = 0);
 
   [[nodiscard]] const Shape& shape() const { return shape_; }
 
@@ -29,7 +29,7 @@ class RadixSort {
 
   [[nodiscard]] Tables lay_out(u64 n, ScratchLayout& scratch) const;
   void enqueue_passes(const PairBuffers& buffers, const Tables& tables, u32 first_pass);
-  void enqueue_runs(const PairBuffers& buffers, const Tables& tables);
+  void enqueue_runs(const PairBuffers& buffers, const Tables& tables, u32 first_pass);
 
   Device& device_;
   Options options_;

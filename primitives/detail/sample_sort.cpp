@@ -121,13 +121,18 @@ SampleSort::Counters SampleSort::partition(u64 level, const Segments& segments, 
   stages_.count(segments, from, tables.pivots, counts);
   stages_.offsets(counts, tables.offsets, tables.scan);
 
-  const u64 listers = segments.count * ceil_div(segments.buckets, PivotSampler::listed_together);
+  // A long list packs its leaves better, but takes its time where the buckets are too few to hide
+  // that.
+  const bool are_few =
+      segments.count * segments.buckets <= std::min<u64>(tables.capacity / 8, 1 << 14);
+  const u32 listed = are_few ? 4 : 32;
+  const u64 listers = segments.count * ceil_div(segments.buckets, listed);
   launch_groups(
       device_, *list_buckets_, ceil_div(listers, wg.x), wg, {tables.pivots},
       {KernelArg::base_of(tables.counters), tables.offsets.offset, segments.list.offset,
        tables.leaves.offset, tables.runs.offset, tables.segments.at((level + 1) % 2).offset,
        KernelArg::base_of(tables.counters), tables.counters.offset, segments.whole_size,
-       segments.count, segments.buckets, segments.shares});
+       segments.count, segments.buckets, segments.shares, listed});
   stages_.scatter(segments, from, tables.pivots, tables.offsets, to, tables.counts);
   return read_value<Counters>(device_, tables.counters);
 }

@@ -61,13 +61,13 @@ GROUP_KERNEL void list_ranges(IN_GLOBAL const u64* ranges, u64 ranges_offset, IN
   }
 }
 
-// Each work-item lists LISTED_TOGETHER consecutive buckets.
+// Each work-item lists `listed` consecutive buckets.
 GROUP_KERNEL void list_buckets(IN_GLOBAL const K* pivots, u64 pivots_offset, IN_GLOBAL u64* tables,
                                u64 offsets_at, u64 segments_at, u64 leaves_at, u64 runs_at,
                                u64 next_segments_at, IN_GLOBAL u32* counters, u64 counters_offset,
-                               u64 whole_size, u64 segments, u32 buckets, u32 shares,
+                               u64 whole_size, u64 segments, u32 buckets, u32 shares, u32 listed,
                                u64 first_group) {
-  const u32 listers = (buckets + LISTED_TOGETHER - 1) / LISTED_TOGETHER;
+  const u32 listers = (buckets + listed - 1) / listed;
   const u64 lister = (first_group + group_index()) * WG + item_index();
   const u64 number = lister / listers;
   if (number >= segments) return;
@@ -76,11 +76,11 @@ GROUP_KERNEL void list_buckets(IN_GLOBAL const K* pivots, u64 pivots_offset, IN_
   pivots += pivots_offset + number * buckets;
   counters += counters_offset;
 
-  const u32 first = (u32)(lister % listers) * LISTED_TOGETHER;
+  const u32 first = (u32)(lister % listers) * listed;
   Segment leaf = segment;
   leaf.begin += offsets[(u64)first * shares] - offsets[0];
   leaf.size = 0;
-  for (u32 index = first; index < min(first + LISTED_TOGETHER, buckets); ++index) {
+  for (u32 index = first; index < min(first + listed, buckets); ++index) {
     const bool is_last = index + 1 == buckets;
     Segment bucket = segment;
     bucket.begin = leaf.begin + leaf.size;

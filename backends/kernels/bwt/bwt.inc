@@ -9,7 +9,7 @@
 //
 // Barriers: that of group_reduce, and one in rank_words that orders the writes of `keys_before`
 // before their reads.
-#include "lockstep/bwt_ties.inc"
+#include "lockstep/bwt_lone.inc"
 
 LOCKSTEP_FUNCTION u32 ranks_per_word(u32 bits) { return bits > TRIPLING_BITS ? 1 : 2; }
 
@@ -47,7 +47,7 @@ GROUP_KERNEL void rank_words(IN_GLOBAL const u64* kept, u64 kept_offset,
   const u32 tile = (u32)(first_group + group_index());
   if (tile * TILE >= count) return;
   kept += kept_offset;
-  const Suffixes list = {kept, slots + slots_offset, count, bits, 0};
+  const Suffixes list = {kept, slots + slots_offset, count, bits, 0, 1};
   starts += starts_offset;
   ranks += ranks_offset;
   const u32 first = tile * TILE + item_index();

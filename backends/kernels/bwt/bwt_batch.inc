@@ -76,10 +76,24 @@ GROUP_KERNEL void plan_chunk(IN_GLOBAL const u32* sizes, u64 sizes_offset, IN_GL
   }
 }
 
-// `bits` is at least 8, so seven bytes fill the rest of a word.
+// Of its bytes from `skipped` on. At least 8 bits are unused, so seven bytes fill the rest.
+LOCKSTEP_FUNCTION u64 word_of_suffix(IN_GLOBAL const u8* suffix, u32 length, u32 skipped,
+                                     u32 unused_bits) {
+  u32 high = 0;
+  u32 low = 0;
+  LOCKSTEP_UNROLL
+  for (u32 i = 0; i < 4; ++i) {
+    if (skipped + i < length) high |= (u32)suffix[skipped + i] << (24 - 8 * i);
+    if (i < 3 && skipped + i + 4 < length && 32 - 8 * i > unused_bits)
+      low |= (u32)suffix[skipped + i + 4] << (24 - 8 * i);
+  }
+  return ~((u64)high << 32 | (u64)low >> unused_bits << unused_bits | length);
+}
+
 GROUP_KERNEL void make_words(IN_GLOBAL const u8* in, u64 in_offset, IN_GLOBAL const u32* starts,
                              u64 starts_offset, IN_GLOBAL u64* words, u64 words_offset, u64 stride,
-                             u32 buffers, u32 count, u32 bits, u64 first_group) {
+                             u32 buffers, u32 count, u32 unused_bits, u32 skipped,
+                             u64 first_group) {
   starts += starts_offset;
   const u32 first = (u32)(first_group + group_index()) * TILE;
   const u32 end = min(first + TILE, count);
@@ -88,13 +102,6 @@ GROUP_KERNEL void make_words(IN_GLOBAL const u8* in, u64 in_offset, IN_GLOBAL co
     const u32 buffer = buffer_of(starts, slot, range);
     const u32 length = starts[buffer + 1] - 1 - slot;
     IN_GLOBAL const u8* suffix = in + in_offset + buffer * stride + (slot - starts[buffer]);
-    u32 high = 0;
-    u32 low = 0;
-    LOCKSTEP_UNROLL
-    for (u32 i = 0; i < 4; ++i) {
-      if (i < length) high |= (u32)suffix[i] << (24 - 8 * i);
-      if (i < 3 && i + 4 < length) low |= (u32)suffix[i + 4] << (24 - 8 * i);
-    }
-    words[words_offset + slot] = ~((u64)high << 32 | low >> bits << bits | length);
+    words[words_offset + slot] = word_of_suffix(suffix, length, skipped, unused_bits);
   }
 }

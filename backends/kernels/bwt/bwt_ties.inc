@@ -3,7 +3,8 @@
 // one needs no marks and no scan.
 //
 // `slots` says where each position of the list stands in the chunk. Sorting leaves it alone, since
-// a group keeps its positions. In the first round the list is the whole chunk, and has no `slots`.
+// a group keeps its positions. In the first round the list is the whole chunk, and its `slots`
+// hold only marks, if it has any.
 //
 // Barriers: those of group_reduce and tile_scan.inc, and one in finish_untied that orders the write
 // of `is_inside` before its reads.
@@ -20,6 +21,7 @@ typedef struct Suffixes {
   u32 count;
   u32 bits;
   u32 padded;
+  u32 has_marks;
 } Suffixes;
 
 LOCKSTEP_FUNCTION u32 length_of(Suffixes list, u64 word) {
@@ -34,9 +36,9 @@ LOCKSTEP_FUNCTION bool begins_group(Suffixes list, u32 position) {
   const u32 at = min(position, list.count - 1);
   const u64 word = list.words[at];
   const u64 previous = list.words[at - min(at, 1u)];
-  const bool is_apart = list.padded > 0
-                            ? min(length_of(list, word), length_of(list, previous)) <= list.padded
-                            : (list.slots[at] & BEGAN_GROUP) != 0;
+  const bool is_apart =
+      (list.padded > 0 && min(length_of(list, word), length_of(list, previous)) <= list.padded) ||
+      (list.has_marks != 0 && (list.slots[at] & BEGAN_GROUP) != 0);
   return is_apart || (word ^ previous) >> list.bits != 0 || position == 0 || position >= list.count;
 }
 
@@ -73,10 +75,11 @@ GROUP_KERNEL void finish_untied(IN_GLOBAL const u64* words, u64 words_offset,
                                 u64 in_offset, IN_GLOBAL u8* out, u64 out_offset,
                                 IN_GLOBAL u32* primary, u64 primary_offset, u64 stride,
                                 u64 out_stride, u32 buffers, u32 count, u32 bits, u32 padded,
-                                u64 first_group) {
+                                u32 has_marks, u64 first_group) {
   GROUP_LOCAL GroupScratch scratch;
   GROUP_LOCAL u32 is_inside;
-  const Suffixes list = {words + words_offset, slots + slots_offset, count, bits, padded};
+  const Suffixes list = {
+      words + words_offset, slots + slots_offset, count, bits, padded, has_marks};
   starts += starts_offset;
   totals += totals_offset;
   const u32 tile = (u32)(first_group + group_index());
@@ -150,9 +153,10 @@ GROUP_KERNEL void keep_tied(IN_GLOBAL const u64* words, u64 words_offset,
                             IN_GLOBAL const ACC* totals, u64 totals_offset, IN_GLOBAL u32* ranks,
                             u64 ranks_offset, IN_GLOBAL u64* kept, u64 kept_offset,
                             IN_GLOBAL u32* tied_count, u64 tied_count_offset, u32 buffers,
-                            u32 count, u32 bits, u32 padded, u64 first_group) {
+                            u32 count, u32 bits, u32 padded, u32 has_marks, u64 first_group) {
   GROUP_LOCAL TileScratch scratch;
-  const Suffixes list = {words + words_offset, slots + slots_offset, count, bits, padded};
+  const Suffixes list = {
+      words + words_offset, slots + slots_offset, count, bits, padded, has_marks};
   starts += starts_offset;
   totals += totals_offset;
   ranks += ranks_offset;

@@ -87,9 +87,9 @@ GROUP_KERNEL void plan_passes(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL co
   const u32 earlier = count_ones(needed & ((1u << pass) - 1));
   const u32 later = count_ones(needed >> pass >> 1);
   if (item_index() == 0) {
-    steps[steps_offset + pass] =
-        (needed >> pass & 1) * STEP_RUNS + (earlier == 0 ? STEP_READS_IN : 0) +
-        (later % 2 == 0 ? STEP_WRITES_OUT : 0) + earlier % 2 * STEP_IS_ODD +
-        (earlier + first_pass > 0 ? STEP_HAS_LOWER_ORDER : 0);
+    steps[steps_offset + pass] = (needed >> pass & 1) * STEP_RUNS +
+                                 (earlier == 0 ? STEP_READS_IN : 0) +
+                                 (later % 2 == 0 ? STEP_WRITES_OUT : 0) +
+                                 earlier % 2 * STEP_IS_ODD + (first_pass > 0 ? STEP_MUST_VOTE : 0);
   }
 }

@@ -18,7 +18,8 @@ LOCKSTEP_FUNCTION u32 digit_of(WORD word, u32 pass) {
 #define STEP_READS_IN 2
 #define STEP_WRITES_OUT 4
 #define STEP_IS_ODD 8
-#define STEP_HAS_LOWER_ORDER 16
+// Where the lowest digits are ignored, they cannot show that ties changed places.
+#define STEP_MUST_VOTE 16
 
 #define SOURCE_OF(step, in, out, spare) \
   (((step)&STEP_READS_IN) != 0 ? (in) : ((step)&STEP_WRITES_OUT) != 0 ? (spare) : (out))

@@ -8,23 +8,24 @@
 
 GROUP_KERNEL void place_few(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* out, u64 out_offset,
                             IN_GLOBAL const V* values_in, u64 values_in_offset,
-                            IN_GLOBAL V* values_out, u64 values_out_offset, u32 n,
+                            IN_GLOBAL V* values_out, u64 values_out_offset, u32 n, u32 first_pass,
                             u64 first_group) {
   GROUP_LOCAL GroupScratch scratch;
   GROUP_LOCAL u32 places[FEW_PER_GROUP];
   in += in_offset;
+  const WORD compared = ~(WORD)0 << 8 * first_pass;
   const u32 first = (u32)(first_group + group_index()) * FEW_PER_GROUP;
   WORD words[FEW_PER_GROUP];
   u32 before[FEW_PER_GROUP];
   LOCKSTEP_UNROLL
   for (u32 own = 0; own < FEW_PER_GROUP; ++own) {
-    words[own] = TO_WORD(in[min(first + own, n - 1)]);
+    words[own] = TO_WORD(in[min(first + own, n - 1)]) & compared;
     before[own] = 0;
   }
   for (u32 own = item_index(); own < FEW_PER_GROUP; own += WG) places[own] = 0;
 #pragma unroll 4
   for (u32 at = item_index(); at < n; at += WG) {
-    const WORD other = TO_WORD(in[at]);
+    const WORD other = TO_WORD(in[at]) & compared;
     LOCKSTEP_UNROLL
     for (u32 own = 0; own < FEW_PER_GROUP; ++own)
       before[own] += other < words[own] || (other == words[own] && at < first + own) ? 1 : 0;

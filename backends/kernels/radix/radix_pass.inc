@@ -110,7 +110,7 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
   u32 places[ITEMS];
 #endif
   // Padding must stay behind the keys that equal it in this digit.
-  if (TRUSTS_ATOMICS && count == TILE && scratch.is_crowded == 0) {
+  if (TRUSTS_ATOMICS && count == TILE && scratch.is_crowded == 0 && (step & STEP_MUST_VOTE) == 0) {
     LOCKSTEP_UNROLL
     for (u32 held = 0; held < ITEMS; ++held)
       stage[local_increment(cursor_for(digit_of(held_words[held], pass), &scratch.cursors))] =
@@ -188,7 +188,8 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
           staged_values[at];
   }
 #else
-  const bool is_checked = TRUSTS_ATOMICS && (step & STEP_HAS_LOWER_ORDER) != 0;
+  // The first pass has no lower digits to keep in order.
+  const bool is_checked = TRUSTS_ATOMICS && (step & (STEP_READS_IN | STEP_MUST_VOTE)) == 0;
   for (u32 round = 1;; ++round) {
     bool is_unsorted = false;
 #pragma unroll 8
