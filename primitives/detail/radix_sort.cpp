@@ -13,14 +13,16 @@
 namespace lockstep {
 namespace {
 
-const DefaultShapes radix_defaults("radix", {
-                                                {Family::hopper, 1 << 20, "radix", 256, 64},
-                                                {Family::hopper, 16 << 20, "radix", 256, 96},
-                                                {Family::hopper, any_size, "radix", 256, 144},
-                                                {Family::gpu, any_size, "radix", 256, 48},
-                                                {Family::cpu, any_size, "runs", 1, 32},
-                                                {Family::checker, any_size, "radix", 64, 32},
-                                            });
+const DefaultShapes radix_defaults("radix",
+                                   {
+                                       {Family::hopper, 1 << 20, "radix", 256, 64},
+                                       {Family::hopper, 16 << 20, "radix", 256, 96},
+                                       {Family::hopper, any_size, "radix", 256, 144, 1, 0, 4},
+                                       {Family::hopper, any_size, "radix", 320, 112},
+                                       {Family::gpu, any_size, "radix", 256, 48},
+                                       {Family::cpu, any_size, "runs", 1, 32},
+                                       {Family::checker, any_size, "radix", 64, 32},
+                                   });
 const DefaultShapes radix_pairs_defaults("radix_pairs",
                                          {
                                              {Family::hopper, 2 << 20, "radix", 256, 56},
@@ -36,6 +38,14 @@ constexpr u64 few_per_group = 8;
 /// Up to this many keys, comparing each with every other beats a launch for each pass.
 u64 few_keys_on(const DeviceInfo& device) { return device.kind == DeviceKind::gpu ? 6144 : 64; }
 
+/// As in radix_common.inc.
+constexpr u64 most_common_keys = 64;
+
+/// From this many keys, looking for common ones costs next to nothing.
+u64 many_keys_on(const DeviceInfo& device) {
+  return device.kind == DeviceKind::gpu ? 1 << 24 : 1000;
+}
+
 }  // namespace
 
 struct RadixSort::Tables {
@@ -43,7 +53,9 @@ struct RadixSort::Tables {
   Buffer spare_values;
   Buffer counts;  ///< of each pass's digits, or with `runs` of each run's
   Buffer starts = {};
-  Buffer words = {};  ///< a row for the passes' steps, and two tables of status words
+  Buffer words = {};  ///< a row for the header, and two tables of status words
+  Buffer common = {};
+  Buffer tallies = {};
 };
 
 RadixSort::RadixSort(Device& device, const Options& options)
@@ -58,7 +70,7 @@ RadixSort::RadixSort(Device& device, const Options& options)
     const u64 pass_bytes = shape.tile() * size_of(staged) + cursors_bytes(shape, info) +
                            radix_digits * size_of(position_) +
                            group_scratch_bytes(shape, info, position_) + 28;
-    return std::max(pass_bytes, passes_ * radix_digits * sizeof(u32));
+    return std::max(pass_bytes, (passes_ + 1) * radix_digits * sizeof(u32));
   };
   const TuningKey key{options.values ? "radix_pairs" : "radix", size_of(staged), options.most_items,
                       options.values ? "bucket_sort/pairs" : "bucket_sort", options.type};
@@ -84,6 +96,9 @@ RadixSort::RadixSort(Device& device, const Options& options)
   if (is_by_runs) return;
   clear_ = program->kernel("clear_counts");
   place_few_ = program->kernel("place_few");
+  find_common_ = program->kernel("find_common_keys");
+  set_aside_ = program->kernel("set_common_aside");
+  put_back_ = program->kernel("put_common_back");
 }
 
 RadixSort::Tables RadixSort::lay_out(u64 n, ScratchLayout& scratch) const {
@@ -99,6 +114,8 @@ RadixSort::Tables RadixSort::lay_out(u64 n, ScratchLayout& scratch) const {
   if (!clear_) return tables;
   tables.starts = take(position_, 2 * radix_digits * passes_);
   tables.words = take(ElementType::u32, radix_digits * (1 + 2 * ceil_div(n, shape_.tile())));
+  tables.common = take(options_.type, most_common_keys);
+  tables.tallies = take(ElementType::u32, 2 * most_common_keys + 1);
   return tables;
 }
 
@@ -125,14 +142,23 @@ void RadixSort::enqueue_passes(const PairBuffers& buffers, const Tables& tables,
   const u64 tiles = ceil_div(n, shape_.tile());
   const u64 most_groups = std::max<u64>(1, device_.max_groups(shape_.wg.x));
   const bool overlaps = shape_.path == Path::native;
-  const Buffer first_status = tables.words.slice(radix_digits, radix_digits * tiles);
+  const u64 busy_groups = std::min({tiles, most_groups, 4 * device_.info().compute_units});
+  const bool seeks_common =
+      !options_.values && first_pass == 0 && n >= many_keys_on(device_.info()) && n <= ~u32{0};
   launch_groups(device_, *clear_, 1, shape_.wg, {tables.counts}, {});
-  const u64 counting_groups = std::min({tiles, most_groups, 4 * device_.info().compute_units});
-  launch_groups(device_, *count_, counting_groups, shape_.wg,
-                {buffers.in, tables.counts, first_status}, {n}, overlaps);
-  launch_groups(device_, *plan_, passes_, shape_.wg,
-                {buffers.in, tables.counts, tables.starts, tables.words}, {n, first_pass},
+  if (seeks_common) {
+    launch_groups(device_, *find_common_, 1, shape_.wg,
+                  {buffers.in, tables.common, tables.tallies, tables.words}, {n});
+    launch_groups(device_, *set_aside_, busy_groups, shape_.wg,
+                  {buffers.in, tables.spare, tables.common, tables.tallies, tables.words}, {n},
+                  overlaps);
+  }
+  launch_groups(device_, *count_, busy_groups, shape_.wg,
+                {buffers.in, tables.spare, tables.counts, tables.words}, {n, u32{seeks_common}},
                 overlaps);
+  launch_groups(device_, *plan_, passes_, shape_.wg,
+                {buffers.in, tables.counts, tables.starts, tables.words},
+                {n, first_pass, u32{seeks_common}}, overlaps);
   const u64 portion = std::min(most_groups, ((u64{1} << 30U) - 1) / shape_.tile());
   for (u32 pass = first_pass; pass < passes_; ++pass) {
     for (u64 first = 0; first < tiles; first += portion) {
@@ -142,6 +168,10 @@ void RadixSort::enqueue_passes(const PairBuffers& buffers, const Tables& tables,
                     {n, pass, static_cast<u32>(first / portion), first}, overlaps);
     }
   }
+  if (seeks_common)
+    launch_groups(device_, *put_back_, busy_groups, shape_.wg,
+                  {tables.spare, buffers.out, tables.common, tables.tallies, tables.words}, {},
+                  overlaps);
 }
 
 void RadixSort::enqueue_runs(const PairBuffers& buffers, const Tables& tables, u32 first_pass) {

@@ -36,12 +36,15 @@ class RadixSort {
   ElementType position_;
   u32 passes_;
   Shape shape_;
-  // `runs` has only the middle three.
+  // `runs` has only `count_`, `plan_` and `pass_`.
   std::unique_ptr<Kernel> clear_;
   std::unique_ptr<Kernel> count_;
   std::unique_ptr<Kernel> plan_;
   std::unique_ptr<Kernel> pass_;
   std::unique_ptr<Kernel> place_few_;
+  std::unique_ptr<Kernel> find_common_;
+  std::unique_ptr<Kernel> set_aside_;
+  std::unique_ptr<Kernel> put_back_;
 };
 
 }  // namespace lockstep

@@ -7,6 +7,7 @@
 #include "suites/kit/data.hpp"
 #include "suites/kit/sort_check.hpp"
 #include "support/random.hpp"
+#include "tests/helpers/arrays.hpp"
 #include "tests/helpers/made_up_gpu.hpp"
 #include "tests/helpers/on_device.hpp"
 
@@ -29,6 +30,24 @@ TEST_P(BucketSortPlan, KeysInClustersOfAnySizeAreSorted) {
         EXPECT_TRUE(std::ranges::equal(sorted.bytes(), sorted_copy(keys).bytes()))
             << name_of(type) << " in clusters of " << cluster << ", " << width << " wide";
       }
+    }
+  }
+}
+
+/// Common keys are only counted. They may be the least or the largest, and the rare ones lie
+/// anywhere.
+TEST_P(BucketSortPlan, CommonKeysAreCountedAmongRareOnes) {
+  for (const u64 common : {1U, 2U, 40U, 64U}) {
+    for (const u64 rare_period : {3U, 5000U}) {
+      const HostArray keys = tabulate(ElementType::u32, 1201, [&]<class T>(T, u64 index) {
+        const u64 which = random_at(1, index) % common;
+        return convert<T>(index % rare_period == 2
+                              ? random_at(2, index)
+                              : which * 0xffffffffU / std::max<u64>(1, common - 1));
+      });
+      EXPECT_EQ(text_of(run("bucket_sort/type=u32/algo=radix/wg=64/items=3", keys)),
+                text_of(sorted_copy(keys)))
+          << common;
     }
   }
 }

@@ -12,16 +12,24 @@ GROUP_KERNEL void clear_counts(IN_GLOBAL ACC* counts, u64 counts_offset, u64 fir
   for (u32 at = item_index(); at < PASSES * DIGITS; at += WG) counts[counts_offset + at] = 0;
 }
 
-// It also clears the first pass's status words.
-GROUP_KERNEL void count_digits(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL ACC* counts,
-                               u64 counts_offset, IN_GLOBAL u32* status, u64 status_offset, u64 n,
+// It also clears the first pass's status words, which follow the header.
+GROUP_KERNEL void count_digits(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL const K* spare,
+                               u64 spare_offset, IN_GLOBAL ACC* counts, u64 counts_offset,
+                               IN_GLOBAL u32* header, u64 header_offset, u64 n, u32 seeks_common,
                                u64 first_group) {
   GROUP_LOCAL u32 own[PASSES * DIGITS];
   allow_next_launch();
+  in += in_offset;
+  header += header_offset;
+  if (seeks_common != 0) await_previous_launch();
+  if (seeks_common != 0 && header[COMMON_KEYS] > 0) {
+    in = spare + spare_offset;
+    n = header[RARE_KEYS];
+  }
   for (u32 at = item_index(); at < PASSES * DIGITS; at += WG) own[at] = 0;
   group_barrier();
   for (u64 tile = group_index(); tile * TILE < n; tile += group_count()) {
-    IN_GLOBAL const K* keys = in + in_offset + tile * TILE + item_index();
+    IN_GLOBAL const K* keys = in + tile * TILE + item_index();
     if (n - tile * TILE >= TILE) {
       WORD words[ITEMS];
       LOCKSTEP_UNROLL
@@ -43,7 +51,7 @@ GROUP_KERNEL void count_digits(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL A
       }
     }
     for (u32 digit = item_index(); digit < DIGITS; digit += WG)
-      status[status_offset + tile * DIGITS + digit] = 0;
+      header[(1 + tile) * DIGITS + digit] = 0;
   }
   group_barrier();
   await_previous_launch();
@@ -57,11 +65,11 @@ GROUP_KERNEL void count_digits(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL A
 }
 
 // Group `p` plans pass `p`. A digit that is the same in every key is that of the first key. The
-// keys are in order already on the digits below `first_pass`.
+// digits below `first_pass` are ignored.
 GROUP_KERNEL void plan_passes(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL const ACC* counts,
                               u64 counts_offset, IN_GLOBAL ACC* starts, u64 starts_offset,
                               IN_GLOBAL u32* steps, u64 steps_offset, u64 n, u32 first_pass,
-                              u64 first_group) {
+                              u32 seeks_common, u64 first_group) {
   GROUP_LOCAL GroupScratch scratch;
   allow_next_launch();
   const WORD first_word = TO_WORD(in[in_offset]);
@@ -74,6 +82,9 @@ GROUP_KERNEL void plan_passes(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL co
     needed |= (counts[other * DIGITS + digit_of(first_word, other)] < n ? 1u : 0u) << other;
   // Even keys that are all equal must reach `out`.
   needed = max(needed >> first_pass, 1u) << first_pass;
+  // An even number of passes takes the rare keys from `spare` and back.
+  const bool has_rare_keys = seeks_common != 0 && steps[steps_offset + COMMON_KEYS] > 0;
+  if (has_rare_keys) needed = (1u << PASSES) - 1;
 
   const u32 first = item_index() * OWN_DIGITS;
   const u32 end = min(first + OWN_DIGITS, (u32)DIGITS);
@@ -87,9 +98,10 @@ GROUP_KERNEL void plan_passes(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL co
   const u32 earlier = count_ones(needed & ((1u << pass) - 1));
   const u32 later = count_ones(needed >> pass >> 1);
   if (item_index() == 0) {
-    steps[steps_offset + pass] = (needed >> pass & 1) * STEP_RUNS +
-                                 (earlier == 0 ? STEP_READS_IN : 0) +
-                                 (later % 2 == 0 ? STEP_WRITES_OUT : 0) +
+    const u32 route =
+        has_rare_keys ? STEP_HAS_RARE_KEYS + (later % 2 == 1 ? STEP_WRITES_OUT : 0)
+                      : (earlier == 0 ? STEP_READS_IN : 0) + (later % 2 == 0 ? STEP_WRITES_OUT : 0);
+    steps[steps_offset + pass] = (needed >> pass & 1) * STEP_RUNS + route +
                                  earlier % 2 * STEP_IS_ODD + (first_pass > 0 ? STEP_MUST_VOTE : 0);
   }
 }

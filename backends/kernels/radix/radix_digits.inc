@@ -21,6 +21,11 @@ LOCKSTEP_FUNCTION u32 digit_of(WORD word, u32 pass) {
 // Where the lowest digits are ignored, they cannot show that ties changed places.
 #define STEP_MUST_VOTE 16
 
+// A sort's header has each pass's step, and then these, which radix_common.inc writes.
+#define COMMON_KEYS PASSES
+#define RARE_KEYS (PASSES + 1)
+#define STEP_HAS_RARE_KEYS 32
+
 #define SOURCE_OF(step, in, out, spare) \
   (((step)&STEP_READS_IN) != 0 ? (in) : ((step)&STEP_WRITES_OUT) != 0 ? (spare) : (out))
 #define TARGET_OF(step, out, spare) (((step)&STEP_WRITES_OUT) != 0 ? (out) : (spare))

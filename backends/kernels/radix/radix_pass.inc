@@ -9,6 +9,7 @@
 //
 // Barriers: one after each of the zeros, the counts and the cursors; those of radix_tile.inc and
 // radix_look_back.inc; and one whenever the stage passes from readers to writers.
+#include "lockstep/radix_common.inc"
 #include "lockstep/radix_count.inc"
 #include "lockstep/radix_few.inc"
 #include "lockstep/radix_look_back.inc"
@@ -64,11 +65,12 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
   clear_cursors(&scratch.cursors);
   if (item_index() == 0) scratch.silent = scratch.is_crowded = scratch.is_unsorted = 0;
   await_previous_launch();
-  // The steps come first, and then the two tables of status words.
+  // The header comes first, and then the two tables of status words.
   const u32 step = words[words_offset + pass];
-  if ((step & STEP_RUNS) == 0) return;
+  const u64 keys = (step & STEP_HAS_RARE_KEYS) != 0 ? words[words_offset + RARE_KEYS] : n;
   const u64 tile = first_tile + group_index();
-  const u32 count = (u32)min(n - tile * TILE, (u64)TILE);
+  if ((step & STEP_RUNS) == 0 || tile * TILE >= keys) return;
+  const u32 count = (u32)min(keys - tile * TILE, (u64)TILE);
   IN_GLOBAL const K* from = SOURCE_OF(step, in + in_offset, out + out_offset, spare + spare_offset);
   WORD held_words[ITEMS];
   load_words(from + tile * TILE, count, held_words);
