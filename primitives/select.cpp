@@ -34,7 +34,7 @@ const DefaultShapes select_pairs_defaults("select_pairs",
                                           });
 
 std::string rule_parameters(const Select::Options& options) {
-  const std::string flags = fmt::format("#define HAS_FLAGS {:d}\n", options.has_flags);
+  std::string flags = fmt::format("#define HAS_FLAGS {:d}\n", options.has_flags);
   if (options.predicate.empty()) return flags;
   const std::string type = name_of(options.type);
   return flags + fmt::format(

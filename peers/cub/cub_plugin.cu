@@ -26,10 +26,12 @@ plugin::Domain covered_by(const Request& request) {
   // CUB's histogram drops NaN and infinity, and its sort takes the two zeros as equal.
   const std::vector<std::string> plain_data = {"uniform",    "sorted", "reversed", "equal",
                                                "few_unique", "skewed", "ones",     "digits"};
+  std::vector<std::string> sorted_data = plain_data;
+  sorted_data.emplace_back("file");
   if (request.suite == "bucket_sort" && is_pairs_or_segments(request))
     return {{"type", {"u32"}}, {"values", {"none", axes.at("segment") == "none" ? "u32" : "none"}}};
   if (request.suite == "bucket_sort")
-    return {{"type", {"f32", "u32", "i32", "f64", "u64"}}, {"data", plain_data}};
+    return {{"type", {"f32", "u32", "i32", "f64", "u64"}}, {"data", sorted_data}};
   if (request.suite == "bucket_partition") {
     if (axes.at("stage") == "count" && axes.at("type") == "u32")
       return {{"pivots", {"even"}}, {"buckets", {"16", "64", "256", "1024", "4096"}}};

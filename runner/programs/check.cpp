@@ -34,7 +34,7 @@ void require_sources(const std::vector<std::string>& files) {
   }
 }
 
-std::vector<DeviceEntry> checkers_named(std::vector<std::string> names) {
+std::vector<DeviceEntry> checkers_named(const std::vector<std::string>& names) {
   const std::vector<std::string> both = {"hip:sim32", "hip:sim64"};
   for (const std::string& name : names) {
     if (!contains(both, lower_case(name)))

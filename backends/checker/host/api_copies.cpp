@@ -264,9 +264,8 @@ hipError_t hipMemcpyFromSymbolAsync(void* to, const void* symbol, size_t bytes, 
 }
 hipError_t hipGetSymbolAddress(void** address, const void* symbol) {
   return answer([&](Runtime& runtime) {
-    give(address,
-         reinterpret_cast<void*>(
-             symbols_block(runtime, symbol).region.begin));  // NOLINT(performance-no-int-to-ptr)
+    const auto begin = symbols_block(runtime, symbol).region.begin;
+    give(address, reinterpret_cast<void*>(begin));  // NOLINT(performance-no-int-to-ptr)
   });
 }
 hipError_t hipGetSymbolSize(size_t* bytes, const void* symbol) {

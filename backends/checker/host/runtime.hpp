@@ -36,7 +36,7 @@ struct Runtime {
   Streams::Handle stream_of(hipStream_t handle);
 
   const Settings settings = Settings::read();
-  const Stopwatch clock;
+  const Stopwatch clock = {};
   std::recursive_mutex mutex;
   Scheduler scheduler{settings.wave_width};
   Verdicts verdicts{scheduler.detectors().reporter()};
