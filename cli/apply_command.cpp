@@ -84,10 +84,9 @@ Case case_with_companions(const PreparedRun& run, std::vector<std::string>& warn
   const Companions& beside = setup.companions;
   DataSource source;
   if (!beside.values_output.empty() || !beside.offsets.empty() || !beside.primary.empty()) {
-    const HostArray file =
-        load_input(setup, suite, subject.has("type") ? std::optional(subject.type()) : std::nullopt)
-            .items;
-    source = {setup.seed, file, load_companions(beside, file.size(), warnings)};
+    const LoadedArray file = load_input(
+        setup, suite, subject.has("type") ? std::optional(subject.type()) : std::nullopt);
+    source = {setup.seed, file.items, load_companions(beside, file, warnings)};
   }
   if (source.companions.contains("values") && beside.values_type.empty())
     subject.set("values", size_of(source.companions.at("values").type()) > 4 ? "u64" : "u32");

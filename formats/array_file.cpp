@@ -35,7 +35,7 @@ bool is_whole(const TextColumn::Cell& cell) {
 
 LoadedArray from_text(std::string_view text, const std::string& column,
                       std::optional<ElementType> type) {
-  const auto [cells, warnings] = read_column(text, column);
+  const auto [cells, warnings, gaps] = read_column(text, column);
   const bool all_whole = !type && std::all_of(cells.begin(), cells.end(), is_whole);
   const HostArray items(type.value_or(all_whole ? ElementType::i64 : ElementType::f64),
                         cells.size());
@@ -54,7 +54,7 @@ LoadedArray from_text(std::string_view text, const std::string& column,
       throw UsageError(fmt::format("line {}: {}", cells[index].line, error.what()));
     }
   }
-  return {items, warnings};
+  return {items, warnings, gaps};
 }
 
 HostArray from_raw(std::string_view bytes, const std::string& column, ElementType type) {

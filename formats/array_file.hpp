@@ -16,6 +16,8 @@ ArrayFormat format_of(const fs::path& path);
 struct LoadedArray {
   HostArray items;
   std::vector<std::string> warnings = {};
+  std::vector<size_t> gaps =
+      {};  ///< for each empty cell of a table, how many items stand before it
 };
 
 /// Without `type`, items keep the file's own: for text, i64 if every value is whole and else f64;

@@ -200,7 +200,6 @@ TextColumn read_column(std::string_view text, const std::string& column) {
   const Selection selection = select(rows, column, result.warnings);
   refuse_totals_row(rows, selection.first_row);
   const bool is_comma_country = has_decimal_commas(rows);
-  size_t empty_cells = 0;
   for (size_t index = selection.first_row; index < rows.size(); ++index) {
     auto& [cells, line] = rows[index];
     while (cells.size() > selection.width && cells.back().empty()) cells.pop_back();
@@ -210,7 +209,7 @@ TextColumn read_column(std::string_view text, const std::string& column) {
                       cells.size(), selection.width));
     }
     if (selection.column >= cells.size() || cells[selection.column].empty()) {
-      ++empty_cells;
+      result.gaps.push_back(result.cells.size());
     } else if (is_number(cells[selection.column])) {
       result.cells.push_back({cells[selection.column], line});
     } else {
@@ -220,8 +219,8 @@ TextColumn read_column(std::string_view text, const std::string& column) {
   }
   settle_marks(result.cells, is_comma_country);
   refuse_unnamed_total(rows, selection, result.cells);
-  if (empty_cells > 0)
-    result.warnings.push_back(fmt::format("left out {} empty cells", empty_cells));
+  if (!result.gaps.empty())
+    result.warnings.push_back(fmt::format("left out {} empty cells", result.gaps.size()));
   return result;
 }
 

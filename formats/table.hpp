@@ -14,6 +14,7 @@ struct TextColumn {
   };
   std::vector<Cell> cells;
   std::vector<std::string> warnings;
+  std::vector<size_t> gaps = {};  ///< for each empty cell, how many of `cells` stand before it
 };
 
 /// `column` is a header's name, a number from 0, or empty if there is only one. Where the text can

@@ -62,7 +62,7 @@ DataSource Executor::source_for(const Case& subject) {
     input_ = load_input(setup_, find_suite(subject.suite), type).items;
     input_form_ = form;
     std::vector<std::string> already_shown;
-    companions_ = load_companions(setup_.companions, input_.size(), already_shown);
+    companions_ = load_companions(setup_.companions, {input_}, already_shown);
   }
   return {setup_.seed, input_, companions_};
 }

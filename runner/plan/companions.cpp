@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "formats/array_file.hpp"
 #include "suites/kit/data.hpp"
 
 namespace lockstep {
@@ -30,9 +29,37 @@ LoadedArray load_values(const Companions& given, u64 file_items) {
   return load_array(given.values, given.values_column, asked);
 }
 
+void require_paired(const std::string& path, const LoadedArray& keys, const LoadedArray& values) {
+  const u64 count = keys.items.size();
+  if (values.items.size() != count)
+    throw UsageError(
+        fmt::format("{} has {} values, for {} keys", path, values.items.size(), count));
+  // Leaving out other rows of each would pair a key with another's value.
+  const auto inner_gaps = [&](std::vector<size_t> gaps) {
+    std::erase(gaps, count);
+    return gaps;
+  };
+  if (!keys.gaps.empty() && !values.gaps.empty() &&
+      inner_gaps(keys.gaps) != inner_gaps(values.gaps))
+    throw UsageError(
+        path +
+        ": the keys and the values have empty cells in different rows, so they cannot be paired");
+}
+
+/// The readers' advice is worded for `--input`.
+std::string advice_for_values(std::string message) {
+  for (const auto& [flag, own] :
+       {std::pair<std::string, std::string>("--column", "--values-column"),
+        {"give -a type=f64 to accept that", "write it as a float to accept that"}}) {
+    if (const size_t at = message.find(flag); at != std::string::npos)
+      message.replace(at, flag.size(), own);
+  }
+  return message;
+}
+
 }  // namespace
 
-HostArrays load_companions(const Companions& given, u64 file_items,
+HostArrays load_companions(const Companions& given, const LoadedArray& input,
                            std::vector<std::string>& warnings) {
   HostArrays companions;
   const auto keep = [&](const char* name, const std::string& path, const LoadedArray& file) {
@@ -41,10 +68,14 @@ HostArrays load_companions(const Companions& given, u64 file_items,
       warnings.push_back(fmt::format("{}: {}", path, warning));
   };
   if (!given.values_output.empty()) {
-    keep("values", given.values, load_values(given, file_items));
-    if (const u64 count = companions["values"].size(); count != file_items)
-      throw UsageError(
-          fmt::format("{} has {} values, for {} keys", given.values, count, file_items));
+    LoadedArray values;
+    try {
+      values = load_values(given, input.items.size());
+    } catch (const UsageError& error) {
+      throw UsageError(advice_for_values(error.what()));
+    }
+    require_paired(given.values, input, values);
+    keep("values", given.values, values);
   }
   if (!given.offsets.empty())
     keep("offsets", given.offsets, load_array(given.offsets, "", ElementType::u64));

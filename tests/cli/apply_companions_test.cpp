@@ -75,6 +75,19 @@ TEST_F(ApplyWith, BadValuesOrOffsetsWriteNothing) {
               HasSubstr("scan takes no --values-output"));
 }
 
+TEST_F(ApplyWith, EmptyCellsMayNotShiftTheValues) {
+  const std::string sort =
+      "bucket_sort --input t.csv --column a --values t.csv --values-output moved.txt";
+  for (const char* table : {"a,b\n3,10\n,11\n1,\n2,13\n", "a,b\n3,10\n,11\n1,\n"}) {
+    write("t.csv", table);
+    EXPECT_THAT(refusal(sort + " --values-column b"), HasSubstr("empty cells in different rows"));
+  }
+  EXPECT_THAT(refusal(sort), HasSubstr("--values-column takes"));
+  write("t.csv", "a,b\n3,10\n,\n1,12\n");
+  lockstep("apply " + sort + " --values-column b --output out.txt -d cpu");
+  EXPECT_EQ(read_file(path("moved.txt")), "12\n10\n");
+}
+
 TEST_F(ApplyWith, APrimaryIndexUndoesTheTransform) {
   const auto round_trip = [&](const std::string& text, const std::string& axes) {
     write("text", text);
