@@ -6,6 +6,7 @@
 #include "backends/opencl/oclgrind_log.hpp"
 #include "backends/opencl/opencl_program.hpp"
 #include "backends/opencl/pinned_page.hpp"
+#include "backends/opencl/recording.hpp"
 #include "support/stopwatch.hpp"
 
 namespace lockstep::opencl {
@@ -59,16 +60,6 @@ class QueueHold {
   Owned<cl_event> gate_;
 };
 
-/// The events of a timed sample. Each slows its command, by 3 microseconds on an H100.
-struct Recording {
-  std::vector<Owned<cl_event>> events = {};
-  bool is_sparing = false;
-  bool lacks_latest = false;
-
-  /// A few commands cost less with events than with another launch to mark their end.
-  [[nodiscard]] bool wants_event() const { return !is_sparing || events.size() < 4; }
-};
-
 class OpenClDevice : public Device {
  public:
   OpenClDevice(Owned<cl_command_queue> queue, cl_device_id device, const DeviceInfo& description,
@@ -102,6 +93,7 @@ class OpenClDevice : public Device {
   }
 
   void finish() override {
+    if (recording_ != nullptr) recording_->send_deferred();
     const cl_int status = clFinish(queue_.get());
     if (status != CL_SUCCESS) throw DeviceLost(describe_failure("clFinish", status));
     views_.clear();
@@ -114,7 +106,9 @@ class OpenClDevice : public Device {
     // A GPU's driver submits commands one by one behind a user event, and the gaps would be timed.
     const bool delays = !work.synchronises && info().kind == DeviceKind::gpu;
     finish();
-    Recording recording{.is_sparing = work.synchronises};
+    const size_t first = delays ? 1 : 0;
+    Recording recording{.wanted = work.synchronises ? events_of_waiting_work
+                                                    : first + (work.is_foreign ? 2 : 1)};
     const auto& events = recording.events;
     Stopwatch host;
     {
@@ -128,8 +122,11 @@ class OpenClDevice : public Device {
         enqueue_delay(0);
         enqueue_delay(0);
       }
+      recording.defers = !work.synchronises && !work.is_foreign;
       enqueue();
-      recording.is_sparing = false;
+      recording.defers = false;
+      recording.wanted = ~size_t{0};
+      recording.send_deferred();
       if (work.is_foreign || recording.lacks_latest) enqueue_delay(0);
       LOCKSTEP_CL(clFlush, queue_.get());
       if (hold) host.restart();
@@ -137,7 +134,6 @@ class OpenClDevice : public Device {
     const double queued_ns = host.nanoseconds();
     finish();
     Sample sample{0, host.nanoseconds()};
-    const size_t first = delays ? 1 : 0;
     if (work.is_foreign) {
       sample.device_ns = bracketed_ns(times_of(events.at(first)), times_of(events.at(first + 1)),
                                       times_of(events.back()));
@@ -163,8 +159,9 @@ class OpenClDevice : public Device {
   /// Makes an enqueue call, and keeps its event if a sample wants it.
   template <class Call, class... Arguments>
   cl_int submit(Call call, Arguments... arguments) {
+    if (recording_ != nullptr) recording_->send_deferred();
     cl_event event = nullptr;
-    const bool records = recording_ != nullptr && recording_->wants_event();
+    const bool records = recording_ != nullptr && recording_->events.size() < recording_->wanted;
     const cl_int status = call(queue_.get(), arguments..., 0, nullptr, records ? &event : nullptr);
     if (status == CL_SUCCESS && records) recording_->events.emplace_back(event);
     if (recording_ != nullptr) recording_->lacks_latest = !records;
@@ -281,9 +278,17 @@ class OpenClDevice : public Device {
 
   void enqueue(Kernel& kernel, const Launch& shape, std::span<const KernelArg> arguments) override {
     const auto& target = static_cast<const OpenClKernel&>(kernel);
+    if (recording_ != nullptr) recording_->send_deferred();
     for (cl_uint index = 0; index < arguments.size(); ++index) {
       set_argument(target, index, arguments[index]);
     }
+    if (recording_ == nullptr || !recording_->defers) return send(target, shape);
+    recording_->deferred = [this, shape, kept = std::make_shared<Retained>(target, arguments)] {
+      send(kept->kernel, shape);
+    };
+  }
+
+  void send(const OpenClKernel& target, const Launch& shape) {
     const Extent& size = shape.group_size;
     const std::array<size_t, 3> local = {size.x, size.y, size.z};
     const std::array<size_t, 3> global = {size.x * shape.groups.x, size.y * shape.groups.y,

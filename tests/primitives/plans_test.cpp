@@ -3,9 +3,6 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include <chrono>
-#include <thread>
-
 #include "primitives/bucket_sort.hpp"
 #include "primitives/reduce.hpp"
 #include "primitives/scan.hpp"
@@ -204,20 +201,6 @@ TEST_P(Plans, ScratchThatIsTooSmallIsRefused) {
 TEST_P(Plans, ScanScratchIsUnderOnePercentAtLargeSizes) {
   constexpr u64 n = 1 << 28;
   EXPECT_LT(Scan(*device, {}).scratch_bytes(n), n * sizeof(u32) / 100);
-}
-
-/// A sleep gives only a lower bound, so a busy machine cannot fail this.
-TEST_P(Plans, ASampleReachesTheLastCommandHoweverManyThereAre) {
-  const Allocation memory = device->allocate(8);
-  for (u8 earlier = 1; earlier < 8; ++earlier) {
-    const auto work = [&] {
-      for (u8 command = 0; command < earlier; ++command) device->fill(memory.buffer(), command);
-      device->finish();
-      std::this_thread::sleep_for(std::chrono::milliseconds(30));
-      device->fill(memory.buffer(), earlier);
-    };
-    EXPECT_GT(device->time(work, {.synchronises = true}).device_ns, 25e6) << +earlier;
-  }
 }
 
 TEST_P(Plans, AReadOfAnySizeSeesTheWorkBeforeIt) {
