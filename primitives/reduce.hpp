@@ -15,7 +15,8 @@ namespace lockstep {
 ///     sum.enqueue(in, out, scratch.buffer());
 class Reduce {
  public:
-  static constexpr std::array<std::string_view, 2> algorithms = {"two_phase", "runs"};
+  static constexpr std::array<std::string_view, 3> algorithms = {"two_phase", "runs",
+                                                                 "single_pass"};
   struct Options {
     ElementType type = ElementType::u32;
     Op op = Op::add;
@@ -44,6 +45,8 @@ class Reduce {
   Shape shape_;
   std::unique_ptr<Kernel> reduce_tiles_;  ///< or runs
   std::unique_ptr<Kernel> reduce_totals_;
+  std::unique_ptr<Kernel> reduce_single_pass_;
+  Allocation finished_;  ///< counts the groups of `single_pass`, and is 0 between calls
 };
 
 }  // namespace lockstep

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "primitives/detail/look_back.hpp"
 #include "primitives/detail/plan_support.hpp"
 #include "primitives/detail/runs.hpp"
 #include "primitives/tuning/default_shapes.hpp"
@@ -25,7 +24,6 @@ const DefaultShapes scan_defaults(
             });
 
 constexpr u64 totals_per_item = 4;
-constexpr u64 own_status_words = 1 << 13;
 /// Aligning to this many items keeps a wave's accesses within the fewest cache lines.
 constexpr u64 aligned_items = 32;
 
@@ -69,13 +67,9 @@ Scan::Scan(Device& device, const Options& options)
   limit_registers(source, shape_, info, size_of(algebra_.acc));
   const auto program = device.build(source);
   if (shape_.algo == "single_pass") {
-    clear_status_ = program->kernel("clear_status");
+    status_ = std::make_unique<StatusTables>(device, *program, shape_, in_place_);
     scan_single_pass_ = program->kernel("scan_single_pass");
     if (in_place_) finish_claimed_ = program->kernel("finish_claimed");
-    // OpenCL cannot overlap the launch that clears a table, which costs a small scan a third of its
-    // time.
-    if (!in_place_ && info.language == Language::opencl)
-      own_status_ = device.allocate(own_status_words * sizeof(u64));
   } else if (shape_.algo == "runs") {
     total_tiles_ = program->kernel("total_runs");
     scan_totals_ = program->kernel("scan_run_totals");
@@ -173,25 +167,13 @@ void Scan::enqueue_single_pass(const Arguments& scan, const Buffer& scratch, u32
   const u64 n = head + scan.in.count;
   const u64 tiles = ceil_div(n, shape_.tile());
   const u64 words = status_words(tiles);
-  Buffer status = scratch_as(scratch, ElementType::u64, words + (in_place_ ? 1 + 2 * tiles : 0));
-  const Buffer claimed = in_place_ ? status.slice(words, 1 + 2 * tiles) : status;
-
-  u32 epoch = 0;
-  const bool has_own_table = own_status_.bytes >= words * sizeof(u64);
-  const bool clears = !has_own_table && tiles > 1;
-  if (has_own_table) {
-    constexpr u32 epochs = 1 << 29;
-    status = own_status_.buffer(ElementType::u64);
-    epoch = std::exchange(next_epoch_, (next_epoch_ + 1) % epochs);
-    if (epoch == 0) enqueue_clear_status(device_, *clear_status_, shape_, status);
-  }
-  // In place, the count of claimed tiles follows the table.
-  if (clears)
-    enqueue_clear_status(device_, *clear_status_, shape_,
-                         status.slice(0, words + (in_place_ ? 1 : 0)));
+  const Buffer all = scratch_as(scratch, ElementType::u64, words + (in_place_ ? 1 + 2 * tiles : 0));
+  const Buffer claimed = in_place_ ? all.slice(words, 1 + 2 * tiles) : all;
+  // In place, the count of claimed tiles follows the table, and is cleared with it.
+  const auto [status, epoch, overlaps] =
+      status_->enqueue_empty(all.slice(0, words + (in_place_ ? 1 : 0)), tiles);
   const auto prefetch_tiles =
       static_cast<u32>(shape_.prefetch_bytes / (shape_.tile() * size_of(algebra_.acc)));
-  const bool overlaps = clears && shape_.path == Path::native;
   launch_groups(device_, *scan_single_pass_, tiles, shape_.wg, {scan.in, scan.out, status, claimed},
                 {n, head, scan.init, scan.exclusive, scan.first_exclusive, epoch, prefetch_tiles,
                  stall_period},

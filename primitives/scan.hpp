@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "primitives/detail/kernel_parameters.hpp"
-#include "primitives/shape.hpp"
+#include "primitives/detail/look_back.hpp"
 
 namespace lockstep {
 
@@ -67,11 +67,9 @@ class Scan {
   std::unique_ptr<Kernel> total_tiles_;
   std::unique_ptr<Kernel> scan_totals_;
   std::unique_ptr<Kernel> scan_tiles_;
-  std::unique_ptr<Kernel> clear_status_;
+  std::unique_ptr<StatusTables> status_;
   std::unique_ptr<Kernel> scan_single_pass_;
   std::unique_ptr<Kernel> finish_claimed_;
-  Allocation own_status_;  ///< a table that outlives the calls, whose words carry an epoch
-  u32 next_epoch_ = 0;
 };
 
 }  // namespace lockstep

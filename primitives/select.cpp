@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "primitives/detail/key_order.hpp"
-#include "primitives/detail/look_back.hpp"
 #include "primitives/detail/runs.hpp"
 #include "primitives/tuning/default_shapes.hpp"
 #include "primitives/tuning/tuning.hpp"
@@ -113,14 +112,16 @@ Select::Select(Device& device, const Options& options)
     finish_in_place_ = program->kernel(is_single_pass ? "move_put_off" : "copy_matches");
   if (options.in_place && is_single_pass) select_in_place_ = program->kernel("select_in_place");
   if (shape_.algo == "runs") {
-    first_ = program->kernel("count_runs");
+    count_ = program->kernel("count_runs");
     scan_run_totals_ = program->kernel("scan_run_totals");
     select_ = program->kernel("select_each_run");
     return;
   }
-  first_ = program->kernel(is_single_pass ? "clear_status" : "count_tiles");
   select_ = program->kernel(is_single_pass ? "select_single_pass" : "select_tiles");
-  if (!is_single_pass) {
+  if (is_single_pass) {
+    status_ = std::make_unique<StatusTables>(device, *program, shape_, options.in_place);
+  } else {
+    count_ = program->kernel("count_tiles");
     scan_.emplace(device,
                   Scan::Options{{counter_, counter_}, true, 1 << 16, {.path = shape_.path}});
   }
@@ -216,22 +217,23 @@ void Select::enqueue_apart(const Work& work, const Tables& tables) {
                                              values_out, work.count, tables.totals};
   if (scan_run_totals_) {
     const Runs runs(device_.info(), shape_, in.count);
-    launch_groups(device_, *first_, runs.groups, shape_.wg, {in, work.flags, tables.totals},
+    launch_groups(device_, *count_, runs.groups, shape_.wg, {in, work.flags, tables.totals},
                   {in.count, runs.length, work.threshold});
     launch_groups(device_, *scan_run_totals_, 1, shape_.wg, {tables.totals},
                   {runs.count, Scalar{counter_, 0}});
     launch_groups(device_, *select_, runs.groups, shape_.wg, all,
                   {in.count, runs.length, out.count, work.threshold});
   } else if (scan_) {
-    launch_groups(device_, *first_, tiles, shape_.wg, {in, work.flags, tables.totals},
+    launch_groups(device_, *count_, tiles, shape_.wg, {in, work.flags, tables.totals},
                   {in.count, work.threshold});
     scan_->enqueue(tables.totals, tables.totals, tables.other, {.mode = ScanMode::exclusive});
     launch_groups(device_, *select_, tiles, shape_.wg, all, {in.count, out.count, work.threshold});
   } else {
-    if (tiles > 1) enqueue_clear_status(device_, *first_, shape_, tables.totals);
-    launch_groups(device_, *select_, tiles, shape_.wg, all,
-                  {in.count, out.count, work.threshold, prefetch_tiles(), work.stall_period},
-                  tiles > 1 && shape_.path == Path::native);
+    const auto [status, epoch, overlaps] = status_->enqueue_empty(tables.totals, tiles);
+    launch_groups(device_, *select_, tiles, shape_.wg,
+                  {in, work.flags, out, values_in, values_out, work.count, status},
+                  {in.count, out.count, work.threshold, epoch, prefetch_tiles(), work.stall_period},
+                  overlaps);
   }
 }
 
@@ -247,8 +249,7 @@ void Select::enqueue_in_place(const Work& work, const Tables& tables) {
     return;
   }
   const u64 tiles = ceil_div(in.count, shape_.tile());
-  const bool overlaps = tiles > 1 && shape_.path == Path::native;
-  if (tiles > 1) enqueue_clear_status(device_, *first_, shape_, tables.totals);
+  const bool overlaps = status_->enqueue_empty(tables.totals, tiles).overlaps_clearing;
   launch_groups(device_, *select_in_place_, tiles, shape_.wg,
                 {in, work.flags, values_in, tables.spare, tables.spare_values, work.count,
                  tables.totals, tables.other},

@@ -59,7 +59,8 @@ class Select {
   ElementType counter_;
   Shape shape_;
   std::optional<Scan> scan_;                 ///< for `three_phase`
-  std::unique_ptr<Kernel> first_;            ///< counts the tiles' matches, or clears their status
+  std::unique_ptr<StatusTables> status_;     ///< for `single_pass`
+  std::unique_ptr<Kernel> count_;            ///< the matches of each tile or run
   std::unique_ptr<Kernel> scan_run_totals_;  ///< for `runs`
   std::unique_ptr<Kernel> select_;
   std::unique_ptr<Kernel> select_in_place_;  ///< for `single_pass`

@@ -6,21 +6,33 @@
 namespace lockstep {
 
 /// PATIENCE, STREAMING and POLLS_BY_LOADS.
-inline std::string look_back_parameters(const Shape& shape, const DeviceInfo& device) {
-  // Polls before a look-back gives up on a tile. A GPU's resident groups answer within a few, and
-  // on a host the awaited group has often not started.
-  const u64 patience = device.kind == DeviceKind::gpu ? 1024 : 3;
-  return "#define PATIENCE " + std::to_string(patience) + "\n#define STREAMING " +
-         (shape.algo == "single_pass" ? "1" : "0") + "\n#define POLLS_BY_LOADS " +
-         (shape.polls_by_loads ? "1\n" : "0\n");
-}
+std::string look_back_parameters(const Shape& shape, const DeviceInfo& device);
 
-inline void enqueue_clear_status(Device& device, Kernel& clear_status, const Shape& shape,
-                                 const Buffer& status) {
-  const u64 groups = std::min({ceil_div(status.count, shape.wg.x), device.info().compute_units,
-                               device.max_groups(shape.wg.x)});
-  device.launch(clear_status, {{groups}, shape.wg},
-                {KernelArg::base_of(status), status.offset, status.count});
-}
+void enqueue_clear_status(Device& device, Kernel& clear_status, const Shape& shape,
+                          const Buffer& status);
+
+/// Gives each call empty status words. OpenCL cannot overlap the launch that clears them, so there
+/// a call with few tiles uses a table that outlives it, and whose words carry an epoch.
+class StatusTables {
+ public:
+  struct Table {
+    Buffer words;
+    u32 epoch = 0;
+    bool overlaps_clearing = false;  ///< for the next launch's `overlaps_previous`
+  };
+
+  /// In place, the words have no room for an epoch.
+  StatusTables(Device& device, const Program& program, Shape shape, bool is_in_place);
+
+  /// Gives `in_scratch`, or the lasting table. A lone tile reads no words, and so needs no launch.
+  Table enqueue_empty(const Buffer& in_scratch, u64 tiles);
+
+ private:
+  Device& device_;
+  Shape shape_;
+  std::unique_ptr<Kernel> clear_;
+  Allocation lasting_;
+  u32 next_epoch_ = 0;
+};
 
 }  // namespace lockstep

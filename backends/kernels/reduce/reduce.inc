@@ -1,24 +1,38 @@
-// Reduces an array in two launches. In the first, group g folds tiles g, g + groups, ... into one
-// total; in the second, one group folds those totals. The order depends on the shape alone, so
-// float sums repeat bit for bit. OP must commute. The barriers are those of group_reduce.
+// Group g folds tiles g, g + groups, ... into one total, and one group then folds those totals. The
+// order depends on the shape alone, so float sums repeat bit for bit. OP must commute.
+//
+// Barriers: those of group_reduce. In reduce_single_pass, one more orders the write of `is_last`
+// before its reads, and with the fences the other groups' totals before theirs.
 #include "lockstep/group.inc"
 #include "lockstep/tile.inc"
+
+LOCKSTEP_FUNCTION ACC fold_own_tiles(IN_GLOBAL const T* in, u64 n, IN_LOCAL GroupScratch* scratch) {
+  ACC total = IDENTITY;
+  for (u64 tile = group_index(); tile * TILE < n; tile += group_count()) {
+    ACC items[ITEMS];
+    load_tile(in + tile * TILE, items_in_tile(tile, n), items);
+    ACC share = items[0];
+    LOCKSTEP_UNROLL
+    for (u32 held = 1; held < ITEMS; ++held) share = OP(share, items[held]);
+    total = OP(total, share);
+  }
+  return group_reduce(total, scratch);
+}
+
+LOCKSTEP_FUNCTION ACC fold_totals(IN_GLOBAL const ACC* totals, u32 count,
+                                  IN_LOCAL GroupScratch* scratch) {
+  ACC total = IDENTITY;
+#pragma unroll 4
+  for (u32 i = item_index(); i < count; i += WG) total = OP(total, totals[i]);
+  return group_reduce(total, scratch);
+}
 
 // A lone group writes the result itself, and needs no second launch.
 GROUP_KERNEL void reduce_tiles(IN_GLOBAL const T* in, u64 in_offset, u64 n, IN_GLOBAL ACC* totals,
                                u64 totals_offset, IN_GLOBAL RESULT* out, u64 out_offset) {
   GROUP_LOCAL GroupScratch scratch;
   allow_next_launch();
-  ACC total = IDENTITY;
-  for (u64 tile = group_index(); tile * TILE < n; tile += group_count()) {
-    ACC items[ITEMS];
-    load_tile(in + in_offset + tile * TILE, items_in_tile(tile, n), items);
-    ACC share = items[0];
-    LOCKSTEP_UNROLL
-    for (u32 held = 1; held < ITEMS; ++held) share = OP(share, items[held]);
-    total = OP(total, share);
-  }
-  total = group_reduce(total, &scratch);
+  const ACC total = fold_own_tiles(in + in_offset, n, &scratch);
   if (item_index() == 0) {
     if (group_count() == 1) {
       out[out_offset] = TO_RESULT(total);
@@ -32,9 +46,33 @@ GROUP_KERNEL void reduce_totals(IN_GLOBAL const ACC* totals, u64 totals_offset, 
                                 IN_GLOBAL RESULT* out, u64 out_offset, ACC empty_result) {
   GROUP_LOCAL GroupScratch scratch;
   await_previous_launch();
-  ACC total = IDENTITY;
-#pragma unroll 4
-  for (u32 i = item_index(); i < count; i += WG) total = OP(total, totals[totals_offset + i]);
-  total = group_reduce(total, &scratch);
+  const ACC total = fold_totals(totals + totals_offset, count, &scratch);
   if (item_index() == 0) out[out_offset] = TO_RESULT(count == 0 ? empty_result : total);
 }
+
+#if IS_SINGLE_PASS
+// The last group to finish folds the totals, so none waits. It leaves `finished` at 0 again.
+GROUP_KERNEL void reduce_single_pass(IN_GLOBAL const T* in, u64 in_offset, u64 n,
+                                     IN_GLOBAL ACC* totals, u64 totals_offset,
+                                     IN_GLOBAL RESULT* out, u64 out_offset,
+                                     IN_GLOBAL u32* finished) {
+  GROUP_LOCAL GroupScratch scratch;
+  GROUP_LOCAL u32 is_last;
+  totals += totals_offset;
+  ACC total = fold_own_tiles(in + in_offset, n, &scratch);
+  if (item_index() == 0) {
+    totals[group_index()] = total;
+    device_fence();
+    is_last = global_add(finished, 1) + 1 == group_count();
+    if (is_last) device_fence();
+  }
+  global_barrier();
+  if (!is_last) return;
+  total = fold_totals(totals, group_count(), &scratch);
+  if (item_index() == 0) {
+    out[out_offset] = TO_RESULT(total);
+    store_count(finished, 0);
+  }
+  end_with_early_return();
+}
+#endif

@@ -14,12 +14,12 @@ GROUP_KERNEL void select_single_pass(IN_GLOBAL const T* in, u64 in_offset,
                                      u64 values_in_offset, IN_GLOBAL V* values_out,
                                      u64 values_out_offset, IN_GLOBAL u64* count, u64 count_offset,
                                      IN_GLOBAL u64* words, u64 words_offset, u64 n, u64 capacity,
-                                     T threshold, u32 prefetch_tiles, u32 stall_period,
+                                     T threshold, u32 epoch, u32 prefetch_tiles, u32 stall_period,
                                      u64 first_group) {
   GROUP_LOCAL SelectScratch scratch;
   GROUP_LOCAL WindowScratch window;
   const Rule rule = {threshold, in + in_offset, flags + flags_offset};
-  const Status status = {words + words_offset, 0};
+  const Status status = {words + words_offset, epoch};
   const u64 tile = first_group + group_index();
   Held own;
   load_candidates(rule, tile, n, &own);
