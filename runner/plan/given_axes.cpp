@@ -28,7 +28,7 @@ std::vector<std::string>& values_of(std::vector<AxisList>& lists, const std::str
 
 void match_item(const std::string& name, const std::string& item,
                 const std::vector<const Suite*>& suites, Given& given) {
-  std::vector<std::string> refusals;
+  std::map<std::string, std::vector<std::string>> suites_by_refusal;
   bool is_taken = false;
   for (const Suite* suite : suites) {
     const Axis* axis = suite->find_axis(name);
@@ -38,12 +38,16 @@ void match_item(const std::string& name, const std::string& item,
       for (auto& value : axis->parse(item)) values.push_back(std::move(value));
       is_taken = true;
     } catch (const UsageError& refusal) {
-      refusals.push_back(suite->name() + ": " + refusal.what());
+      suites_by_refusal[refusal.what()].push_back(suite->name());
     }
   }
   if (is_taken) return;
-  if (refusals.empty()) refuse_axis(name, suites);
-  throw UsageError(join(refusals, "\n"));
+  if (suites_by_refusal.empty()) refuse_axis(name, suites);
+  std::vector<std::string> lines;
+  lines.reserve(suites_by_refusal.size());
+  for (const auto& [refusal, names] : suites_by_refusal)
+    lines.push_back(join(names, ", ") + ": " + refusal);
+  throw UsageError(join(lines, "\n"));
 }
 
 }  // namespace

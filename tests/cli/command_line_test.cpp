@@ -66,6 +66,7 @@ TEST_F(CommandLine, BadUsageExitsTwoAndListsWhatIsValid) {
       {"run select -a keep=50", "keep is a share, from 0 to 1"},
       {"run select -a type=f32 -a threshold=nan", "threshold=nan is not a number of f32"},
       {"run -a impl=mine", "unknown impl 'mine'; valid: lockstep"},
+      {"run reduce scan -a data=bad", "reduce, scan: axis data: 'bad' is unknown"},
       {"run --profile slow", "valid: quick, full, bench, smoke"},
       {"run -d cuda", "valid: cpu, opencl"},
       {"run --require fp8", "valid: fp16"},
