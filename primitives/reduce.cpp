@@ -12,6 +12,9 @@ namespace {
 const DefaultShapes reduce_defaults("reduce",
                                     {
                                         {Family::hopper, 4 << 10, "two_phase", 256, 16},
+                                        {Family::hopper_opencl, 64 << 10, "single_pass", 1024, 16},
+                                        {Family::hopper_opencl, 64 << 20, "single_pass", 256, 64,
+                                         4},
                                         {Family::hopper, 64 << 10, "two_phase", 1024, 16},
                                         {Family::hopper, 64 << 20, "two_phase", 256, 64, 4},
                                         {Family::hopper, any_size, "two_phase", 1024, 64, 32},

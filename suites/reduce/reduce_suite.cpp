@@ -24,6 +24,11 @@ class ReduceSuite : public Suite {
                wg_axis(false), items_axis(max_items_per_work_item), algo_axis(Reduce::algorithms),
                path_axis(), data_axis(), offset_axis()}) {}
 
+  /// No check can show that a device's fences reach far enough for it.
+  [[nodiscard]] bool may_be_tuned_to(const std::string& algo) const override {
+    return algo != "single_pass";
+  }
+
   [[nodiscard]] std::vector<BufferSpec> buffers(const Case& subject) const override {
     const u64 offset = subject.count("offset");
     return {{"in", BufferSpec::Role::input, subject.type(), subject.count("n"), offset},
