@@ -108,8 +108,9 @@ Bwt::Bwt(Device& device, const Options& options)
   const Algebra pairs = sum_and_maximum();
   const auto program = device.build(
       {algebra_parameters(pairs) + shape_parameters(shape_) + vector_parameters(pairs, 1) +
-           fmt::format("#define WINDOW {}\n#define TRIPLING_BITS {}\n#define SAMPLED_PAIRS {}\n",
-                       window(), tripling_bits(), sampled_pairs),
+           fmt::format("#define WINDOW {}\n#define TRIPLING_BITS {}\n#define SAMPLED_PAIRS {}\n"
+                       "#define IS_LONE {:d}\n",
+                       window(), tripling_bits(), sampled_pairs, first_sort_.has_value()),
        {"bwt"},
        {},
        "",

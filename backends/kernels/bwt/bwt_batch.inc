@@ -102,6 +102,6 @@ GROUP_KERNEL void make_words(IN_GLOBAL const u8* in, u64 in_offset, IN_GLOBAL co
     const u32 buffer = buffer_of(starts, slot, range);
     const u32 length = starts[buffer + 1] - 1 - slot;
     IN_GLOBAL const u8* suffix = in + in_offset + buffer * stride + (slot - starts[buffer]);
-    words[words_offset + slot] = word_of_suffix(suffix, length, skipped, unused_bits);
+    words[words_offset + slot] = word_of_suffix(suffix, length, IS_LONE ? skipped : 0, unused_bits);
   }
 }

@@ -36,9 +36,11 @@ LOCKSTEP_FUNCTION bool begins_group(Suffixes list, u32 position) {
   const u32 at = min(position, list.count - 1);
   const u64 word = list.words[at];
   const u64 previous = list.words[at - min(at, 1u)];
+  // A batch's first round never has marks, and is faster for knowing that.
+  const bool has_marks = IS_LONE ? list.has_marks != 0 : list.padded == 0;
   const bool is_apart =
       (list.padded > 0 && min(length_of(list, word), length_of(list, previous)) <= list.padded) ||
-      (list.has_marks != 0 && (list.slots[at] & BEGAN_GROUP) != 0);
+      (has_marks && (list.slots[at] & BEGAN_GROUP) != 0);
   return is_apart || (word ^ previous) >> list.bits != 0 || position == 0 || position >= list.count;
 }
 
