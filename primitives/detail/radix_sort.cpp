@@ -99,6 +99,8 @@ RadixSort::RadixSort(Device& device, const Options& options)
   find_common_ = program->kernel("find_common_keys");
   set_aside_ = program->kernel("set_common_aside");
   put_back_ = program->kernel("put_common_back");
+  if (info.language == Language::opencl)
+    lasting_counts_ = device.allocate(2 * radix_digits * passes_ * size_of(position_));
 }
 
 RadixSort::Tables RadixSort::lay_out(u64 n, ScratchLayout& scratch) const {
@@ -109,8 +111,8 @@ RadixSort::Tables RadixSort::lay_out(u64 n, ScratchLayout& scratch) const {
   Tables tables{
       take(options_.type, n),
       take(options_.values.value_or(options_.type), options_.values ? n : 0),
-      take(position_,
-           radix_digits * (clear_ ? passes_ : Runs::most_totals(device_.info(), shape_, n)))};
+      take(position_, radix_digits * (clear_ ? 2 * u64{passes_}
+                                             : Runs::most_totals(device_.info(), shape_, n)))};
   if (!clear_) return tables;
   tables.starts = take(position_, 2 * radix_digits * passes_);
   tables.words = take(ElementType::u32, radix_digits * (1 + 2 * ceil_div(n, shape_.tile())));
@@ -145,7 +147,13 @@ void RadixSort::enqueue_passes(const PairBuffers& buffers, const Tables& tables,
   const u64 busy_groups = std::min({tiles, most_groups, 4 * device_.info().compute_units});
   const bool seeks_common =
       !options_.values && first_pass == 0 && n >= many_keys_on(device_.info()) && n <= ~u32{0};
-  launch_groups(device_, *clear_, 1, shape_.wg, {tables.counts}, {});
+  const bool are_lasting = lasting_counts_.bytes > 0;
+  const Buffer both = are_lasting ? lasting_counts_.buffer(position_) : tables.counts;
+  const u64 turn = are_lasting ? sorts_++ : 0;
+  const u64 table_size = radix_digits * passes_;
+  const Buffer counts = both.slice(turn % 2 * table_size, table_size);
+  const Buffer next_counts = both.slice((turn + 1) % 2 * table_size, table_size);
+  if (turn == 0) launch_groups(device_, *clear_, 1, shape_.wg, {counts}, {});
   if (seeks_common) {
     launch_groups(device_, *find_common_, 1, shape_.wg,
                   {buffers.in, tables.common, tables.tallies, tables.words}, {n});
@@ -154,10 +162,9 @@ void RadixSort::enqueue_passes(const PairBuffers& buffers, const Tables& tables,
                   overlaps);
   }
   launch_groups(device_, *count_, busy_groups, shape_.wg,
-                {buffers.in, tables.spare, tables.counts, tables.words}, {n, u32{seeks_common}},
-                overlaps);
+                {buffers.in, tables.spare, counts, tables.words}, {n, u32{seeks_common}}, overlaps);
   launch_groups(device_, *plan_, passes_, shape_.wg,
-                {buffers.in, tables.counts, tables.starts, tables.words},
+                {buffers.in, counts, next_counts, tables.starts, tables.words},
                 {n, first_pass, u32{seeks_common}}, overlaps);
   const u64 portion = std::min(most_groups, ((u64{1} << 30U) - 1) / shape_.tile());
   for (u32 pass = first_pass; pass < passes_; ++pass) {

@@ -45,6 +45,9 @@ class RadixSort {
   std::unique_ptr<Kernel> find_common_;
   std::unique_ptr<Kernel> set_aside_;
   std::unique_ptr<Kernel> put_back_;
+  /// OpenCL cannot overlap `clear_`. There, two tables take turns, and each sort clears the next's.
+  Allocation lasting_counts_;
+  u64 sorts_ = 0;
 };
 
 }  // namespace lockstep
