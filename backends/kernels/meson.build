@@ -8,7 +8,7 @@ shared_kernels = {
                  'block_sort_neighbours', 'block_sort_network', 'sort_tile', 'word_sort'],
   'buckets': ['bucket_search', 'bucket_sort', 'bucket_stages', 'cell_sort', 'pivots', 'segments'],
   'radix': ['radix_common', 'radix_count', 'radix_deal', 'radix_digits', 'radix_few', 'radix_look_back',
-            'radix_pass', 'radix_runs', 'radix_tile'],
+            'radix_pass', 'radix_runs', 'radix_stage', 'radix_tile'],
   'segments': ['segment_tile', 'segment_windows', 'segmented_sort'],
   'bwt': ['bwt', 'bwt_batch', 'bwt_lone', 'bwt_ties', 'inverse_bwt'],
   'select': ['select_in_place', 'select_rule', 'select_runs', 'select_single_pass', 'select_three_phase',

@@ -65,12 +65,16 @@ RadixSort::RadixSort(Device& device, const Options& options)
       passes_(static_cast<u32>(size_of(options.type))) {
   const DeviceInfo& info = device.info();
   const ElementType staged = staged_type(options.type, options.values);
+  const auto pass_bytes = [&](const Shape& shape, bool is_shared) {
+    const u64 stage = shape.tile() * size_of(staged);
+    const u64 cursors = cursors_bytes(shape, info);
+    return (is_shared ? std::max(stage, cursors) : stage + cursors) +
+           radix_digits * (size_of(position_) + sizeof(u32)) +
+           group_scratch_bytes(shape, info, position_) + 28;
+  };
   const auto local_bytes = [&](const Shape& shape) -> u64 {
     if (shape.algo == "runs") return 0;
-    const u64 pass_bytes = shape.tile() * size_of(staged) + cursors_bytes(shape, info) +
-                           radix_digits * size_of(position_) +
-                           group_scratch_bytes(shape, info, position_) + 28;
-    return std::max(pass_bytes, (passes_ + 1) * radix_digits * sizeof(u32));
+    return std::max(pass_bytes(shape, true), (passes_ + 1) * radix_digits * sizeof(u32));
   };
   const TuningKey key{options.values ? "radix_pairs" : "radix", size_of(staged), options.most_items,
                       options.values ? "bucket_sort/pairs" : "bucket_sort", options.type};
@@ -89,6 +93,10 @@ RadixSort::RadixSort(Device& device, const Options& options)
                        {},
                        "",
                        shape_.wg.x};
+  const bool shares_stage = pass_bytes(shape_, false) > info.local_bytes;
+  source.parameters += fmt::format("#define SHARES_STAGE {:d}\n", shares_stage);
+  // So large a tile could take all of a unit's registers, and leave it idle while the group waits.
+  if (shares_stage && shape_.wg.x <= 512) source.parameters += "#define RESIDENT_GROUPS 2\n";
   const auto program = device.build(source);
   count_ = program->kernel(is_by_runs ? "count_run_digits" : "count_digits");
   plan_ = program->kernel(is_by_runs ? "place_run_digits" : "plan_passes");

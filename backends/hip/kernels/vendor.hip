@@ -75,13 +75,19 @@ LOCKSTEP_FUNCTION ACC native_wave_reduce(ACC value) {
 #define HAS_WAVE_REDUCE 0
 #endif
 
+#if USES_PTX
+LOCKSTEP_FUNCTION u32 hidden_one() {
+  u32 units;
+  asm("mov.u32 %0, %%nsmid;" : "=r"(units));
+  return min(units, 1u);
+}
+#endif
+
 // Whichever of `a` and `b` is not `known`.
 #if USES_PTX
 LOCKSTEP_FUNCTION u32 other_word(u32 a, u32 b, u32 known) {
   // A factor of 1 that the compiler cannot see keeps these on the multiplier.
-  u32 units;
-  asm("mov.u32 %0, %%nsmid;" : "=r"(units));
-  const u32 one = min(units, 1u);
+  const u32 one = hidden_one();
   asm("mad.lo.u32 %0, %0, %1, %2;" : "+r"(a) : "r"(one), "r"(b));
   asm("mad.lo.u32 %0, %1, %2, %0;" : "+r"(a) : "r"(known), "r"(0 - one));
   return a;
@@ -217,6 +223,20 @@ LOCKSTEP_FUNCTION void store_once(uint4* to, uint4 words) {
 #else
 LOCKSTEP_FUNCTION uint4 load_once(const uint4* from) { return *from; }
 LOCKSTEP_FUNCTION void store_once(uint4* to, uint4 words) { *to = words; }
+#endif
+
+// Both give their word, and save registers. The compiler cannot reuse what it worked out from a
+// word before it was disguised, and cannot keep a whole one as its parts.
+#if USES_PTX
+LOCKSTEP_FUNCTION u32 disguised(u32 word) { return word * hidden_one(); }
+
+LOCKSTEP_FUNCTION u32 kept_whole(u32 word) {
+  asm volatile("" : "+r"(word));
+  return word;
+}
+#else
+LOCKSTEP_FUNCTION u32 disguised(u32 word) { return word; }
+LOCKSTEP_FUNCTION u32 kept_whole(u32 word) { return word; }
 #endif
 
 // The group asks for `bytes` to be brought into the last-level cache.

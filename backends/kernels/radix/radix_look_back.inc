@@ -11,8 +11,8 @@
 #define HAS_PREFIX 0x80000000u
 #define COUNT_MASK 0x3fffffffu
 
-// So many tiles cost one trip to memory.
-#define WATCHED_TOGETHER 2
+// So many tiles cost one trip to memory. Large tiles of pairs are faster with less polling.
+#define WATCHED_TOGETHER (HAS_VALUES && SHARES_STAGE ? 1 : 2)
 
 // `sum` counts the tiles from `end` up to the group's own, and an `end` of 0 is done.
 typedef struct Walk {

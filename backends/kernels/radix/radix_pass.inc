@@ -7,20 +7,22 @@
 // left the tile sorted on its lower digits, so the stores check for just that, and a tile that
 // fails is put right and stored again.
 //
-// Barriers: one after each of the zeros, the counts and the cursors; those of radix_tile.inc and
-// radix_look_back.inc; and one whenever the stage passes from readers to writers.
+// Barriers: one after each of the zeros, the counts and the cursors; those of radix_tile.inc,
+// radix_stage.inc and radix_look_back.inc; and one whenever the stage passes from readers to
+// writers.
 #include "lockstep/radix_common.inc"
 #include "lockstep/radix_count.inc"
 #include "lockstep/radix_few.inc"
 #include "lockstep/radix_look_back.inc"
+#include "lockstep/radix_stage.inc"
 
 #define TRUSTS_ATOMICS (HAS_WAVE_MATCH && !HAS_VALUES && (LOCKSTEP_SM > 0 || LOCKSTEP_SIMULATOR))
 // Lanes queue for a cursor that they share, so voting is faster where a team has this many ties.
 #define CROWDED (ITEMS + 8)
 
 typedef struct PassScratch {
-  STAGED stage[TILE];
-  Cursors cursors;
+  Workspace work;
+  u32 recounts[DIGITS];
   // What a place in the stage needs added to be one in the output, by its key's digit.
   ACC shifts[DIGITS];
   GroupScratch group;
@@ -60,9 +62,10 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
                             u64 words_offset, u64 n, u32 pass, u32 portion, u64 first_tile,
                             u64 first_group) {
   GROUP_LOCAL PassScratch scratch;
-  IN_LOCAL WORD* stage = (IN_LOCAL WORD*)scratch.stage;
+  IN_LOCAL WORD* stage = (IN_LOCAL WORD*)scratch.work.stage;
+  IN_LOCAL Cursors* cursors = &scratch.work.cursors;
   allow_next_launch();
-  clear_cursors(&scratch.cursors);
+  clear_cursors(cursors);
   if (item_index() == 0) scratch.silent = scratch.is_crowded = scratch.is_unsorted = 0;
   await_previous_launch();
   // The header comes first, and then the two tables of status words.
@@ -77,7 +80,7 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
   group_barrier();
   LOCKSTEP_UNROLL
   for (u32 held = 0; held < ITEMS; ++held)
-    local_increment(cursor_for(digit_of(held_words[held], pass), &scratch.cursors));
+    local_increment(cursor_for(digit_of(held_words[held], pass), cursors));
   group_barrier();
 
   const u64 table = (n + TILE - 1) / TILE * DIGITS;
@@ -91,7 +94,7 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
   u32 largest_share = 0;
   for (u32 own = 0; own < OWN_DIGITS && first_digit + own < DIGITS; ++own) {
     const u64 word = (u64)group_index() * DIGITS + first_digit + own;
-    sum += totals[own] = total_of_digit(first_digit + own, &scratch.cursors, &largest_share);
+    sum += totals[own] = total_of_digit(first_digit + own, cursors, &largest_share);
     store_count(status + word, HAS_TOTAL | totals[own]);
     next_status[word] = 0;
   }
@@ -100,7 +103,7 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
   ACC shifts[OWN_DIGITS];
   Walk walks[OWN_DIGITS];
   for (u32 own = 0; own < OWN_DIGITS && first_digit + own < DIGITS; ++own) {
-    start_cursors(first_digit + own, place, &scratch.cursors);
+    start_cursors(first_digit + own, place, cursors);
     shifts[own] = starts[portion % 2 * DIGITS + first_digit + own] - place;
     place += totals[own];
     walks[own].end = group_index();
@@ -108,25 +111,23 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
   }
   group_barrier();
 
-#if HAS_VALUES
-  u32 places[ITEMS];
-#endif
+  // Or the compiler would keep every digit since the counting, and run out of registers.
+  if (SHARES_STAGE) pass = disguised(pass);
+  Places places;
   // Padding must stay behind the keys that equal it in this digit.
   if (TRUSTS_ATOMICS && count == TILE && scratch.is_crowded == 0 && (step & STEP_MUST_VOTE) == 0) {
     LOCKSTEP_UNROLL
     for (u32 held = 0; held < ITEMS; ++held)
-      stage[local_increment(cursor_for(digit_of(held_words[held], pass), &scratch.cursors))] =
-          held_words[held];
+      put_word(held_words[held], held,
+               local_increment(cursor_for(digit_of(held_words[held], pass), cursors)), &places,
+               stage);
   } else {
     UNROLL_IF_CHEAP
-    for (u32 held = 0; held < ITEMS; ++held) {
-      const u32 taken = take_place(digit_of(held_words[held], pass), &scratch.cursors);
-      stage[taken] = held_words[held];
-#if HAS_VALUES
-      places[held] = taken;
-#endif
-    }
+    for (u32 held = 0; held < ITEMS; ++held)
+      put_word(held_words[held], held, take_place(digit_of(held_words[held], pass), cursors),
+               &places, stage);
   }
+  finish_stage(held_words, &places, stage);
 #if HAS_VALUES
   IN_GLOBAL const V* values_from =
       SOURCE_OF(step, values_in + values_in_offset, values_out + values_out_offset,
@@ -155,11 +156,11 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
     group_barrier();
     const u32 silent = scratch.silent;
     if (silent == 0) break;
-    recount(from + (first_tile + silent - 1) * TILE, TILE, pass, scratch.cursors.places);
+    recount(from + (first_tile + silent - 1) * TILE, TILE, pass, scratch.recounts);
     if (item_index() == 0) scratch.silent = 0;
     for (u32 own = 0; own < OWN_DIGITS && first_digit + own < DIGITS; ++own) {
       if (walks[own].end != silent) continue;
-      walks[own].sum += scratch.cursors.places[first_digit + own];
+      walks[own].sum += scratch.recounts[first_digit + own];
       --walks[own].end;
     }
     group_barrier();
@@ -173,12 +174,13 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
     const u32 at = held * WG + item_index();
     const u32 digit = digit_of(stage[at], pass);
     digits[held / 4] = (held % 4 == 0 ? 0 : digits[held / 4]) | digit << (held % 4 * 8);
+    if (PLACES_PER_WORD > 1) digits[held / 4] = kept_whole(digits[held / 4]);
     if (at < count) to[(ACC)(scratch.shifts[digit] + at)] = FROM_WORD(stage[at]);
   }
   group_barrier();
-  IN_LOCAL V* staged_values = (IN_LOCAL V*)scratch.stage;
+  IN_LOCAL V* staged_values = (IN_LOCAL V*)scratch.work.stage;
   LOCKSTEP_UNROLL
-  for (u32 held = 0; held < ITEMS; ++held) staged_values[places[held]] = values[held];
+  for (u32 held = 0; held < ITEMS; ++held) staged_values[place_of(held, &places)] = values[held];
   group_barrier();
   IN_GLOBAL V* values_to =
       TARGET_OF(step, values_out + values_out_offset, spare_values + spare_values_offset);

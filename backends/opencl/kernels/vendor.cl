@@ -252,6 +252,10 @@ LOCKSTEP_FUNCTION uint4 load_once(global const uint4* from) { return *from; }
 LOCKSTEP_FUNCTION void store_once(global uint4* to, uint4 words) { *to = words; }
 #endif
 
+// Only HIP's steer the use of registers.
+LOCKSTEP_FUNCTION u32 disguised(u32 word) { return word; }
+LOCKSTEP_FUNCTION u32 kept_whole(u32 word) { return word; }
+
 // The group asks for `bytes` to be brought into the last-level cache.
 LOCKSTEP_FUNCTION void group_prefetch(global const u8* from, u32 bytes) {
 #if USES_PTX
