@@ -13,12 +13,16 @@
 namespace lockstep {
 namespace {
 
+// The largest tiles need a limit on their registers, which OpenCL C cannot state.
 const DefaultShapes radix_defaults("radix",
                                    {
                                        {Family::hopper, 1 << 20, "radix", 256, 64},
                                        {Family::hopper, 16 << 20, "radix", 256, 96},
-                                       {Family::hopper, any_size, "radix", 256, 144, 1, 0, 4},
-                                       {Family::hopper, any_size, "radix", 320, 112},
+                                       {Family::hopper_opencl, any_size, "radix", 256, 144, 1, 0,
+                                        4},
+                                       {Family::hopper_opencl, any_size, "radix", 320, 112},
+                                       {Family::hopper, any_size, "radix", 256, 176, 1, 0, 4},
+                                       {Family::hopper, any_size, "radix", 320, 144},
                                        {Family::gpu, any_size, "radix", 256, 48},
                                        {Family::cpu, any_size, "runs", 1, 32},
                                        {Family::checker, any_size, "radix", 64, 32},
@@ -27,6 +31,8 @@ const DefaultShapes radix_pairs_defaults("radix_pairs",
                                          {
                                              {Family::hopper, 2 << 20, "radix", 256, 56},
                                              {Family::hopper, 16 << 20, "radix", 256, 96},
+                                             {Family::hopper_opencl, any_size, "radix", 384, 80},
+                                             {Family::hopper, any_size, "radix", 256, 176, 1, 0, 4},
                                              {Family::hopper, any_size, "radix", 384, 80},
                                              {Family::gpu, any_size, "radix", 256, 48},
                                              {Family::cpu, any_size, "runs", 1, 32},
@@ -51,7 +57,7 @@ u64 many_keys_on(const DeviceInfo& device) {
 struct RadixSort::Tables {
   Buffer spare;
   Buffer spare_values;
-  Buffer counts;  ///< of each pass's digits, or with `runs` of each run's
+  Buffer counts;  ///< of each pass's digits, unless they last, or with `runs` of each run's
   Buffer starts = {};
   Buffer words = {};  ///< a row for the header, and two tables of status words
   Buffer common = {};
@@ -94,9 +100,11 @@ RadixSort::RadixSort(Device& device, const Options& options)
                        "",
                        shape_.wg.x};
   const bool shares_stage = pass_bytes(shape_, false) > info.local_bytes;
-  source.parameters += fmt::format("#define SHARES_STAGE {:d}\n", shares_stage);
+  const bool do_counts_last = !is_by_runs && info.language == Language::opencl;
+  source.parameters += fmt::format("#define SHARES_STAGE {:d}\n#define LASTING_COUNTS {:d}\n",
+                                   shares_stage, do_counts_last);
   // So large a tile could take all of a unit's registers, and leave it idle while the group waits.
-  if (shares_stage && shape_.wg.x <= 512) source.parameters += "#define RESIDENT_GROUPS 2\n";
+  if (shares_stage) limit_registers(source, shape_, info, size_of(staged));
   const auto program = device.build(source);
   count_ = program->kernel(is_by_runs ? "count_run_digits" : "count_digits");
   plan_ = program->kernel(is_by_runs ? "place_run_digits" : "plan_passes");
@@ -107,7 +115,7 @@ RadixSort::RadixSort(Device& device, const Options& options)
   find_common_ = program->kernel("find_common_keys");
   set_aside_ = program->kernel("set_common_aside");
   put_back_ = program->kernel("put_common_back");
-  if (info.language == Language::opencl)
+  if (do_counts_last)
     lasting_counts_ = device.allocate(2 * radix_digits * passes_ * size_of(position_));
 }
 
@@ -116,11 +124,12 @@ RadixSort::Tables RadixSort::lay_out(u64 n, ScratchLayout& scratch) const {
   const auto take = [&](ElementType type, u64 count) {
     return scratch.take(type, ceil_div(count, 32) * 32).slice(0, count);
   };
-  Tables tables{
-      take(options_.type, n),
-      take(options_.values.value_or(options_.type), options_.values ? n : 0),
-      take(position_, radix_digits * (clear_ ? 2 * u64{passes_}
-                                             : Runs::most_totals(device_.info(), shape_, n)))};
+  const u64 count_rows = !clear_                     ? Runs::most_totals(device_.info(), shape_, n)
+                         : lasting_counts_.bytes > 0 ? 0
+                                                     : passes_;
+  Tables tables{take(options_.type, n),
+                take(options_.values.value_or(options_.type), options_.values ? n : 0),
+                take(position_, radix_digits * count_rows)};
   if (!clear_) return tables;
   tables.starts = take(position_, 2 * radix_digits * passes_);
   tables.words = take(ElementType::u32, radix_digits * (1 + 2 * ceil_div(n, shape_.tile())));
@@ -155,12 +164,13 @@ void RadixSort::enqueue_passes(const PairBuffers& buffers, const Tables& tables,
   const u64 busy_groups = std::min({tiles, most_groups, 4 * device_.info().compute_units});
   const bool seeks_common =
       !options_.values && first_pass == 0 && n >= many_keys_on(device_.info()) && n <= ~u32{0};
-  const bool are_lasting = lasting_counts_.bytes > 0;
-  const Buffer both = are_lasting ? lasting_counts_.buffer(position_) : tables.counts;
-  const u64 turn = are_lasting ? sorts_++ : 0;
-  const u64 table_size = radix_digits * passes_;
-  const Buffer counts = both.slice(turn % 2 * table_size, table_size);
-  const Buffer next_counts = both.slice((turn + 1) % 2 * table_size, table_size);
+  const auto counts_of = [&](u64 turn) {
+    if (lasting_counts_.bytes == 0) return tables.counts;
+    const u64 size = radix_digits * passes_;
+    return lasting_counts_.buffer(position_).slice(turn % 2 * size, size);
+  };
+  const u64 turn = lasting_counts_.bytes > 0 ? sorts_++ : 0;
+  const Buffer counts = counts_of(turn);
   if (turn == 0) launch_groups(device_, *clear_, 1, shape_.wg, {counts}, {});
   if (seeks_common) {
     launch_groups(device_, *find_common_, 1, shape_.wg,
@@ -172,7 +182,7 @@ void RadixSort::enqueue_passes(const PairBuffers& buffers, const Tables& tables,
   launch_groups(device_, *count_, busy_groups, shape_.wg,
                 {buffers.in, tables.spare, counts, tables.words}, {n, u32{seeks_common}}, overlaps);
   launch_groups(device_, *plan_, passes_, shape_.wg,
-                {buffers.in, counts, next_counts, tables.starts, tables.words},
+                {buffers.in, counts, counts_of(turn + 1), tables.starts, tables.words},
                 {n, first_pass, u32{seeks_common}}, overlaps);
   const u64 portion = std::min(most_groups, ((u64{1} << 30U) - 1) / shape_.tile());
   for (u32 pass = first_pass; pass < passes_; ++pass) {

@@ -76,24 +76,29 @@ LOCKSTEP_FUNCTION ACC native_wave_reduce(ACC value) {
 #endif
 
 #if USES_PTX
+// A factor of 1 that the compiler cannot see keeps arithmetic on the multiplier, which is idle.
 LOCKSTEP_FUNCTION u32 hidden_one() {
   u32 units;
   asm("mov.u32 %0, %%nsmid;" : "=r"(units));
   return min(units, 1u);
 }
-#endif
 
 // Whichever of `a` and `b` is not `known`.
-#if USES_PTX
 LOCKSTEP_FUNCTION u32 other_word(u32 a, u32 b, u32 known) {
-  // A factor of 1 that the compiler cannot see keeps these on the multiplier.
   const u32 one = hidden_one();
   asm("mad.lo.u32 %0, %0, %1, %2;" : "+r"(a) : "r"(one), "r"(b));
   asm("mad.lo.u32 %0, %1, %2, %0;" : "+r"(a) : "r"(known), "r"(0 - one));
   return a;
 }
+
+// From the least significant.
+LOCKSTEP_FUNCTION u32 byte_of(u32 word, u32 index) {
+  asm("prmt.b32 %0, %0, 0, %1;" : "+r"(word) : "r"(index | 0x4440));
+  return word;
+}
 #else
 LOCKSTEP_FUNCTION u32 other_word(u32 a, u32 b, u32 known) { return a + b - known; }
+LOCKSTEP_FUNCTION u32 byte_of(u32 word, u32 index) { return word >> 8 * index & 255; }
 #endif
 
 // Lanes that raise one counter queue for it. Where `wave_agrees` on a word, it is faster for the
@@ -132,11 +137,14 @@ LOCKSTEP_FUNCTION Lanes lanes_with_same_byte(u32 byte) {
   Lanes lanes = 0xffffffffu;
   LOCKSTEP_UNROLL
   for (u32 bit = 1; bit < 256; bit *= 2) {
+    // A lane without the bit inverts the votes, as -votes - 1.
+    u32 votes;
     asm volatile(
-        "{ .reg .pred p; .reg .b32 votes; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 votes, p, -1;"
-        "@!p not.b32 votes, votes; and.b32 %0, %0, votes; }"
-        : "+r"(lanes)
-        : "r"(byte & bit));
+        "{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1;"
+        "@!p mad.lo.u32 %0, %0, %2, %2; }"
+        : "=r"(votes)
+        : "r"(byte & bit), "r"(0 - hidden_one()));
+    lanes &= votes;
   }
   return lanes;
 }

@@ -76,6 +76,10 @@ GROUP_KERNEL void plan_chunk(IN_GLOBAL const u32* sizes, u64 sizes_offset, IN_GL
   }
 }
 
+LOCKSTEP_FUNCTION u64 word_of_bytes(u32 high, u32 low, u32 length, u32 unused_bits) {
+  return ~((u64)high << 32 | (u64)low >> unused_bits << unused_bits | length);
+}
+
 // Of its bytes from `skipped` on. At least 8 bits are unused, so seven bytes fill the rest.
 LOCKSTEP_FUNCTION u64 word_of_suffix(IN_GLOBAL const u8* suffix, u32 length, u32 skipped,
                                      u32 unused_bits) {
@@ -87,7 +91,7 @@ LOCKSTEP_FUNCTION u64 word_of_suffix(IN_GLOBAL const u8* suffix, u32 length, u32
     if (i < 3 && skipped + i + 4 < length && 32 - 8 * i > unused_bits)
       low |= (u32)suffix[skipped + i + 4] << (24 - 8 * i);
   }
-  return ~((u64)high << 32 | (u64)low >> unused_bits << unused_bits | length);
+  return word_of_bytes(high, low, length, unused_bits);
 }
 
 GROUP_KERNEL void make_words(IN_GLOBAL const u8* in, u64 in_offset, IN_GLOBAL const u32* starts,

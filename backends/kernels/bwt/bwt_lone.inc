@@ -21,6 +21,25 @@ GROUP_KERNEL void sample_bytes(IN_GLOBAL const u8* in, u64 in_offset, IN_GLOBAL 
   if (item_index() == 0) chunk[chunk_offset + 3] = sum_of(total);
 }
 
+LOCKSTEP_FUNCTION u32 reverse_bytes(u32 word) {
+  return word << 24 | (word & 0xff00) << 8 | (word >> 8 & 0xff00) | word >> 24;
+}
+
+// As word_of_suffix, for lanes whose suffixes lie far apart, so that every load is slow. Away from
+// the ends of the text, one or two aligned words hold all the bytes.
+LOCKSTEP_FUNCTION u64 gather_word(IN_GLOBAL const u8* text, u32 size, u32 length, u32 skipped,
+                                  u32 unused_bits) {
+  IN_GLOBAL const u8* suffix = text + (size - length);
+  if (size - length < 8 || length < skipped + 16)
+    return word_of_suffix(suffix, length, skipped, unused_bits);
+  const u32 shift = (u32)((size_t)(suffix + skipped) % 8) * 8;
+  IN_GLOBAL const u64* aligned = (IN_GLOBAL const u64*)(suffix + skipped - shift / 8);
+  const u64 later = shift > unused_bits ? aligned[1] << (64 - shift) : 0;
+  const u64 bytes = aligned[0] >> shift | later;
+  return word_of_bytes(reverse_bytes((u32)bytes), reverse_bytes((u32)(bytes >> 32)), length,
+                       unused_bits);
+}
+
 // Gives each suffix the word of its bytes from `skipped` on. If those are its second few, `slots`
 // gets the marks of the groups that the first few make.
 GROUP_KERNEL void remake_words(IN_GLOBAL const u8* in, u64 in_offset, IN_GLOBAL const u64* words,
@@ -33,7 +52,7 @@ GROUP_KERNEL void remake_words(IN_GLOBAL const u8* in, u64 in_offset, IN_GLOBAL 
   LOCKSTEP_UNROLL
   for (u32 held = 0; held < ITEMS; ++held) {
     const u32 length = length_of(list, list.words[min(first + held * WG, count - 1)]);
-    own[held] = word_of_suffix(in + in_offset + (count - 1 - length), length, skipped, unused_bits);
+    own[held] = gather_word(in + in_offset, count - 1, length, skipped, unused_bits);
   }
   LOCKSTEP_UNROLL
   for (u32 held = 0; held < ITEMS; ++held) {

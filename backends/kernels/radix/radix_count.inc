@@ -65,8 +65,8 @@ GROUP_KERNEL void count_digits(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL c
 }
 
 // Group `p` plans pass `p`. A digit that is the same in every key is that of the first key. The
-// digits below `first_pass` are ignored. It clears `next_counts`, which can save the next sort a
-// launch.
+// digits below `first_pass` are ignored. With LASTING_COUNTS it clears `next_counts`, which saves
+// the next sort a launch.
 GROUP_KERNEL void plan_passes(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL const ACC* counts,
                               u64 counts_offset, IN_GLOBAL ACC* next_counts, u64 next_counts_offset,
                               IN_GLOBAL ACC* starts, u64 starts_offset, IN_GLOBAL u32* steps,
@@ -96,7 +96,7 @@ GROUP_KERNEL void plan_passes(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL co
   for (u32 digit = first; digit < end; ++digit) {
     starts[starts_offset + 2 * pass * DIGITS + digit] = start;
     start += counts[pass * DIGITS + digit];
-    next_counts[next_counts_offset + pass * DIGITS + digit] = 0;
+    if (LASTING_COUNTS) next_counts[next_counts_offset + pass * DIGITS + digit] = 0;
   }
   const u32 earlier = count_ones(needed & ((1u << pass) - 1));
   const u32 later = count_ones(needed >> pass >> 1);

@@ -9,7 +9,12 @@
 #define OWN_DIGITS ((DIGITS + WG - 1) / WG)
 
 LOCKSTEP_FUNCTION u32 digit_of(WORD word, u32 pass) {
+// One instruction for two gains only in the largest tiles of bare keys.
+#if SHARES_STAGE && KEY_BITS == 32 && !HAS_VALUES
+  return byte_of(word, pass);
+#else
   return (u32)(word >> (8 * pass)) & (DIGITS - 1);
+#endif
 }
 
 // A pass whose digit is the same in every key is left out. The others alternate between `out` and

@@ -121,6 +121,9 @@ LOCKSTEP_FUNCTION ACC native_wave_reduce(ACC value) {
 #define HAS_WAVE_REDUCE 0
 #endif
 
+// From the least significant.
+LOCKSTEP_FUNCTION u32 byte_of(u32 word, u32 index) { return word >> 8 * index & 255; }
+
 // Whichever of `a` and `b` is not `known`.
 #if USES_PTX
 LOCKSTEP_FUNCTION u32 other_word(u32 a, u32 b, u32 known) {
