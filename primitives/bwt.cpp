@@ -105,12 +105,15 @@ Bwt::Bwt(Device& device, const Options& options)
   while (capacity_ > least && scratch_bytes() > room)
     capacity_ = std::max(least, capacity_ / 4 * 3);
 
+  // A large buffer's ranks are written all over, so its lists must not push them from the cache.
+  const bool is_streaming = first_sort_ && options.largest_buffer > few_suffixes;
   const Algebra pairs = sum_and_maximum();
   const auto program = device.build(
       {algebra_parameters(pairs) + shape_parameters(shape_) + vector_parameters(pairs, 1) +
            fmt::format("#define WINDOW {}\n#define TRIPLING_BITS {}\n#define SAMPLED_PAIRS {}\n"
-                       "#define IS_LONE {:d}\n",
-                       window(), tripling_bits(), sampled_pairs, first_sort_.has_value()),
+                       "#define IS_LONE {:d}\n#define STREAMING {:d}\n",
+                       window(), tripling_bits(), sampled_pairs, first_sort_.has_value(),
+                       is_streaming),
        {"bwt"},
        {},
        "",

@@ -13,14 +13,11 @@
 namespace lockstep {
 namespace {
 
-// The largest tiles need a limit on their registers, which OpenCL C cannot state.
 const DefaultShapes radix_defaults("radix",
                                    {
                                        {Family::hopper, 1 << 20, "radix", 256, 64},
                                        {Family::hopper, 16 << 20, "radix", 256, 96},
-                                       {Family::hopper_opencl, any_size, "radix", 256, 144, 1, 0,
-                                        4},
-                                       {Family::hopper_opencl, any_size, "radix", 320, 112},
+                                       {Family::hopper, 40 << 20, "radix", 256, 144, 1, 0, 4},
                                        {Family::hopper, any_size, "radix", 256, 176, 1, 0, 4},
                                        {Family::hopper, any_size, "radix", 320, 144},
                                        {Family::gpu, any_size, "radix", 256, 48},
@@ -31,7 +28,7 @@ const DefaultShapes radix_pairs_defaults("radix_pairs",
                                          {
                                              {Family::hopper, 2 << 20, "radix", 256, 56},
                                              {Family::hopper, 16 << 20, "radix", 256, 96},
-                                             {Family::hopper_opencl, any_size, "radix", 384, 80},
+                                             {Family::hopper, 40 << 20, "radix", 384, 80},
                                              {Family::hopper, any_size, "radix", 256, 176, 1, 0, 4},
                                              {Family::hopper, any_size, "radix", 384, 80},
                                              {Family::gpu, any_size, "radix", 256, 48},

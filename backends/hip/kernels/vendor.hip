@@ -228,9 +228,30 @@ LOCKSTEP_FUNCTION void store_once(uint4* to, uint4 words) {
                : "l"(to), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w)
                : "memory");
 }
+
+// Nothing may write these words in the same launch, so the compiler can merge repeated loads.
+LOCKSTEP_FUNCTION u32 load32_once(const u32* from) {
+  u32 word;
+  asm("ld.global.cs.u32 %0, [%1];" : "=r"(word) : "l"(from));
+  return word;
+}
+
+LOCKSTEP_FUNCTION u64 load64_once(const u64* from) {
+  u64 word;
+  asm("ld.global.cs.u64 %0, [%1];" : "=l"(word) : "l"(from));
+  return word;
+}
+
+// Nothing may read it in the same launch.
+LOCKSTEP_FUNCTION void store64_once(u64* to, u64 word) {
+  asm volatile("st.global.cs.u64 [%0], %1;" : : "l"(to), "l"(word));
+}
 #else
 LOCKSTEP_FUNCTION uint4 load_once(const uint4* from) { return *from; }
 LOCKSTEP_FUNCTION void store_once(uint4* to, uint4 words) { *to = words; }
+LOCKSTEP_FUNCTION u32 load32_once(const u32* from) { return *from; }
+LOCKSTEP_FUNCTION u64 load64_once(const u64* from) { return *from; }
+LOCKSTEP_FUNCTION void store64_once(u64* to, u64 word) { *to = word; }
 #endif
 
 // Both give their word, and save registers. The compiler cannot reuse what it worked out from a

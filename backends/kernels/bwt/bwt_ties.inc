@@ -34,13 +34,13 @@ LOCKSTEP_FUNCTION u32 slot_at(Suffixes list, u32 position) {
 
 LOCKSTEP_FUNCTION bool begins_group(Suffixes list, u32 position) {
   const u32 at = min(position, list.count - 1);
-  const u64 word = list.words[at];
-  const u64 previous = list.words[at - min(at, 1u)];
+  const u64 word = load64_once(list.words + at);
+  const u64 previous = load64_once(list.words + at - min(at, 1u));
   // A batch's first round never has marks, and is faster for knowing that.
   const bool has_marks = IS_LONE ? list.has_marks != 0 : list.padded == 0;
   const bool is_apart =
       (list.padded > 0 && min(length_of(list, word), length_of(list, previous)) <= list.padded) ||
-      (has_marks && (list.slots[at] & BEGAN_GROUP) != 0);
+      (has_marks && (load32_once(list.slots + at) & BEGAN_GROUP) != 0);
   return is_apart || (word ^ previous) >> list.bits != 0 || position == 0 || position >= list.count;
 }
 
@@ -188,7 +188,7 @@ GROUP_KERNEL void keep_tied(IN_GLOBAL const u64* words, u64 words_offset,
     marks[held] = mark_at(list, position);
     tied |= sum_of(marks[held]) << held;
     own_slots[held] = slot_at(list, min(position, count - 1));
-    lengths[held] = length_of(list, list.words[min(position, count - 1)]);
+    lengths[held] = length_of(list, load64_once(list.words + min(position, count - 1)));
   }
   spread_runs(scan_runs(marks, &scratch).before, &scratch);
   finish_tile(marks, before, false, &scratch);
@@ -203,7 +203,8 @@ GROUP_KERNEL void keep_tied(IN_GLOBAL const u64* words, u64 words_offset,
     if (has_new_rank(marks[held])) ranks[start + lengths[held]] = slot - in_group - start;
     if ((tied >> held & 1) == 0) continue;
     const u32 to = sum_of(marks[held]) - 1;
-    kept[to] = (u64)(in_group == 0 ? slot | BEGAN_GROUP : to - in_group) << 32 | lengths[held];
+    store64_once(kept + to,
+                 (u64)(in_group == 0 ? slot | BEGAN_GROUP : to - in_group) << 32 | lengths[held]);
   }
   end_with_early_return();
 }

@@ -124,13 +124,17 @@ LOCKSTEP_FUNCTION ACC native_wave_reduce(ACC value) {
 // From the least significant.
 LOCKSTEP_FUNCTION u32 byte_of(u32 word, u32 index) { return word >> 8 * index & 255; }
 
-// Whichever of `a` and `b` is not `known`.
 #if USES_PTX
-LOCKSTEP_FUNCTION u32 other_word(u32 a, u32 b, u32 known) {
-  // A factor of 1 that the compiler cannot see keeps these on the multiplier.
+// A factor of 1 that the compiler cannot see keeps arithmetic on the multiplier, which is idle.
+LOCKSTEP_FUNCTION u32 hidden_one(void) {
   u32 units;
   asm("mov.u32 %0, %%nsmid;" : "=r"(units));
-  const u32 one = min(units, 1u);
+  return min(units, 1u);
+}
+
+// Whichever of `a` and `b` is not `known`.
+LOCKSTEP_FUNCTION u32 other_word(u32 a, u32 b, u32 known) {
+  const u32 one = hidden_one();
   asm("mad.lo.u32 %0, %0, %1, %2;" : "+r"(a) : "r"(one), "r"(b));
   asm("mad.lo.u32 %0, %1, %2, %0;" : "+r"(a) : "r"(known), "r"(0 - one));
   return a;
@@ -250,14 +254,45 @@ LOCKSTEP_FUNCTION void store_once(global uint4* to, uint4 words) {
                : "l"(to), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w)
                : "memory");
 }
+
+// Nothing may write these words in the same launch, so the compiler can merge repeated loads.
+LOCKSTEP_FUNCTION u32 load32_once(global const u32* from) {
+  u32 word;
+  asm("ld.global.cs.u32 %0, [%1];" : "=r"(word) : "l"(from));
+  return word;
+}
+
+LOCKSTEP_FUNCTION u64 load64_once(global const u64* from) {
+  u64 word;
+  asm("ld.global.cs.u64 %0, [%1];" : "=l"(word) : "l"(from));
+  return word;
+}
+
+// Nothing may read it in the same launch.
+LOCKSTEP_FUNCTION void store64_once(global u64* to, u64 word) {
+  asm volatile("st.global.cs.u64 [%0], %1;" : : "l"(to), "l"(word));
+}
 #else
 LOCKSTEP_FUNCTION uint4 load_once(global const uint4* from) { return *from; }
 LOCKSTEP_FUNCTION void store_once(global uint4* to, uint4 words) { *to = words; }
+LOCKSTEP_FUNCTION u32 load32_once(global const u32* from) { return *from; }
+LOCKSTEP_FUNCTION u64 load64_once(global const u64* from) { return *from; }
+LOCKSTEP_FUNCTION void store64_once(global u64* to, u64 word) { *to = word; }
 #endif
 
-// Only HIP's steer the use of registers.
+// Both give their word, and save registers. The compiler cannot reuse what it worked out from a
+// word before it was disguised, and cannot keep a whole one as its parts.
+#if USES_PTX
+LOCKSTEP_FUNCTION u32 disguised(u32 word) { return word * hidden_one(); }
+
+LOCKSTEP_FUNCTION u32 kept_whole(u32 word) {
+  asm volatile("" : "+r"(word));
+  return word;
+}
+#else
 LOCKSTEP_FUNCTION u32 disguised(u32 word) { return word; }
 LOCKSTEP_FUNCTION u32 kept_whole(u32 word) { return word; }
+#endif
 
 // The group asks for `bytes` to be brought into the last-level cache.
 LOCKSTEP_FUNCTION void group_prefetch(global const u8* from, u32 bytes) {
