@@ -6,7 +6,7 @@
 // and so on.
 //
 // Barriers: in find_common_keys, one after each of the samples and the votes. In set_common_aside,
-// one after the tables, one before the stage is read and one that frees it; and those of
+// one that readies the tables and frees the stage, and one before the stage is read; and those of
 // group_scan.
 #pragma once
 #include "lockstep/group.inc"
@@ -69,7 +69,6 @@ GROUP_KERNEL void set_common_aside(IN_GLOBAL const K* in, u64 in_offset, IN_GLOB
   for (u32 at = item_index(); at < MOST_COMMON; at += WG)
     table[at] = common[common_offset + min(at, keys - 1)];
   for (u32 at = item_index(); at < TALLIES; at += WG) own_tallies[at] = 0;
-  group_barrier();
   for (u64 tile = group_index(); tile * TILE < n; tile += group_count()) {
     const i32 left = (i32)min(n - tile * TILE, (u64)TILE) - (i32)item_index();
     WORD words[ITEMS];
@@ -77,6 +76,8 @@ GROUP_KERNEL void set_common_aside(IN_GLOBAL const K* in, u64 in_offset, IN_GLOB
     for (i32 held = 0; held < ITEMS; ++held)
       words[held] =
           held * WG < left ? TO_WORD(in[in_offset + tile * TILE + item_index() + held * WG]) : 0;
+    // Here it also keeps the loads together. NVRTC would put each just before its use.
+    group_barrier();
     u32 rare[(ITEMS + 31) / 32];
     u32 count = 0;
     LOCKSTEP_UNROLL
@@ -103,7 +104,6 @@ GROUP_KERNEL void set_common_aside(IN_GLOBAL const K* in, u64 in_offset, IN_GLOB
     group_barrier();
     for (u32 at = item_index(); at < scan.total; at += WG)
       spare[spare_offset + first_place + at] = stage[at];
-    group_barrier();
   }
   for (u32 at = item_index(); at < TALLIES; at += WG) {
     if (own_tallies[at] > 0) global_add(tallies + tallies_offset + at, own_tallies[at]);
