@@ -169,9 +169,11 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
   IN_GLOBAL K* to = TARGET_OF(step, out + out_offset, spare + spare_offset);
 #if HAS_VALUES
   u32 digits[(ITEMS + 3) / 4];
+  // Or NVRTC would keep every `at` for the values' stores, and spill some of them.
+  const u32 first_at = SHARES_STAGE ? disguised(item_index()) : item_index();
   LOCKSTEP_UNROLL
   for (u32 held = 0; held < ITEMS; ++held) {
-    const u32 at = held * WG + item_index();
+    const u32 at = held * WG + first_at;
     const u32 digit = digit_of(stage[at], pass);
     digits[held / 4] = (held % 4 == 0 ? 0 : digits[held / 4]) | digit << (held % 4 * 8);
     if (PLACES_PER_WORD > 1) digits[held / 4] = kept_whole(digits[held / 4]);
