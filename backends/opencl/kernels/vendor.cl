@@ -179,11 +179,14 @@ LOCKSTEP_FUNCTION Lanes lanes_with_same_byte(u32 byte) {
   Lanes lanes = 0xffffffffu;
   LOCKSTEP_UNROLL
   for (u32 bit = 1; bit < 256; bit *= 2) {
+    // A lane without the bit inverts the votes, as -votes - 1.
+    u32 votes;
     asm volatile(
-        "{ .reg .pred p; .reg .b32 votes; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 votes, p, -1;"
-        "@!p not.b32 votes, votes; and.b32 %0, %0, votes; }"
-        : "+r"(lanes)
-        : "r"(byte & bit));
+        "{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1;"
+        "@!p mad.lo.u32 %0, %0, %2, %2; }"
+        : "=r"(votes)
+        : "r"(byte & bit), "r"(0 - hidden_one()));
+    lanes &= votes;
   }
   return lanes;
 }
