@@ -119,7 +119,7 @@ Select::Select(Device& device, const Options& options)
   }
   select_ = program->kernel(is_single_pass ? "select_single_pass" : "select_tiles");
   if (is_single_pass) {
-    status_ = std::make_unique<StatusTables>(device, *program, shape_, options.in_place);
+    status_ = std::make_unique<StatusTables>(device, *program, shape_);
   } else {
     count_ = program->kernel("count_tiles");
     scan_.emplace(device,
@@ -249,19 +249,19 @@ void Select::enqueue_in_place(const Work& work, const Tables& tables) {
     return;
   }
   const u64 tiles = ceil_div(in.count, shape_.tile());
-  const bool overlaps = status_->enqueue_empty(tables.totals, tiles).overlaps_clearing;
+  const auto [status, epoch, overlaps] = status_->enqueue_empty(tables.totals, tiles);
   launch_groups(device_, *select_in_place_, tiles, shape_.wg,
-                {in, work.flags, values_in, tables.spare, tables.spare_values, work.count,
-                 tables.totals, tables.other},
-                {in.count, capacity, work.threshold, prefetch_tiles(), work.stall_period},
+                {in, work.flags, values_in, tables.spare, tables.spare_values, work.count, status,
+                 tables.other},
+                {in.count, capacity, work.threshold, epoch, prefetch_tiles(), work.stall_period},
                 overlaps);
   if (tiles == 1) return;
   const u64 groups =
       std::min({tiles, 2 * device_.info().compute_units, device_.max_groups(shape_.wg.x)});
   launch_groups(
       device_, *finish_in_place_, groups, shape_.wg,
-      {out, values_out, tables.spare, tables.spare_values, work.count, tables.totals, tables.other},
-      {in.count, capacity}, overlaps);
+      {out, values_out, tables.spare, tables.spare_values, work.count, status, tables.other},
+      {in.count, capacity, epoch}, overlaps);
 }
 
 }  // namespace lockstep

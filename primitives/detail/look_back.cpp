@@ -23,10 +23,10 @@ void enqueue_clear_status(Device& device, Kernel& clear_status, const Shape& sha
                 {KernelArg::base_of(status), status.offset, status.count});
 }
 
-StatusTables::StatusTables(Device& device, const Program& program, Shape shape, bool is_in_place)
+StatusTables::StatusTables(Device& device, const Program& program, Shape shape, bool has_claims)
     : device_(device), shape_(std::move(shape)), clear_(program.kernel("clear_status")) {
   constexpr u64 lasting_words = 1 << 13;
-  if (!is_in_place && device.info().language == Language::opencl)
+  if (!has_claims && device.info().language == Language::opencl)
     lasting_ = device.allocate(lasting_words * sizeof(u64));
 }
 

@@ -21,8 +21,8 @@ class StatusTables {
     bool overlaps_clearing = false;  ///< for the next launch's `overlaps_previous`
   };
 
-  /// In place, the words have no room for an epoch.
-  StatusTables(Device& device, const Program& program, Shape shape, bool is_in_place);
+  /// Words that count claims, as a scan's do in place, have no room for an epoch.
+  StatusTables(Device& device, const Program& program, Shape shape, bool has_claims = false);
 
   /// Gives `in_scratch`, or the lasting table. A lone tile reads no words, and so needs no launch.
   Table enqueue_empty(const Buffer& in_scratch, u64 tiles);

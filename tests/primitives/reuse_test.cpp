@@ -74,6 +74,22 @@ TEST_P(ReusedPlan, SelectIgnoresEarlierCounts) {
   });
 }
 
+TEST_P(ReusedPlan, SelectInPlaceIgnoresEarlierCountsAndTilesPutOff) {
+  Select select(*device, {.type = type, .shape = small_tiles("single_pass"), .in_place = true});
+  const Scalar half{type, u64{1} << 31U};
+  u32 calls = 0;
+  for_each_call(select.scratch_bytes(most_items),
+                [&](const DeviceArray& in, const DeviceArray& /*out*/, const Buffer& scratch) {
+                  const HostArray expected(type, (*in).count);
+                  const u64 matches = reference::select(in.items(), half, expected);
+                  const DeviceArray count(*device, "u64", "9999");
+                  select.enqueue(*in, *in, *count, scratch, {half, ++calls % 2 == 1 ? 3U : 0U});
+                  EXPECT_EQ(count.text(), std::to_string(matches));
+                  EXPECT_EQ(text_of(in.items().slice(0, matches)),
+                            text_of(expected.slice(0, matches)));
+                });
+}
+
 TEST_P(ReusedPlan, SortCountsItsDigitsAfresh) {
   BucketSort sort(*device, {.type = type, .shape = small_tiles("radix")});
   for_each_call(sort.scratch_bytes(most_items),

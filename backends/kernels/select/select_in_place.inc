@@ -5,7 +5,7 @@
 // progress.
 //
 // `records` has each tile's total, above a bit that is set if it was put off. The word after the
-// status table is set if any was.
+// status table says if any was.
 //
 // Barriers: with the fences, one orders a group's loads before its total is published, and two what
 // its watchers saw before its stores. The rest are those of
@@ -14,6 +14,9 @@
 #include "lockstep/select_tile.inc"
 
 LOCKSTEP_FUNCTION u64 tiles_in(u64 n) { return (n + TILE - 1) / TILE; }
+
+// It has a status word's form, since a table that outlives this launch may later hold one there.
+LOCKSTEP_FUNCTION u64 put_off_mark(u32 epoch) { return (u64)(4 * epoch + STATE_TOTAL) << 32; }
 
 // The matches before the tile, if its `stop` is AT_PREFIX.
 LOCKSTEP_FUNCTION Span await_readers(Status status, u64 tile, IN_LOCAL WindowScratch* window,
@@ -36,13 +39,13 @@ GROUP_KERNEL void select_in_place(IN_GLOBAL T* items, u64 items_offset, IN_GLOBA
                                   IN_GLOBAL T* spare, u64 spare_offset, IN_GLOBAL V* spare_values,
                                   u64 spare_values_offset, IN_GLOBAL u64* count, u64 count_offset,
                                   IN_GLOBAL u64* words, u64 words_offset, IN_GLOBAL u32* records,
-                                  u64 records_offset, u64 n, u64 capacity, T threshold,
+                                  u64 records_offset, u64 n, u64 capacity, T threshold, u32 epoch,
                                   u32 prefetch_tiles, u32 stall_period, u64 first_group) {
   GROUP_LOCAL SelectScratch scratch;
   GROUP_LOCAL WindowScratch window;
   allow_next_launch();
   const Rule rule = {threshold, items + items_offset, flags + flags_offset};
-  const Status status = {words + words_offset, 0};
+  const Status status = {words + words_offset, epoch};
   const u64 tile = first_group + group_index();
   Held own;
   load_candidates(rule, tile, n, &own);
@@ -64,7 +67,7 @@ GROUP_KERNEL void select_in_place(IN_GLOBAL T* items, u64 items_offset, IN_GLOBA
   if (item_index() == 0) {
     device_fence();
     if (publishes && !is_put_off) publish(status, tile, STATE_PREFIX, before.value + scan.total);
-    if (is_put_off) store_word(status.words + tiles_in(n) * STATUS_WORDS, 1);
+    if (is_put_off) store_word(status.words + tiles_in(n) * STATUS_WORDS, put_off_mark(epoch));
     if (!is_put_off && tile + 1 == tiles_in(n)) count[count_offset] = before.value + scan.total;
     records[records_offset + tile] = 2 * (u32)scan.total + (is_put_off ? 1 : 0);
   }
@@ -82,11 +85,11 @@ GROUP_KERNEL void move_put_off(IN_GLOBAL T* items, u64 items_offset, IN_GLOBAL V
                                IN_GLOBAL const V* spare_values, u64 spare_values_offset,
                                IN_GLOBAL u64* count, u64 count_offset, IN_GLOBAL const u64* words,
                                u64 words_offset, IN_GLOBAL const u32* records, u64 records_offset,
-                               u64 n, u64 capacity, u64 first_group) {
+                               u64 n, u64 capacity, u32 epoch, u64 first_group) {
   GROUP_LOCAL GroupScratch scratch;
   await_previous_launch();
   const u64 tiles = tiles_in(n);
-  if (words[words_offset + tiles * STATUS_WORDS] == 0) return;
+  if (words[words_offset + tiles * STATUS_WORDS] != put_off_mark(epoch)) return;
   records += records_offset;
   const u64 first = tiles * group_index() / group_count();
   ACC place = 0;
