@@ -60,33 +60,31 @@ TEST_P(ReusedPlan, ScanIgnoresEarlierTotals) {
                 });
 }
 
+void expect_half_selected(Device& device, Select& select, const DeviceArray& in,
+                          const DeviceArray& out, const Buffer& scratch, u32 stall_period) {
+  const Scalar half{(*in).type, u64{1} << 31U};
+  const HostArray expected((*in).type, (*in).count);
+  const u64 matches = reference::select(in.items(), half, expected);
+  const DeviceArray count(device, "u64", "9999");
+  select.enqueue(*in, *out, *count, scratch, {half, stall_period});
+  EXPECT_EQ(count.text(), std::to_string(matches));
+  EXPECT_EQ(text_of(out.items().slice(0, matches)), text_of(expected.slice(0, matches)));
+}
+
 TEST_P(ReusedPlan, SelectIgnoresEarlierCounts) {
   Select select(*device, {.type = type, .shape = small_tiles("single_pass")});
-  const Scalar half{type, u64{1} << 31U};
   for_each_call(select.scratch_bytes(most_items), [&](const DeviceArray& in, const DeviceArray& out,
                                                       const Buffer& scratch) {
-    const DeviceArray count(*device, "u64", "9999");
-    select.enqueue(*in, *out, *count, scratch, {half, (*in).count == 1100 ? 3U : 0U});
-    const HostArray expected(type, (*in).count);
-    const u64 matches = reference::select(in.items(), half, expected);
-    EXPECT_EQ(count.text(), std::to_string(matches));
-    EXPECT_EQ(text_of(out.items().slice(0, matches)), text_of(expected.slice(0, matches)));
+    expect_half_selected(*device, select, in, out, scratch, (*in).count == 1100 ? 3 : 0);
   });
 }
 
 TEST_P(ReusedPlan, SelectInPlaceIgnoresEarlierCountsAndTilesPutOff) {
   Select select(*device, {.type = type, .shape = small_tiles("single_pass"), .in_place = true});
-  const Scalar half{type, u64{1} << 31U};
   u32 calls = 0;
   for_each_call(select.scratch_bytes(most_items),
                 [&](const DeviceArray& in, const DeviceArray& /*out*/, const Buffer& scratch) {
-                  const HostArray expected(type, (*in).count);
-                  const u64 matches = reference::select(in.items(), half, expected);
-                  const DeviceArray count(*device, "u64", "9999");
-                  select.enqueue(*in, *in, *count, scratch, {half, ++calls % 2 == 1 ? 3U : 0U});
-                  EXPECT_EQ(count.text(), std::to_string(matches));
-                  EXPECT_EQ(text_of(in.items().slice(0, matches)),
-                            text_of(expected.slice(0, matches)));
+                  expect_half_selected(*device, select, in, in, scratch, ++calls % 2 == 1 ? 3 : 0);
                 });
 }
 

@@ -73,12 +73,15 @@ LOCKSTEP_FUNCTION void prefetch_tile(IN_GLOBAL const T* in, u64 tile, u32 distan
   }
 }
 
+LOCKSTEP_FUNCTION u64 status_word(u32 epoch, u32 state, u32 value_bits) {
+  return (u64)(4 * epoch + state) << 32 | value_bits;
+}
+
 // Gives the bits of the words before, all together.
 LOCKSTEP_FUNCTION u64 publish(Status status, u64 tile, u32 state, ACC value) {
   u64 before = 0;
   for (u32 word = 0; word < STATUS_WORDS; ++word) {
-    const u64 bits =
-        (u64)(4 * status.epoch + state) << 32 | (u32)(ACC_TO_BITS(value) >> (32 * word));
+    const u64 bits = status_word(status.epoch, state, (u32)(ACC_TO_BITS(value) >> (32 * word)));
     if (IN_PLACE) {
       before |= exchange_word(status.words + tile * STATUS_WORDS + word, bits);
     } else {

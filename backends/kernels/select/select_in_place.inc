@@ -16,7 +16,7 @@
 LOCKSTEP_FUNCTION u64 tiles_in(u64 n) { return (n + TILE - 1) / TILE; }
 
 // It has a status word's form, since a table that outlives this launch may later hold one there.
-LOCKSTEP_FUNCTION u64 put_off_mark(u32 epoch) { return (u64)(4 * epoch + STATE_TOTAL) << 32; }
+LOCKSTEP_FUNCTION u64 put_off_mark(u32 epoch) { return status_word(epoch, STATE_TOTAL, 0); }
 
 // The matches before the tile, if its `stop` is AT_PREFIX.
 LOCKSTEP_FUNCTION Span await_readers(Status status, u64 tile, IN_LOCAL WindowScratch* window,
