@@ -98,8 +98,12 @@ RadixSort::RadixSort(Device& device, const Options& options)
                        shape_.wg.x};
   const bool shares_stage = pass_bytes(shape_, false) > info.local_bytes;
   const bool do_counts_last = !is_by_runs && info.language == Language::opencl;
-  source.parameters += fmt::format("#define SHARES_STAGE {:d}\n#define LASTING_COUNTS {:d}\n",
-                                   shares_stage, do_counts_last);
+  // Through NVIDIA's OpenCL, couples make a sort over a quarter slower.
+  keeps_couples_ = info.language == Language::hip && !is_by_runs && shares_stage &&
+                   options.values && size_of(staged) == sizeof(u32);
+  source.parameters +=
+      fmt::format("#define SHARES_STAGE {:d}\n#define LASTING_COUNTS {:d}\n#define COUPLES {:d}\n",
+                  shares_stage, do_counts_last, keeps_couples_);
   // So large a tile could take all of a unit's registers, and leave it idle while the group waits.
   if (shares_stage) limit_registers(source, shape_, info, size_of(staged));
   const auto program = device.build(source);
@@ -124,9 +128,11 @@ RadixSort::Tables RadixSort::lay_out(u64 n, ScratchLayout& scratch) const {
   const u64 count_rows = !clear_                     ? Runs::most_totals(device_.info(), shape_, n)
                          : lasting_counts_.bytes > 0 ? 0
                                                      : passes_;
-  Tables tables{take(options_.type, n),
-                take(options_.values.value_or(options_.type), options_.values ? n : 0),
-                take(position_, radix_digits * count_rows)};
+  const u64 couples = n + std::min(n, 2 * shape_.tile());
+  Tables tables{
+      take(options_.type, keeps_couples_ ? 2 * couples : n),
+      take(options_.values.value_or(options_.type), options_.values && !keeps_couples_ ? n : 0),
+      take(position_, radix_digits * count_rows)};
   if (!clear_) return tables;
   tables.starts = take(position_, 2 * radix_digits * passes_);
   tables.words = take(ElementType::u32, radix_digits * (1 + 2 * ceil_div(n, shape_.tile())));

@@ -36,6 +36,7 @@ class RadixSort {
   ElementType position_;
   u32 passes_;
   Shape shape_;
+  bool keeps_couples_ = false;  ///< as in radix_couples.inc
   // `runs` has only `count_`, `plan_` and `pass_`.
   std::unique_ptr<Kernel> clear_;
   std::unique_ptr<Kernel> count_;

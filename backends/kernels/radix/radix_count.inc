@@ -105,6 +105,7 @@ GROUP_KERNEL void plan_passes(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL co
         has_rare_keys ? STEP_HAS_RARE_KEYS + (later % 2 == 1 ? STEP_WRITES_OUT : 0)
                       : (earlier == 0 ? STEP_READS_IN : 0) + (later % 2 == 0 ? STEP_WRITES_OUT : 0);
     steps[steps_offset + pass] = (needed >> pass & 1) * STEP_RUNS + route +
-                                 earlier % 2 * STEP_IS_ODD + (first_pass > 0 ? STEP_MUST_VOTE : 0);
+                                 (later == 0 ? STEP_IS_LAST : 0) + earlier % 2 * STEP_IS_ODD +
+                                 (first_pass > 0 ? STEP_MUST_VOTE : 0);
   }
 }

@@ -25,6 +25,7 @@ LOCKSTEP_FUNCTION u32 digit_of(WORD word, u32 pass) {
 #define STEP_IS_ODD 8
 // Where the lowest digits are ignored, they cannot show that ties changed places.
 #define STEP_MUST_VOTE 16
+#define STEP_IS_LAST 64
 
 // A sort's header has each pass's step, and then these, which radix_common.inc writes.
 #define COMMON_KEYS PASSES

@@ -41,11 +41,12 @@ LOCKSTEP_FUNCTION Walk walk_back(Walk walk, IN_GLOBAL u32* column, u32 patience)
 }
 
 // The whole group counts the digits of a whole tile.
-LOCKSTEP_FUNCTION void recount(IN_GLOBAL const K* keys, u32 count, u32 pass, IN_LOCAL u32* counts) {
+LOCKSTEP_FUNCTION void recount(IN_GLOBAL const K* keys, u32 stride, u32 pass,
+                               IN_LOCAL u32* counts) {
   for (u32 digit = item_index(); digit < DIGITS; digit += WG) counts[digit] = 0;
   group_barrier();
 #pragma unroll 1
-  for (u32 at = item_index(); at < count; at += WG)
-    local_increment(counts + digit_of(TO_WORD(keys[at]), pass));
+  for (u32 at = item_index(); at < TILE; at += WG)
+    local_increment(counts + digit_of(TO_WORD(keys[at * stride]), pass));
   group_barrier();
 }

@@ -8,13 +8,16 @@
 // fails is put right and stored again.
 //
 // Barriers: one after each of the zeros, the counts and the cursors; those of radix_tile.inc,
-// radix_stage.inc and radix_look_back.inc; and one whenever the stage passes from readers to
-// writers.
+// radix_stage.inc, radix_look_back.inc and radix_couples.inc; and one whenever the stage passes
+// from readers to writers.
 #include "lockstep/radix_common.inc"
 #include "lockstep/radix_count.inc"
 #include "lockstep/radix_few.inc"
 #include "lockstep/radix_look_back.inc"
 #include "lockstep/radix_stage.inc"
+#if COUPLES
+#include "lockstep/radix_couples.inc"
+#endif
 
 #define TRUSTS_ATOMICS (HAS_WAVE_MATCH && !HAS_VALUES && (LOCKSTEP_SM > 0 || LOCKSTEP_SIMULATOR))
 // Lanes queue for a cursor that they share, so voting is faster where a team has this many ties.
@@ -52,6 +55,15 @@ LOCKSTEP_FUNCTION void mend_stage(IN_LOCAL WORD* stage, u32 pass) {
   }
 }
 
+LOCKSTEP_FUNCTION void load_values(IN_GLOBAL const V* from, u32 stride, u32 count,
+                                   V values[ITEMS]) {
+  from += first_held() * stride;
+  LOCKSTEP_UNROLL
+  for (u32 held = 0; held < ITEMS; ++held)
+    values[held] =
+        first_held() + held * team_size() < count ? from[held * team_size() * stride] : 0;
+}
+
 // A launch has fewer than 2^30 keys, so that a status word can count them. Its last tile leaves the
 // digits' starts for the next launch, and `portion` says which of their two rows is this one's.
 GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* out, u64 out_offset,
@@ -75,8 +87,24 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
   if ((step & STEP_RUNS) == 0 || tile * TILE >= keys) return;
   const u32 count = (u32)min(keys - tile * TILE, (u64)TILE);
   IN_GLOBAL const K* from = SOURCE_OF(step, in + in_offset, out + out_offset, spare + spare_offset);
+  const bool reads_couples = COUPLES && (step & STEP_READS_IN) == 0;
+  // Worked out at each use, since no register is free to keep them.
+#if COUPLES
+#define COUPLES_IN(is_out) \
+  couples_in(is_out, out + out_offset, values_out + values_out_offset, spare + spare_offset, n)
+#define KEYS_OF(tile)                                                                       \
+  (reads_couples ? (IN_GLOBAL const K*)couple_at(COUPLES_IN((step & STEP_WRITES_OUT) == 0), \
+                                                 (ACC)((tile)*TILE))                        \
+                 : from + (tile)*TILE)
+#else
+#define KEYS_OF(tile) (from + (tile)*TILE)
+#endif
   WORD held_words[ITEMS];
-  load_words(from + tile * TILE, count, held_words);
+  if (reads_couples) {
+    load_spaced_words(KEYS_OF(tile), 2, count, held_words);
+  } else {
+    load_words(KEYS_OF(tile), count, held_words);
+  }
   group_barrier();
   LOCKSTEP_UNROLL
   for (u32 held = 0; held < ITEMS; ++held)
@@ -129,14 +157,15 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
   }
   finish_stage(held_words, &places, stage);
 #if HAS_VALUES
-  IN_GLOBAL const V* values_from =
-      SOURCE_OF(step, values_in + values_in_offset, values_out + values_out_offset,
-                spare_values + spare_values_offset) +
-      tile * TILE + first_held();
   V values[ITEMS];
-  LOCKSTEP_UNROLL
-  for (u32 held = 0; held < ITEMS; ++held)
-    values[held] = first_held() + held * team_size() < count ? values_from[held * team_size()] : 0;
+  if (reads_couples) {
+    load_values((IN_GLOBAL const V*)KEYS_OF(tile) + 1, 2, count, values);
+  } else {
+    load_values(SOURCE_OF(step, values_in + values_in_offset, values_out + values_out_offset,
+                          spare_values + spare_values_offset) +
+                    tile * TILE,
+                1, count, values);
+  }
 #endif
 
   for (u32 patience = PATIENCE;; patience = 1) {
@@ -156,7 +185,7 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
     group_barrier();
     const u32 silent = scratch.silent;
     if (silent == 0) break;
-    recount(from + (first_tile + silent - 1) * TILE, TILE, pass, scratch.recounts);
+    recount(KEYS_OF(first_tile + silent - 1), reads_couples ? 2 : 1, pass, scratch.recounts);
     if (item_index() == 0) scratch.silent = 0;
     for (u32 own = 0; own < OWN_DIGITS && first_digit + own < DIGITS; ++own) {
       if (walks[own].end != silent) continue;
@@ -166,6 +195,14 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
     group_barrier();
   }
 
+#if COUPLES
+  if ((step & STEP_IS_LAST) == 0) {
+    store_couples(values, &places, count, pass, scratch.shifts, stage,
+                  COUPLES_IN((step & STEP_WRITES_OUT) != 0));
+    end_with_early_return();
+    return;
+  }
+#endif
   IN_GLOBAL K* to = TARGET_OF(step, out + out_offset, spare + spare_offset);
 #if HAS_VALUES
   u32 digits[(ITEMS + 3) / 4];

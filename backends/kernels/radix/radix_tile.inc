@@ -41,17 +41,24 @@ LOCKSTEP_FUNCTION IN_LOCAL u32* cursor_for(u32 digit, IN_LOCAL Cursors* cursors)
 }
 
 // Padding sorts last, behind the keys that equal it.
-LOCKSTEP_FUNCTION void load_words(IN_GLOBAL const K* keys, u32 count, WORD words[ITEMS]) {
-  keys += first_held();
+LOCKSTEP_FUNCTION void load_spaced_words(IN_GLOBAL const K* keys, u32 stride, u32 count,
+                                         WORD words[ITEMS]) {
+  keys += first_held() * stride;
   if (count == TILE) {
     LOCKSTEP_UNROLL
-    for (u32 held = 0; held < ITEMS; ++held) words[held] = TO_WORD(keys[held * team_size()]);
+    for (u32 held = 0; held < ITEMS; ++held)
+      words[held] = TO_WORD(keys[held * team_size() * stride]);
   } else {
     const i32 left = (i32)count - (i32)first_held();
     LOCKSTEP_UNROLL
     for (u32 held = 0; held < ITEMS; ++held)
-      words[held] = (i32)(held * team_size()) < left ? TO_WORD(keys[held * team_size()]) : PADDING;
+      words[held] =
+          (i32)(held * team_size()) < left ? TO_WORD(keys[held * team_size() * stride]) : PADDING;
   }
+}
+
+LOCKSTEP_FUNCTION void load_words(IN_GLOBAL const K* keys, u32 count, WORD words[ITEMS]) {
+  load_spaced_words(keys, 1, count, words);
 }
 
 // The whole group calls this together, for one row after another.

@@ -1,0 +1,67 @@
+// Between its first pass and its last, a large sort of 32-bit pairs keeps each key beside its
+// value. A digit's run is then twice as long, and memory takes long runs faster.
+//
+// Barriers: in store_couples, the first orders the keys' reads before the values' writes, and the
+// second those before their reads.
+#pragma once
+#include "lockstep/radix_stage.inc"
+
+// The first `part` couples lie in `first`, as many again in `second`, and the others in `rest`. No
+// tile lies in two.
+typedef struct Couples {
+  IN_GLOBAL uint2* first;
+  IN_GLOBAL uint2* second;
+  IN_GLOBAL uint2* rest;
+  ACC part;
+} Couples;
+
+LOCKSTEP_FUNCTION IN_GLOBAL uint2* couple_at(Couples couples, ACC index) {
+  const bool is_first = index < couples.part;
+  const bool is_second = index < 2 * couples.part;
+  return (is_first    ? couples.first
+          : is_second ? couples.second
+                      : couples.rest) +
+         (index - (is_first    ? 0
+                   : is_second ? couples.part
+                               : 2 * couples.part));
+}
+
+LOCKSTEP_FUNCTION IN_GLOBAL uint2* first_aligned_couple(IN_GLOBAL u32* words) {
+  return (IN_GLOBAL uint2*)(words + (size_t)words / sizeof(u32) % 2);
+}
+
+// `spare` holds all `n` couples. The two outputs hold whole tiles of them, and leave at most two
+// tiles for the room that follows in `spare`.
+LOCKSTEP_FUNCTION Couples couples_in(bool is_out, IN_GLOBAL u32* out, IN_GLOBAL u32* values_out,
+                                     IN_GLOBAL u32* spare, u64 n) {
+  const Couples couples = {first_aligned_couple(out), first_aligned_couple(values_out),
+                           (IN_GLOBAL uint2*)spare + (is_out ? n : 0),
+                           (ACC)(is_out ? (n - 1) / (2 * TILE) * TILE : 0)};
+  return couples;
+}
+
+// The stage holds the tile's keys in order. It has no room for the values beside them.
+LOCKSTEP_FUNCTION void store_couples(const V values[ITEMS], Places* places, u32 count, u32 pass,
+                                     IN_LOCAL const ACC* shifts, IN_LOCAL WORD* stage, Couples to) {
+  WORD words[ITEMS];
+  LOCKSTEP_UNROLL
+  for (u32 held = 0; held < ITEMS; ++held) words[held] = stage[held * WG + item_index()];
+  group_barrier();
+  LOCKSTEP_UNROLL
+  for (u32 held = 0; held < ITEMS; ++held) {
+    // Or the places would be unpacked while the keys and values need every register.
+    places->words[held / PLACES_PER_WORD] = kept_whole(places->words[held / PLACES_PER_WORD]);
+    stage[place_of(held, places)] = values[held];
+  }
+  group_barrier();
+  const u32 first_at = disguised(item_index());
+  LOCKSTEP_UNROLL
+  for (u32 held = 0; held < ITEMS; ++held) {
+    const u32 at = held * WG + first_at;
+    if (at >= count) continue;
+    uint2 couple;
+    couple.x = FROM_WORD(words[held]);
+    couple.y = stage[at];
+    *couple_at(to, (ACC)(shifts[digit_of(words[held], pass)] + at)) = couple;
+  }
+}
