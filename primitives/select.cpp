@@ -94,13 +94,22 @@ Select::Select(Device& device, const Options& options)
   u64 stage_rows = rows;
   while (rows % stage_rows != 0 || local_bytes(shape_, stage_rows) > info.local_bytes) --stage_rows;
 
+  // OpenCL cannot overlap a second launch. On a large array, a lone group's move could cost more.
+  const bool last_group_moves = options.in_place && is_single_pass &&
+                                info.language == Language::opencl && options.most_items <= 1 << 23;
+  if (last_group_moves) {
+    finished_ = device.allocate(sizeof(u32));
+    device.fill(finished_.buffer(), 0);
+  }
+
   const Algebra counting{unsigned_type(item_bytes), counter_};
   ProgramSource source{
       key_parameters(options.type, KeyOrder::less_than) +
           value_parameters(options.type, options.values) + rule_parameters(options) +
           algebra_parameters(counting) + shape_parameters(shape_) +
           vector_parameters(counting, vector_items(shape_)) + look_back_parameters(shape_, info) +
-          fmt::format("#define STAGE_ROWS {}\n", stage_rows),
+          fmt::format("#define STAGE_ROWS {}\n#define LAST_GROUP_MOVES {:d}\n", stage_rows,
+                      last_group_moves),
       {"select_" + shape_.algo},
       {},
       "",
@@ -250,12 +259,13 @@ void Select::enqueue_in_place(const Work& work, const Tables& tables) {
   }
   const u64 tiles = ceil_div(in.count, shape_.tile());
   const auto [status, epoch, overlaps] = status_->enqueue_empty(tables.totals, tiles);
-  launch_groups(device_, *select_in_place_, tiles, shape_.wg,
-                {in, work.flags, values_in, tables.spare, tables.spare_values, work.count, status,
-                 tables.other},
-                {in.count, capacity, work.threshold, epoch, prefetch_tiles(), work.stall_period},
-                overlaps);
-  if (tiles == 1) return;
+  const bool last_group_moves = finished_.bytes > 0;
+  launch_groups(
+      device_, *select_in_place_, tiles, shape_.wg,
+      {in, work.flags, values_in, tables.spare, tables.spare_values, work.count, status,
+       tables.other, last_group_moves ? finished_.buffer(ElementType::u32) : tables.other},
+      {in.count, capacity, work.threshold, epoch, prefetch_tiles(), work.stall_period}, overlaps);
+  if (tiles == 1 || last_group_moves) return;
   const u64 groups =
       std::min({tiles, 2 * device_.info().compute_units, device_.max_groups(shape_.wg.x)});
   launch_groups(

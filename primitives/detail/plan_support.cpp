@@ -62,7 +62,7 @@ Buffer aligned_scratch(const Device& device, const Buffer& scratch, u64 asked) {
 void launch_groups(Device& device, Kernel& kernel, u64 groups, const Extent& group_size,
                    std::initializer_list<Buffer> buffers, std::initializer_list<KernelArg> values,
                    bool overlaps_previous) {
-  constexpr size_t most_arguments = 24;
+  constexpr size_t most_arguments = 26;
   std::array<KernelArg, most_arguments> arguments;
   size_t used = 0;
   for (const Buffer& buffer : buffers) {

@@ -80,12 +80,19 @@ TEST_P(ReusedPlan, SelectIgnoresEarlierCounts) {
 }
 
 TEST_P(ReusedPlan, SelectInPlaceIgnoresEarlierCountsAndTilesPutOff) {
-  Select select(*device, {.type = type, .shape = small_tiles("single_pass"), .in_place = true});
-  u32 calls = 0;
-  for_each_call(select.scratch_bytes(most_items),
-                [&](const DeviceArray& in, const DeviceArray& /*out*/, const Buffer& scratch) {
-                  expect_half_selected(*device, select, in, in, scratch, ++calls % 2 == 1 ? 3 : 0);
-                });
+  // Through OpenCL, these move such tiles in different ways.
+  for (const u64 prepared : {most_items, u64{1} << 24U}) {
+    Select select(*device, {.type = type,
+                            .most_items = prepared,
+                            .shape = small_tiles("single_pass"),
+                            .in_place = true});
+    u32 calls = 0;
+    for_each_call(select.scratch_bytes(most_items),
+                  [&](const DeviceArray& in, const DeviceArray& /*out*/, const Buffer& scratch) {
+                    expect_half_selected(*device, select, in, in, scratch,
+                                         ++calls % 2 == 1 ? 3 : 0);
+                  });
+  }
 }
 
 TEST_P(ReusedPlan, SortCountsItsDigitsAfresh) {

@@ -2,14 +2,15 @@
 // says that its tile has been read, and a group stores only once every earlier tile has said so. A
 // silent tile cannot be counted from the input, which may be changing. A group that meets one
 // therefore leaves its matches in `spare` for a second launch to move, and so depends on no other's
-// progress.
+// progress. With LAST_GROUP_MOVES, the last group to finish does that launch's work, and leaves
+// `finished` at 0 again.
 //
 // `records` has each tile's total, above a bit that is set if it was put off. The word after the
 // status table says if any was.
 //
 // Barriers: with the fences, one orders a group's loads before its total is published, and two what
-// its watchers saw before its stores. The rest are those of
-// select_tile.inc and look_back.inc.
+// its watchers saw before its stores. Two more order every group's stores before the last one's
+// move. The rest are those of select_tile.inc and look_back.inc.
 #include "lockstep/look_back.inc"
 #include "lockstep/select_tile.inc"
 
@@ -33,14 +34,39 @@ LOCKSTEP_FUNCTION Span await_readers(Status status, u64 tile, IN_LOCAL WindowScr
   }
 }
 
+// Moves the matches that tiles [first, end) put off, and gives `place` plus all of their totals.
+LOCKSTEP_FUNCTION ACC move_tiles(IN_GLOBAL const T* spare, IN_GLOBAL const V* spare_values,
+                                 IN_GLOBAL const u32* records, u64 first, u64 end, ACC place,
+                                 Outputs to) {
+  for (u64 tile = first; tile < end; ++tile) {
+    const u32 moved = records[tile] % 2 * (records[tile] / 2);
+    for (u32 at = item_index(); at < moved && place + at < to.capacity; at += WG) {
+      to.items[place + at] = spare[tile * TILE + at];
+      if (HAS_VALUES) to.values[place + at] = spare_values[tile * TILE + at];
+    }
+    place += records[tile] / 2;
+  }
+  return place;
+}
+
+// Counts a group as finished, and says whether it was the last, and any tile was put off.
+LOCKSTEP_FUNCTION bool is_left_to_move(IN_GLOBAL u32* finished, Status status, u64 tiles) {
+  device_fence();
+  if (global_add(finished, 1) + 1 < tiles) return false;
+  device_fence();
+  store_count(finished, 0);
+  return load_word(status.words + tiles * STATUS_WORDS) == put_off_mark(status.epoch);
+}
+
 // Every `stall_period`-th group publishes nothing, as if it never ran. Tests use it; 0 is none.
 GROUP_KERNEL void select_in_place(IN_GLOBAL T* items, u64 items_offset, IN_GLOBAL const u8* flags,
                                   u64 flags_offset, IN_GLOBAL V* values, u64 values_offset,
                                   IN_GLOBAL T* spare, u64 spare_offset, IN_GLOBAL V* spare_values,
                                   u64 spare_values_offset, IN_GLOBAL u64* count, u64 count_offset,
                                   IN_GLOBAL u64* words, u64 words_offset, IN_GLOBAL u32* records,
-                                  u64 records_offset, u64 n, u64 capacity, T threshold, u32 epoch,
-                                  u32 prefetch_tiles, u32 stall_period, u64 first_group) {
+                                  u64 records_offset, IN_GLOBAL u32* finished, u64 finished_offset,
+                                  u64 n, u64 capacity, T threshold, u32 epoch, u32 prefetch_tiles,
+                                  u32 stall_period, u64 first_group) {
   GROUP_LOCAL SelectScratch scratch;
   GROUP_LOCAL WindowScratch window;
   allow_next_launch();
@@ -77,6 +103,20 @@ GROUP_KERNEL void select_in_place(IN_GLOBAL T* items, u64 items_offset, IN_GLOBA
                            is_put_off ? n : capacity};
   store_matches(rule, &own, is_put_off ? tile * TILE : before.value, (u32)scan.total, outputs,
                 &scratch);
+#if LAST_GROUP_MOVES
+  // The window is free by now, and the stage may have taken all other room.
+  IN_LOCAL u32* must_move = window.stops;
+  global_barrier();
+  if (item_index() == 0)
+    *must_move = is_left_to_move(finished + finished_offset, status, tiles_in(n));
+  global_barrier();
+  if (*must_move == 0) return;
+  const Outputs in_place = {items + items_offset, values + values_offset, capacity};
+  const ACC total = move_tiles(spare + spare_offset, spare_values + spare_values_offset,
+                               records + records_offset, 0, tiles_in(n), 0, in_place);
+  if (item_index() == 0) count[count_offset] = total;
+  end_with_early_return();
+#endif
 }
 
 // Each group takes one stretch of the tiles.
@@ -95,15 +135,10 @@ GROUP_KERNEL void move_put_off(IN_GLOBAL T* items, u64 items_offset, IN_GLOBAL V
   ACC place = 0;
   for (u64 tile = item_index(); tile < first; tile += WG) place += records[tile] / 2;
   place = group_reduce(place, &scratch);
-  for (u64 tile = first; tile < tiles * (group_index() + 1) / group_count(); ++tile) {
-    const u32 moved = records[tile] % 2 * (records[tile] / 2);
-    for (u32 at = item_index(); at < moved && place + at < capacity; at += WG) {
-      items[items_offset + place + at] = spare[spare_offset + tile * TILE + at];
-      if (HAS_VALUES)
-        values[values_offset + place + at] = spare_values[spare_values_offset + tile * TILE + at];
-    }
-    place += records[tile] / 2;
-    if (item_index() == 0 && tile + 1 == tiles) count[count_offset] = place;
-  }
+  const Outputs outputs = {items + items_offset, values + values_offset, capacity};
+  const u64 end = tiles * (group_index() + 1) / group_count();
+  place = move_tiles(spare + spare_offset, spare_values + spare_values_offset, records, first, end,
+                     place, outputs);
+  if (item_index() == 0 && end == tiles) count[count_offset] = place;
   end_with_early_return();
 }
