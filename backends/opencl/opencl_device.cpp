@@ -107,8 +107,7 @@ class OpenClDevice : public Device {
     const bool delays = !work.synchronises && info().kind == DeviceKind::gpu;
     finish();
     const size_t first = delays ? 1 : 0;
-    Recording recording{.wanted = work.synchronises ? events_of_waiting_work
-                                                    : first + (work.is_foreign ? 2 : 1)};
+    Recording recording{.wanted = first + (work.is_foreign ? 2 : 1)};
     const auto& events = recording.events;
     Stopwatch host;
     {
@@ -199,14 +198,13 @@ class OpenClDevice : public Device {
   }
 
   void read_bytes(const Buffer& from, std::byte* to) override {
-    const auto read_into = [&](std::byte* place) {
-      check_submitted("clEnqueueReadBuffer",
-                      submit(clEnqueueReadBuffer, memory_of(from), cl_bool{1}, from.byte_offset(),
-                             from.byte_count(), place));
+    const auto read_into = [&](std::byte* place, cl_bool blocks) {
+      check_submitted("clEnqueueReadBuffer", submit(clEnqueueReadBuffer, memory_of(from), blocks,
+                                                    from.byte_offset(), from.byte_count(), place));
     };
     if (oclgrind_ || from.byte_count() > PinnedPage::size) {
       finish();
-      return read_into(to);
+      return read_into(to, CL_TRUE);
     }
     // Plans read a few counters between launches, while the device stands idle.
     if (!page_) {
@@ -214,7 +212,7 @@ class OpenClDevice : public Device {
       finish();
       page_.emplace(context_.get(), queue_.get());
     }
-    read_into(page_->data());
+    read_into(page_->data(), CL_FALSE);
     finish();
     std::memcpy(to, page_->data(), from.byte_count());
   }

@@ -39,7 +39,4 @@ struct Retained {
   std::vector<Owned<cl_mem>> buffers;
 };
 
-/// A few commands cost less with events than with another launch to mark their end.
-inline constexpr size_t events_of_waiting_work = 4;
-
 }  // namespace lockstep::opencl
