@@ -9,19 +9,19 @@
 namespace lockstep {
 namespace {
 
-const DefaultShapes reduce_defaults("reduce",
-                                    {
-                                        {Family::hopper, 4 << 10, "two_phase", 256, 16},
-                                        {Family::hopper_opencl, 64 << 10, "single_pass", 1024, 16},
-                                        {Family::hopper_opencl, 64 << 20, "single_pass", 256, 64,
-                                         4},
-                                        {Family::hopper, 64 << 10, "two_phase", 1024, 16},
-                                        {Family::hopper, 64 << 20, "two_phase", 256, 64, 4},
-                                        {Family::hopper, any_size, "two_phase", 1024, 64, 32},
-                                        {Family::gpu, any_size, "two_phase", 256, 64, 8},
-                                        {Family::cpu, any_size, "runs", 1, 128, 8},
-                                        {Family::checker, any_size, "two_phase", 64, 32, 2},
-                                    });
+const DefaultShapes reduce_defaults(
+    "reduce", {
+                  {Family::hopper, 4 << 10, "two_phase", 256, 16},
+                  {Family::hopper_opencl, 64 << 10, "single_pass", 1024, 16},
+                  {Family::hopper_opencl, 64 << 20, "single_pass", 256, 64, 4},
+                  {Family::hopper, 64 << 10, "two_phase", 1024, 16},
+                  {Family::hopper, 512 << 10, "single_pass", 256, 64, 4, 0, 4},
+                  {Family::hopper, 64 << 20, "two_phase", 256, 64, 4},
+                  {Family::hopper, any_size, "two_phase", 1024, 64, 32},
+                  {Family::gpu, any_size, "two_phase", 256, 64, 8},
+                  {Family::cpu, any_size, "runs", 1, 128, 8},
+                  {Family::checker, any_size, "two_phase", 64, 32, 2},
+              });
 
 }  // namespace
 
