@@ -26,6 +26,9 @@ const DefaultShapes scan_defaults(
 constexpr u64 totals_per_item = 4;
 /// Aligning to this many items keeps a wave's accesses within the fewest cache lines.
 constexpr u64 aligned_items = 32;
+/// Beyond these, the work that is left to a lone group could cost more than two launches.
+constexpr u64 most_lasting_tiles = 1024;
+constexpr u64 most_lasting_items = 1 << 23;
 
 u64 local_bytes(const Shape& shape, const DeviceInfo& device, ElementType acc) {
   if (shape.algo == "runs") return 0;
@@ -58,11 +61,22 @@ Scan::Scan(Device& device, const Options& options)
       [&](const Shape& shape) { return local_bytes(shape, info, algebra_.acc); });
   if (shape_.algo == "single_pass") info.require(feature::atomics64, "algo=single_pass");
 
+  const bool has_claims = in_place_ && shape_.algo == "single_pass";
+  // Oclgrind knows no order between groups, and would take the last one's work for a race.
+  const bool tables_may_last = !info.is_oclgrind() && has_claims &&
+                               info.language == Language::opencl &&
+                               options.typical_size <= most_lasting_items;
+  if (tables_may_last) {
+    lasting_ = device.allocate((status_words(most_lasting_tiles) + 2 + 2 * most_lasting_tiles) *
+                               sizeof(u64));
+    device.fill(lasting_.buffer(), 0);
+  }
   const std::string parameters =
       algebra_parameters(algebra_) + shape_parameters(shape_) +
       vector_parameters(algebra_, vector_items()) + look_back_parameters(shape_, info) +
-      fmt::format("#define TOTALS_PER_ITEM {}\n#define IN_PLACE {:d}\n", totals_per_item,
-                  in_place_ && shape_.algo == "single_pass");
+      fmt::format(
+          "#define TOTALS_PER_ITEM {}\n#define IN_PLACE {:d}\n#define TABLES_MAY_LAST {:d}\n",
+          totals_per_item, has_claims, tables_may_last);
   ProgramSource source{parameters, {"scan_" + shape_.algo}, {}, "", shape_.wg.x};
   limit_registers(source, shape_, info, size_of(algebra_.acc));
   const auto program = device.build(source);
@@ -169,20 +183,29 @@ void Scan::enqueue_single_pass(const Arguments& scan, const Buffer& scratch, u32
   const u64 words = status_words(tiles);
   const Buffer all = scratch_as(scratch, ElementType::u64, words + (in_place_ ? 1 + 2 * tiles : 0));
   const Buffer claimed = in_place_ ? all.slice(words, 1 + 2 * tiles) : all;
-  // In place, the count of claimed tiles follows the table, and is cleared with it.
-  const auto [status, epoch, overlaps] =
-      status_->enqueue_empty(all.slice(0, words + (in_place_ ? 1 : 0)), tiles);
   const auto prefetch_tiles =
       static_cast<u32>(shape_.prefetch_bytes / (shape_.tile() * size_of(algebra_.acc)));
-  launch_groups(device_, *scan_single_pass_, tiles, shape_.wg, {scan.in, scan.out, status, claimed},
-                {n, head, scan.init, scan.exclusive, scan.first_exclusive, epoch, prefetch_tiles,
-                 stall_period},
-                overlaps);
+  const auto launch = [&](const StatusTables::Table& status, const Buffer& list, bool tables_last) {
+    launch_groups(device_, *scan_single_pass_, tiles, shape_.wg,
+                  {scan.in, scan.out, status.words, list},
+                  {n, head, scan.init, scan.exclusive, scan.first_exclusive, status.epoch,
+                   prefetch_tiles, stall_period, u32{tables_last}},
+                  status.overlaps_clearing);
+  };
+  if (lasting_.bytes > 0 && tiles > 1 && tiles <= most_lasting_tiles &&
+      scan.in.count <= most_lasting_items) {
+    const Buffer lasting = lasting_.buffer(ElementType::u64);
+    return launch({lasting.slice(0, words)},
+                  lasting.slice(status_words(most_lasting_tiles) + 1, 1 + 2 * tiles), true);
+  }
+  // In place, the count of claimed tiles follows the table, and is cleared with it.
+  const auto status = status_->enqueue_empty(all.slice(0, words + (in_place_ ? 1 : 0)), tiles);
+  launch(status, claimed, false);
   if (!in_place_ || tiles == 1) return;
   const u64 groups =
       std::min({tiles, device_.info().compute_units, device_.max_groups(shape_.wg.x)});
   launch_groups(device_, *finish_claimed_, groups, shape_.wg, {scan.in, scan.out, claimed},
-                {n, head, scan.exclusive, scan.first_exclusive}, overlaps);
+                {n, head, scan.exclusive, scan.first_exclusive}, status.overlaps_clearing);
 }
 
 u64 Scan::addition_depth(u64 n) const {

@@ -70,6 +70,9 @@ class Scan {
   std::unique_ptr<StatusTables> status_;
   std::unique_ptr<Kernel> scan_single_pass_;
   std::unique_ptr<Kernel> finish_claimed_;
+  /// OpenCL cannot overlap the two other launches of a scan in place. These tables replace them:
+  /// the status words, a count of finished groups, and the claimed tiles.
+  Allocation lasting_;
 };
 
 }  // namespace lockstep

@@ -60,6 +60,22 @@ TEST_P(ReusedPlan, ScanIgnoresEarlierTotals) {
                 });
 }
 
+TEST_P(ReusedPlan, ScanInPlaceIgnoresEarlierTotalsAndClaims) {
+  // Through OpenCL, only the first keeps its tables.
+  for (const u64 prepared : {most_items, u64{1} << 24U}) {
+    Scan scan(*device,
+              {.in_place = true, .typical_size = prepared, .shape = small_tiles("single_pass")});
+    u32 calls = 0;
+    for_each_call(scan.scratch_bytes(most_items),
+                  [&](const DeviceArray& in, const DeviceArray& /*out*/, const Buffer& scratch) {
+                    const HostArray expected(type, (*in).count);
+                    reference::scan({Op::add}, in.items(), expected);
+                    scan.enqueue(*in, *in, scratch, {.stall_period = ++calls % 2 == 1 ? 3U : 0U});
+                    EXPECT_EQ(in.text(), text_of(expected));
+                  });
+  }
+}
+
 void expect_half_selected(Device& device, Select& select, const DeviceArray& in,
                           const DeviceArray& out, const Buffer& scratch, u32 stall_period) {
   const Scalar half{(*in).type, u64{1} << 31U};
