@@ -32,14 +32,32 @@ LOCKSTEP_FUNCTION IN_GLOBAL uint2* first_aligned_couple(IN_GLOBAL u32* words) {
 
 // `spare` holds all `n` couples. The two outputs hold whole tiles of them, and leave at most two
 // tiles for the room that follows in `spare`.
-LOCKSTEP_FUNCTION Couples couples_in(bool is_out, IN_GLOBAL u32* out, IN_GLOBAL u32* values_out,
-                                     IN_GLOBAL u32* spare, u64 n) {
-  const Couples couples = {first_aligned_couple(out), first_aligned_couple(values_out),
-                           (IN_GLOBAL uint2*)spare + (is_out ? n : 0),
-                           (ACC)(is_out ? (n - 1) / (2 * TILE) * TILE : 0)};
+typedef struct CoupleRoom {
+  IN_GLOBAL u32* out;
+  IN_GLOBAL u32* values_out;
+  IN_GLOBAL u32* spare;
+  u64 n;
+} CoupleRoom;
+
+// Called at each use, since no register is free to keep the result.
+LOCKSTEP_FUNCTION Couples couples_in(bool is_out, CoupleRoom room) {
+  const Couples couples = {first_aligned_couple(room.out), first_aligned_couple(room.values_out),
+                           (IN_GLOBAL uint2*)room.spare + (is_out ? room.n : 0),
+                           (ACC)(is_out ? (room.n - 1) / (2 * TILE) * TILE : 0)};
   return couples;
 }
 
+LOCKSTEP_FUNCTION bool reads_couples(u32 step) { return COUPLES && (step & STEP_READS_IN) == 0; }
+
+// A tile's first key: among the couples, or else in `from`.
+LOCKSTEP_FUNCTION IN_GLOBAL const K* keys_of(u64 tile, u32 step, IN_GLOBAL const K* from,
+                                             CoupleRoom room) {
+  if (!reads_couples(step)) return from + tile * TILE;
+  return (IN_GLOBAL const K*)couple_at(couples_in((step & STEP_WRITES_OUT) == 0, room),
+                                       (ACC)(tile * TILE));
+}
+
+#if COUPLES
 // The stage holds the tile's keys in order. It has no room for the values beside them.
 LOCKSTEP_FUNCTION void store_couples(const V values[ITEMS], Places* places, u32 count, u32 pass,
                                      IN_LOCAL const ACC* shifts, IN_LOCAL WORD* stage, Couples to) {
@@ -65,3 +83,4 @@ LOCKSTEP_FUNCTION void store_couples(const V values[ITEMS], Places* places, u32 
     *couple_at(to, (ACC)(shifts[digit_of(words[held], pass)] + at)) = couple;
   }
 }
+#endif

@@ -12,12 +12,10 @@
 // from readers to writers.
 #include "lockstep/radix_common.inc"
 #include "lockstep/radix_count.inc"
+#include "lockstep/radix_couples.inc"
 #include "lockstep/radix_few.inc"
 #include "lockstep/radix_look_back.inc"
 #include "lockstep/radix_stage.inc"
-#if COUPLES
-#include "lockstep/radix_couples.inc"
-#endif
 
 #define TRUSTS_ATOMICS (HAS_WAVE_MATCH && !HAS_VALUES && (LOCKSTEP_SM > 0 || LOCKSTEP_SIMULATOR))
 // Lanes queue for a cursor that they share, so voting is faster where a team has this many ties.
@@ -87,23 +85,14 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
   if ((step & STEP_RUNS) == 0 || tile * TILE >= keys) return;
   const u32 count = (u32)min(keys - tile * TILE, (u64)TILE);
   IN_GLOBAL const K* from = SOURCE_OF(step, in + in_offset, out + out_offset, spare + spare_offset);
-  const bool reads_couples = COUPLES && (step & STEP_READS_IN) == 0;
-  // Worked out at each use, since no register is free to keep them.
-#if COUPLES
-#define COUPLES_IN(is_out) \
-  couples_in(is_out, out + out_offset, values_out + values_out_offset, spare + spare_offset, n)
-#define KEYS_OF(tile)                                                                       \
-  (reads_couples ? (IN_GLOBAL const K*)couple_at(COUPLES_IN((step & STEP_WRITES_OUT) == 0), \
-                                                 (ACC)((tile)*TILE))                        \
-                 : from + (tile)*TILE)
-#else
-#define KEYS_OF(tile) (from + (tile)*TILE)
-#endif
+  const CoupleRoom room = {(IN_GLOBAL u32*)(out + out_offset),
+                           (IN_GLOBAL u32*)(values_out + values_out_offset),
+                           (IN_GLOBAL u32*)(spare + spare_offset), n};
   WORD held_words[ITEMS];
-  if (reads_couples) {
-    load_spaced_words(KEYS_OF(tile), 2, count, held_words);
+  if (reads_couples(step)) {
+    load_spaced_words(keys_of(tile, step, from, room), 2, count, held_words);
   } else {
-    load_words(KEYS_OF(tile), count, held_words);
+    load_words(keys_of(tile, step, from, room), count, held_words);
   }
   group_barrier();
   LOCKSTEP_UNROLL
@@ -158,8 +147,8 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
   finish_stage(held_words, &places, stage);
 #if HAS_VALUES
   V values[ITEMS];
-  if (reads_couples) {
-    load_values((IN_GLOBAL const V*)KEYS_OF(tile) + 1, 2, count, values);
+  if (reads_couples(step)) {
+    load_values((IN_GLOBAL const V*)keys_of(tile, step, from, room) + 1, 2, count, values);
   } else {
     load_values(SOURCE_OF(step, values_in + values_in_offset, values_out + values_out_offset,
                           spare_values + spare_values_offset) +
@@ -185,7 +174,8 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
     group_barrier();
     const u32 silent = scratch.silent;
     if (silent == 0) break;
-    recount(KEYS_OF(first_tile + silent - 1), reads_couples ? 2 : 1, pass, scratch.recounts);
+    recount(keys_of(first_tile + silent - 1, step, from, room), reads_couples(step) ? 2 : 1, pass,
+            scratch.recounts);
     if (item_index() == 0) scratch.silent = 0;
     for (u32 own = 0; own < OWN_DIGITS && first_digit + own < DIGITS; ++own) {
       if (walks[own].end != silent) continue;
@@ -198,8 +188,7 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
 #if COUPLES
   if ((step & STEP_IS_LAST) == 0) {
     store_couples(values, &places, count, pass, scratch.shifts, stage,
-                  COUPLES_IN((step & STEP_WRITES_OUT) != 0));
-    end_with_early_return();
+                  couples_in((step & STEP_WRITES_OUT) != 0, room));
     return;
   }
 #endif
