@@ -7,6 +7,7 @@ primitive_sources = files(
   'detail/clock_probe.cpp',
   'detail/kernel_parameters.cpp',
   'detail/key_order.cpp',
+  'detail/last_group.cpp',
   'detail/look_back.cpp',
   'detail/memory_traffic.cpp',
   'detail/plan_support.cpp',

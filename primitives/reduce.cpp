@@ -42,6 +42,7 @@ Reduce::Reduce(Device& device, const Options& options)
   const Algebra algebra{options.type, acc_, options.op};
   const bool gives_half = reduce_result_type(options.op, options.type) == ElementType::f16;
   const bool is_single_pass = shape_.algo == "single_pass";
+  if (is_single_pass) require_group_order(device.info(), "algo=single_pass");
   const std::string parameters =
       algebra_parameters(algebra) + shape_parameters(shape_) +
       vector_parameters(algebra, vector_items_for(shape_.items, options.type)) +
@@ -54,8 +55,7 @@ Reduce::Reduce(Device& device, const Options& options)
   reduce_totals_ = program->kernel(is_by_runs() ? "fold_run_totals" : "reduce_totals");
   if (is_single_pass) {
     reduce_single_pass_ = program->kernel("reduce_single_pass");
-    finished_ = device.allocate(sizeof(u32));
-    device.fill(finished_.buffer(), 0);
+    finished_.emplace(device);
   }
 }
 
@@ -91,11 +91,11 @@ void Reduce::enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch)
   }
   const u64 groups = groups_for(in.count);
   const Buffer totals = scratch_as(aligned, acc_, std::max<u64>(1, groups));
-  if (reduce_single_pass_ && groups > 1) {
-    device_.launch(*reduce_single_pass_, {{groups}, shape_.wg},
-                   {KernelArg::base_of(in), in.offset, in.count, KernelArg::base_of(totals),
-                    totals.offset, KernelArg::base_of(out), out.offset,
-                    KernelArg::base_of(finished_.buffer(ElementType::u32))});
+  if (finished_ && groups > 1) {
+    device_.launch(
+        *reduce_single_pass_, {{groups}, shape_.wg},
+        {KernelArg::base_of(in), in.offset, in.count, KernelArg::base_of(totals), totals.offset,
+         KernelArg::base_of(out), out.offset, KernelArg::base_of(finished_->buffer())});
     return;
   }
   if (groups > 0) {

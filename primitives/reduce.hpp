@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "core/operators.hpp"
+#include "primitives/detail/last_group.hpp"
 #include "primitives/shape.hpp"
 
 namespace lockstep {
@@ -46,7 +47,7 @@ class Reduce {
   std::unique_ptr<Kernel> reduce_tiles_;  ///< or runs
   std::unique_ptr<Kernel> reduce_totals_;
   std::unique_ptr<Kernel> reduce_single_pass_;
-  Allocation finished_;  ///< counts the groups of `single_pass`, and is 0 between calls
+  std::optional<GroupCounter> finished_;  ///< for `single_pass`
 };
 
 }  // namespace lockstep

@@ -26,9 +26,6 @@ const DefaultShapes scan_defaults(
 constexpr u64 totals_per_item = 4;
 /// Aligning to this many items keeps a wave's accesses within the fewest cache lines.
 constexpr u64 aligned_items = 32;
-/// Beyond these, the work that is left to a lone group could cost more than two launches.
-constexpr u64 most_lasting_tiles = 1024;
-constexpr u64 most_lasting_items = 1 << 23;
 
 u64 local_bytes(const Shape& shape, const DeviceInfo& device, ElementType acc) {
   if (shape.algo == "runs") return 0;
@@ -62,26 +59,18 @@ Scan::Scan(Device& device, const Options& options)
   if (shape_.algo == "single_pass") info.require(feature::atomics64, "algo=single_pass");
 
   const bool has_claims = in_place_ && shape_.algo == "single_pass";
-  // Oclgrind knows no order between groups, and would take the last one's work for a race.
-  const bool tables_may_last = !info.is_oclgrind() && has_claims &&
-                               info.language == Language::opencl &&
-                               options.typical_size <= most_lasting_items;
-  if (tables_may_last) {
-    lasting_ = device.allocate((status_words(most_lasting_tiles) + 2 + 2 * most_lasting_tiles) *
-                               sizeof(u64));
-    device.fill(lasting_.buffer(), 0);
-  }
+  if (has_claims && prefers_last_group(info, options.typical_size)) finished_.emplace(device);
   const std::string parameters =
       algebra_parameters(algebra_) + shape_parameters(shape_) +
       vector_parameters(algebra_, vector_items()) + look_back_parameters(shape_, info) +
       fmt::format(
-          "#define TOTALS_PER_ITEM {}\n#define IN_PLACE {:d}\n#define TABLES_MAY_LAST {:d}\n",
-          totals_per_item, has_claims, tables_may_last);
+          "#define TOTALS_PER_ITEM {}\n#define IN_PLACE {:d}\n#define TABLE_MAY_LAST {:d}\n",
+          totals_per_item, has_claims, finished_.has_value());
   ProgramSource source{parameters, {"scan_" + shape_.algo}, {}, "", shape_.wg.x};
   limit_registers(source, shape_, info, size_of(algebra_.acc));
   const auto program = device.build(source);
   if (shape_.algo == "single_pass") {
-    status_ = std::make_unique<StatusTables>(device, *program, shape_, in_place_);
+    status_ = std::make_unique<StatusTables>(device, *program, shape_, !in_place_ || finished_);
     scan_single_pass_ = program->kernel("scan_single_pass");
     if (in_place_) finish_claimed_ = program->kernel("finish_claimed");
   } else if (shape_.algo == "runs") {
@@ -180,31 +169,29 @@ void Scan::enqueue_single_pass(const Arguments& scan, const Buffer& scratch, u32
       static_cast<u32>(misalignment < first_row ? misalignment : misalignment % vector_items());
   const u64 n = head + scan.in.count;
   const u64 tiles = ceil_div(n, shape_.tile());
-  const u64 words = status_words(tiles);
-  const Buffer all = scratch_as(scratch, ElementType::u64, words + (in_place_ ? 1 + 2 * tiles : 0));
-  const Buffer claimed = in_place_ ? all.slice(words, 1 + 2 * tiles) : all;
+  // In place, the count of claimed tiles ends the table, and is cleared with it.
+  const u64 words = status_words(tiles) + (in_place_ ? 1 : 0);
+  const Buffer all = scratch_as(scratch, ElementType::u64, words + (in_place_ ? 2 * tiles : 0));
+  const Buffer claimed = in_place_ ? all.slice(words, 2 * tiles) : all;
+  const bool may_last =
+      !in_place_ || (tiles > 1 && prefers_last_group(device_.info(), scan.in.count));
+  const auto status = may_last ? status_->enqueue_empty(all.slice(0, words), tiles)
+                               : status_->enqueue_clear(all.slice(0, words), tiles);
+  // Words that count claims have no room for an epoch.
+  const u32 epoch = in_place_ ? 0 : status.epoch;
   const auto prefetch_tiles =
       static_cast<u32>(shape_.prefetch_bytes / (shape_.tile() * size_of(algebra_.acc)));
-  const auto launch = [&](const StatusTables::Table& status, const Buffer& list, bool tables_last) {
-    launch_groups(device_, *scan_single_pass_, tiles, shape_.wg,
-                  {scan.in, scan.out, status.words, list},
-                  {n, head, scan.init, scan.exclusive, scan.first_exclusive, status.epoch,
-                   prefetch_tiles, stall_period, u32{tables_last}},
-                  status.overlaps_clearing);
-  };
-  if (lasting_.bytes > 0 && tiles > 1 && tiles <= most_lasting_tiles &&
-      scan.in.count <= most_lasting_items) {
-    const Buffer lasting = lasting_.buffer(ElementType::u64);
-    return launch({lasting.slice(0, words)},
-                  lasting.slice(status_words(most_lasting_tiles) + 1, 1 + 2 * tiles), true);
-  }
-  // In place, the count of claimed tiles follows the table, and is cleared with it.
-  const auto status = status_->enqueue_empty(all.slice(0, words + (in_place_ ? 1 : 0)), tiles);
-  launch(status, claimed, false);
-  if (!in_place_ || tiles == 1) return;
+  launch_groups(device_, *scan_single_pass_, tiles, shape_.wg,
+                {scan.in, scan.out, status.words, claimed,
+                 finished_ ? finished_->buffer() : all.as(ElementType::u32)},
+                {n, head, scan.init, scan.exclusive, scan.first_exclusive, epoch, prefetch_tiles,
+                 stall_period, u32{status.lasts}},
+                status.overlaps_clearing);
+  if (!in_place_ || tiles == 1 || status.lasts) return;
   const u64 groups =
       std::min({tiles, device_.info().compute_units, device_.max_groups(shape_.wg.x)});
-  launch_groups(device_, *finish_claimed_, groups, shape_.wg, {scan.in, scan.out, claimed},
+  launch_groups(device_, *finish_claimed_, groups, shape_.wg,
+                {scan.in, scan.out, status.words, claimed},
                 {n, head, scan.exclusive, scan.first_exclusive}, status.overlaps_clearing);
 }
 

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "primitives/detail/kernel_parameters.hpp"
+#include "primitives/detail/last_group.hpp"
 #include "primitives/detail/look_back.hpp"
 
 namespace lockstep {
@@ -70,9 +71,7 @@ class Scan {
   std::unique_ptr<StatusTables> status_;
   std::unique_ptr<Kernel> scan_single_pass_;
   std::unique_ptr<Kernel> finish_claimed_;
-  /// OpenCL cannot overlap the two other launches of a scan in place. These tables replace them:
-  /// the status words, a count of finished groups, and the claimed tiles.
-  Allocation lasting_;
+  std::optional<GroupCounter> finished_;  ///< where the last group may do that in its place
 };
 
 }  // namespace lockstep

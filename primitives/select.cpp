@@ -94,12 +94,9 @@ Select::Select(Device& device, const Options& options)
   u64 stage_rows = rows;
   while (rows % stage_rows != 0 || local_bytes(shape_, stage_rows) > info.local_bytes) --stage_rows;
 
-  // OpenCL cannot overlap a second launch. On a large array, a lone group's move could cost more.
-  const bool last_group_moves = options.in_place && is_single_pass &&
-                                info.language == Language::opencl && options.most_items <= 1 << 23;
-  if (last_group_moves) {
-    finished_ = device.allocate(sizeof(u32));
-    device.fill(finished_.buffer(), 0);
+  if (options.in_place && is_single_pass) {
+    require_group_order(info, "algo=single_pass in place");
+    if (prefers_last_group(info, options.most_items)) finished_.emplace(device);
   }
 
   const Algebra counting{unsigned_type(item_bytes), counter_};
@@ -109,7 +106,7 @@ Select::Select(Device& device, const Options& options)
           algebra_parameters(counting) + shape_parameters(shape_) +
           vector_parameters(counting, vector_items(shape_)) + look_back_parameters(shape_, info) +
           fmt::format("#define STAGE_ROWS {}\n#define LAST_GROUP_MOVES {:d}\n", stage_rows,
-                      last_group_moves),
+                      finished_.has_value()),
       {"select_" + shape_.algo},
       {},
       "",
@@ -117,7 +114,7 @@ Select::Select(Device& device, const Options& options)
   if (options.in_place && is_single_pass) source.files.emplace_back("select_in_place");
   limit_registers(source, shape_, info, held_bytes);
   const auto program = device.build(source);
-  if (options.in_place)
+  if (options.in_place && !finished_)
     finish_in_place_ = program->kernel(is_single_pass ? "move_put_off" : "copy_matches");
   if (options.in_place && is_single_pass) select_in_place_ = program->kernel("select_in_place");
   if (shape_.algo == "runs") {
@@ -238,7 +235,7 @@ void Select::enqueue_apart(const Work& work, const Tables& tables) {
     scan_->enqueue(tables.totals, tables.totals, tables.other, {.mode = ScanMode::exclusive});
     launch_groups(device_, *select_, tiles, shape_.wg, all, {in.count, out.count, work.threshold});
   } else {
-    const auto [status, epoch, overlaps] = status_->enqueue_empty(tables.totals, tiles);
+    const auto [status, epoch, overlaps, lasts] = status_->enqueue_empty(tables.totals, tiles);
     launch_groups(device_, *select_, tiles, shape_.wg,
                   {in, work.flags, out, values_in, values_out, work.count, status},
                   {in.count, out.count, work.threshold, epoch, prefetch_tiles(), work.stall_period},
@@ -258,14 +255,13 @@ void Select::enqueue_in_place(const Work& work, const Tables& tables) {
     return;
   }
   const u64 tiles = ceil_div(in.count, shape_.tile());
-  const auto [status, epoch, overlaps] = status_->enqueue_empty(tables.totals, tiles);
-  const bool last_group_moves = finished_.bytes > 0;
-  launch_groups(
-      device_, *select_in_place_, tiles, shape_.wg,
-      {in, work.flags, values_in, tables.spare, tables.spare_values, work.count, status,
-       tables.other, last_group_moves ? finished_.buffer(ElementType::u32) : tables.other},
-      {in.count, capacity, work.threshold, epoch, prefetch_tiles(), work.stall_period}, overlaps);
-  if (tiles == 1 || last_group_moves) return;
+  const auto [status, epoch, overlaps, lasts] = status_->enqueue_empty(tables.totals, tiles);
+  launch_groups(device_, *select_in_place_, tiles, shape_.wg,
+                {in, work.flags, values_in, tables.spare, tables.spare_values, work.count, status,
+                 tables.other, finished_ ? finished_->buffer() : tables.other},
+                {in.count, capacity, work.threshold, epoch, prefetch_tiles(), work.stall_period},
+                overlaps);
+  if (tiles == 1 || finished_) return;
   const u64 groups =
       std::min({tiles, 2 * device_.info().compute_units, device_.max_groups(shape_.wg.x)});
   launch_groups(

@@ -65,7 +65,7 @@ class Select {
   std::unique_ptr<Kernel> select_;
   std::unique_ptr<Kernel> select_in_place_;  ///< for `single_pass`
   std::unique_ptr<Kernel> finish_in_place_;  ///< moves matches from scratch
-  Allocation finished_;  ///< counts groups, where the last of them does that in its place
+  std::optional<GroupCounter> finished_;     ///< where the last group does that in its place
 };
 
 }  // namespace lockstep

@@ -1,6 +1,7 @@
 # Each algorithm, once, for both languages.
 shared_kernels = {
-  'common': ['group', 'tile', 'tile_scan', 'look_back', 'runs', 'rearrange', 'memory', 'buffer_steps'],
+  'common': ['group', 'tile', 'tile_scan', 'look_back', 'last_group', 'runs', 'rearrange', 'memory',
+             'buffer_steps'],
   'wg_reduce': ['wg_reduce', 'wg_reduce_array'],
   'reduce': ['reduce', 'reduce_runs'],
   'scan': ['scan_runs', 'scan_single_pass', 'scan_three_phase'],

@@ -23,21 +23,24 @@ void enqueue_clear_status(Device& device, Kernel& clear_status, const Shape& sha
                 {KernelArg::base_of(status), status.offset, status.count});
 }
 
-StatusTables::StatusTables(Device& device, const Program& program, Shape shape, bool has_claims)
+StatusTables::StatusTables(Device& device, const Program& program, Shape shape, bool may_last)
     : device_(device), shape_(std::move(shape)), clear_(program.kernel("clear_status")) {
   constexpr u64 lasting_words = 1 << 13;
-  if (!has_claims && device.info().language == Language::opencl)
+  if (may_last && device.info().language == Language::opencl)
     lasting_ = device.allocate(lasting_words * sizeof(u64));
 }
 
 StatusTables::Table StatusTables::enqueue_empty(const Buffer& in_scratch, u64 tiles) {
-  if (lasting_.bytes >= in_scratch.byte_count()) {
-    constexpr u32 epochs = 1 << 29;
-    const Table table{lasting_.buffer(ElementType::u64),
-                      std::exchange(next_epoch_, (next_epoch_ + 1) % epochs)};
-    if (table.epoch == 0) enqueue_clear_status(device_, *clear_, shape_, table.words);
-    return table;
-  }
+  if (lasting_.bytes < in_scratch.byte_count()) return enqueue_clear(in_scratch, tiles);
+  constexpr u32 epochs = 1 << 29;
+  const Table table{.words = lasting_.buffer(ElementType::u64),
+                    .epoch = std::exchange(next_epoch_, (next_epoch_ + 1) % epochs),
+                    .lasts = true};
+  if (table.epoch == 0) enqueue_clear_status(device_, *clear_, shape_, table.words);
+  return table;
+}
+
+StatusTables::Table StatusTables::enqueue_clear(const Buffer& in_scratch, u64 tiles) {
   if (tiles == 1) return {in_scratch};
   enqueue_clear_status(device_, *clear_, shape_, in_scratch);
   return {in_scratch, 0, shape_.path == Path::native};

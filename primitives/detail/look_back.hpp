@@ -12,20 +12,24 @@ void enqueue_clear_status(Device& device, Kernel& clear_status, const Shape& sha
                           const Buffer& status);
 
 /// Gives each call empty status words. OpenCL cannot overlap the launch that clears them, so there
-/// a call with few tiles uses a table that outlives it, and whose words carry an epoch.
+/// a call with few tiles uses a table that outlives it. Its words carry an epoch, or else the
+/// kernel leaves them empty.
 class StatusTables {
  public:
   struct Table {
     Buffer words;
     u32 epoch = 0;
     bool overlaps_clearing = false;  ///< for the next launch's `overlaps_previous`
+    bool lasts = false;
   };
 
-  /// Words that count claims, as a scan's do in place, have no room for an epoch.
-  StatusTables(Device& device, const Program& program, Shape shape, bool has_claims = false);
+  /// Without `may_last`, it keeps no table of its own.
+  StatusTables(Device& device, const Program& program, Shape shape, bool may_last = true);
 
-  /// Gives `in_scratch`, or the lasting table. A lone tile reads no words, and so needs no launch.
+  /// Gives the lasting table if it has room, and otherwise does as `enqueue_clear`.
   Table enqueue_empty(const Buffer& in_scratch, u64 tiles);
+  /// Gives `in_scratch`. A lone tile reads no words, and so needs no launch.
+  Table enqueue_clear(const Buffer& in_scratch, u64 tiles);
 
  private:
   Device& device_;

@@ -99,6 +99,20 @@ TEST_F(CommandLine, SanitizeAlsoRunsOurKernelsUnderOclgrind) {
   EXPECT_THAT(lockstep(run), Not(HasSubstr("oclgrind")));
 }
 
+TEST_F(CommandLine, OclgrindRaisesNoAlarmOverGroupsThatFencesOrder) {
+  if (!has_optional_program("oclgrind")) return;
+  const std::string sweep =
+      " --profile smoke -d opencl:oclgrind -a n=300 -a wg=32 -a items=2 -a algo=single_pass "
+      "--no-time";
+  for (const char* work : {"reduce", "select -a in_place=true"}) {
+    lockstep("run " + (work + sweep), 3);
+    ASSERT_FALSE(report().cases.empty());
+    for (const CaseResult& result : report().cases) EXPECT_EQ(result.detector(), "group_order");
+  }
+  EXPECT_THAT(lockstep("run scan -a in_place=true" + sweep),
+              HasSubstr(" passed, 0 failed, 0 skipped"));
+}
+
 TEST_F(CommandLine, ASkipNamesItsLimit) {
   lockstep("run scan -d hip:sim32 -a n=1 -a wg=1024,1025 -a items=1,128 -a type=u64 -a op=add");
   std::set<std::string> limits;

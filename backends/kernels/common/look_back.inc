@@ -57,6 +57,8 @@ typedef struct WindowScratch {
   VECTOR_ALIGNED u32 stops[MAX_WAVES];
 } WindowScratch;
 
+LOCKSTEP_FUNCTION u64 tiles_in(u64 n) { return (n + TILE - 1) / TILE; }
+
 GROUP_KERNEL void clear_status(IN_GLOBAL u64* status, u64 status_offset, u64 words) {
   allow_next_launch();
   for (u64 word = (u64)group_index() * WG + item_index(); word < words;

@@ -1,9 +1,9 @@
 // Group g folds tiles g, g + groups, ... into one total, and one group then folds those totals. The
 // order depends on the shape alone, so float sums repeat bit for bit. OP must commute.
 //
-// Barriers: those of group_reduce. In reduce_single_pass, one more orders the write of `is_last`
-// before its reads, and with the fences the other groups' totals before theirs.
+// Barriers: those of group_reduce and last_group.inc.
 #include "lockstep/group.inc"
+#include "lockstep/last_group.inc"
 #include "lockstep/tile.inc"
 
 LOCKSTEP_FUNCTION ACC fold_own_tiles(IN_GLOBAL const T* in, u64 n, IN_LOCAL GroupScratch* scratch) {
@@ -51,7 +51,7 @@ GROUP_KERNEL void reduce_totals(IN_GLOBAL const ACC* totals, u64 totals_offset, 
 }
 
 #if IS_SINGLE_PASS
-// The last group to finish folds the totals, so none waits. It leaves `finished` at 0 again.
+// The last group to finish folds the totals.
 GROUP_KERNEL void reduce_single_pass(IN_GLOBAL const T* in, u64 in_offset, u64 n,
                                      IN_GLOBAL ACC* totals, u64 totals_offset,
                                      IN_GLOBAL RESULT* out, u64 out_offset,
@@ -60,19 +60,10 @@ GROUP_KERNEL void reduce_single_pass(IN_GLOBAL const T* in, u64 in_offset, u64 n
   GROUP_LOCAL u32 is_last;
   totals += totals_offset;
   ACC total = fold_own_tiles(in + in_offset, n, &scratch);
-  if (item_index() == 0) {
-    totals[group_index()] = total;
-    device_fence();
-    is_last = global_add(finished, 1) + 1 == group_count();
-    if (is_last) device_fence();
-  }
-  global_barrier();
-  if (!is_last) return;
+  if (item_index() == 0) totals[group_index()] = total;
+  if (!finishes_last(finished, group_count(), &is_last)) return;
   total = fold_totals(totals, group_count(), &scratch);
-  if (item_index() == 0) {
-    out[out_offset] = TO_RESULT(total);
-    store_count(finished, 0);
-  }
+  if (item_index() == 0) out[out_offset] = TO_RESULT(total);
   end_with_early_return();
 }
 #endif

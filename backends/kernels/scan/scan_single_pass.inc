@@ -6,10 +6,14 @@
 // The tiles start `head` places before the first item, where the output is aligned. `n` counts
 // those.
 //
-// Barriers: those of tile_scan.inc and look_back.inc. In place, one more orders the write of
-// `is_claimed` before its reads, and in write_claimed one frees the scratch for the next tile. With
-// the fences, two order every group's work before the last one's, and a third its reads of
-// `claimed` before the zeros.
+// In place, the word after the status table counts the claimed tiles, and `claimed` lists each with
+// its carry.
+//
+// Barriers: those of tile_scan.inc, look_back.inc and last_group.inc. In place, one more orders the
+// write of `is_claimed` before its reads, and in write_claimed one frees the scratch for the next
+// tile. One ends the group's stores before it counts as finished, and one the last group's reads of
+// the table before the zeros.
+#include "lockstep/last_group.inc"
 #include "lockstep/look_back.inc"
 #include "lockstep/tile_scan.inc"
 
@@ -25,32 +29,34 @@ LOCKSTEP_FUNCTION void store_results(IN_GLOBAL ACC* out, u64 tile, u32 head, u64
 }
 
 #if IN_PLACE
-// `claimed` holds a count, and then each claimed tile with its carry. A group takes every
-// `step`-th.
+LOCKSTEP_FUNCTION u64 claim_count_at(u64 n) { return tiles_in(n) * STATUS_WORDS; }
+
+// A group takes every `step`-th of the `count` claimed tiles.
 LOCKSTEP_FUNCTION void write_claimed(IN_GLOBAL const T* in, IN_GLOBAL ACC* out,
-                                     IN_GLOBAL const u64* claimed, u64 first, u64 step, u64 n,
-                                     u32 head, u32 exclusive, ACC first_exclusive,
+                                     IN_GLOBAL const u64* claimed, u64 count, u64 first, u64 step,
+                                     u64 n, u32 head, u32 exclusive, ACC first_exclusive,
                                      IN_LOCAL TileScratch* scratch) {
-  for (u64 entry = first; entry < claimed[0]; entry += step) {
-    const u64 tile = claimed[1 + 2 * entry];
+  for (u64 entry = first; entry < count; entry += step) {
+    const u64 tile = claimed[2 * entry];
     ACC items[ITEMS];
     load_part(in + tile * TILE, tile == 0 ? head : 0, TILE, items);
     spread_runs(scan_runs(items, scratch).before, scratch);
-    finish_tile(items, ACC_FROM_BITS(claimed[2 + 2 * entry]), exclusive != 0, scratch);
+    finish_tile(items, ACC_FROM_BITS(claimed[2 * entry + 1]), exclusive != 0, scratch);
     store_results(out, tile, head, n, items, exclusive, first_exclusive);
     group_barrier();
   }
 }
 #endif
 
-// With `tables_last`, the word before `claimed` counts the groups that have finished. The last of
-// them writes the claimed tiles, and empties the tables for the next call. Every `stall_period`-th
-// group publishes nothing, as if it never ran. Tests use it; 0 is none.
+// With `table_lasts`, the last group to finish writes the claimed tiles, and empties the table for
+// the next call. Every `stall_period`-th group publishes nothing, as if it never ran. Tests use it;
+// 0 is none.
 GROUP_KERNEL void scan_single_pass(IN_GLOBAL const T* in, u64 in_offset, IN_GLOBAL ACC* out,
                                    u64 out_offset, IN_GLOBAL u64* words, u64 words_offset,
-                                   IN_GLOBAL u64* claimed, u64 claimed_offset, u64 n, u32 head,
+                                   IN_GLOBAL u64* claimed, u64 claimed_offset,
+                                   IN_GLOBAL u32* finished, u64 finished_offset, u64 n, u32 head,
                                    ACC init, u32 exclusive, ACC first_exclusive, u32 epoch,
-                                   u32 prefetch_tiles, u32 stall_period, u32 tables_last,
+                                   u32 prefetch_tiles, u32 stall_period, u32 table_lasts,
                                    u64 first_tile) {
   GROUP_LOCAL TileScratch scratch;
   GROUP_LOCAL WindowScratch window;
@@ -81,7 +87,7 @@ GROUP_KERNEL void scan_single_pass(IN_GLOBAL const T* in, u64 in_offset, IN_GLOB
     // No group looks back at the last tile, and a lone tile's status was never cleared.
     is_claimed = claims >= CLAIM && (tile + 1) * TILE < n ? 1 : 0;
     if (is_claimed != 0) {
-      const u64 entry = claimed_offset + 1 + 2 * global_add64(claimed + claimed_offset, 1);
+      const u64 entry = claimed_offset + 2 * global_add64(status.words + claim_count_at(n), 1);
       claimed[entry] = tile;
       claimed[entry + 1] = ACC_TO_BITS(carry);
     }
@@ -90,38 +96,29 @@ GROUP_KERNEL void scan_single_pass(IN_GLOBAL const T* in, u64 in_offset, IN_GLOB
   if (is_claimed == 0)
 #endif
     store_results(out + ((i64)out_offset - head), tile, head, n, items, exclusive, first_exclusive);
-#if TABLES_MAY_LAST
-  if (tables_last == 0) return;
-  const u64 tiles = (n + TILE - 1) / TILE;
-  claimed += claimed_offset;
-  IN_LOCAL u32* is_last = window.stops;
+#if TABLE_MAY_LAST
+  if (table_lasts == 0) return;
   global_barrier();
-  if (item_index() == 0) {
-    device_fence();
-    *is_last = global_add64(claimed - 1, 1) + 1 == tiles;
-    if (*is_last != 0) device_fence();
-  }
+  if (!finishes_last(finished + finished_offset, (u32)tiles_in(n), window.stops)) return;
+  write_claimed(in, out + ((i64)out_offset - head), claimed + claimed_offset,
+                status.words[claim_count_at(n)], 0, 1, n, head, exclusive, first_exclusive,
+                &scratch);
   global_barrier();
-  if (*is_last == 0) return;
-  write_claimed(in, out + ((i64)out_offset - head), claimed, 0, 1, n, head, exclusive,
-                first_exclusive, &scratch);
-  global_barrier();
-  for (u64 word = item_index(); word < tiles * STATUS_WORDS; word += WG)
+  for (u64 word = item_index(); word <= claim_count_at(n); word += WG)
     status.words[word] = STATE_EMPTY;
-  if (item_index() == 0) claimed[-1] = claimed[0] = 0;
   end_with_early_return();
 #endif
 }
 
 #if IN_PLACE
 GROUP_KERNEL void finish_claimed(IN_GLOBAL const T* in, u64 in_offset, IN_GLOBAL ACC* out,
-                                 u64 out_offset, IN_GLOBAL const u64* claimed, u64 claimed_offset,
-                                 u64 n, u32 head, u32 exclusive, ACC first_exclusive,
-                                 u64 first_group) {
+                                 u64 out_offset, IN_GLOBAL const u64* words, u64 words_offset,
+                                 IN_GLOBAL const u64* claimed, u64 claimed_offset, u64 n, u32 head,
+                                 u32 exclusive, ACC first_exclusive, u64 first_group) {
   GROUP_LOCAL TileScratch scratch;
   await_previous_launch();
   write_claimed(in + ((i64)in_offset - head), out + ((i64)out_offset - head),
-                claimed + claimed_offset, group_index(), group_count(), n, head, exclusive,
-                first_exclusive, &scratch);
+                claimed + claimed_offset, words[words_offset + claim_count_at(n)], group_index(),
+                group_count(), n, head, exclusive, first_exclusive, &scratch);
 }
 #endif

@@ -2,19 +2,17 @@
 // says that its tile has been read, and a group stores only once every earlier tile has said so. A
 // silent tile cannot be counted from the input, which may be changing. A group that meets one
 // therefore leaves its matches in `spare` for a second launch to move, and so depends on no other's
-// progress. With LAST_GROUP_MOVES, the last group to finish does that launch's work, and leaves
-// `finished` at 0 again.
+// progress. With LAST_GROUP_MOVES, the last group to finish does that launch's work.
 //
 // `records` has each tile's total, above a bit that is set if it was put off. The word after the
 // status table says if any was.
 //
 // Barriers: with the fences, one orders a group's loads before its total is published, and two what
-// its watchers saw before its stores. Two more order every group's stores before the last one's
-// move. The rest are those of select_tile.inc and look_back.inc.
+// its watchers saw before its stores. One more ends the group's stores before it counts as
+// finished. The rest are those of select_tile.inc, look_back.inc and last_group.inc.
+#include "lockstep/last_group.inc"
 #include "lockstep/look_back.inc"
 #include "lockstep/select_tile.inc"
-
-LOCKSTEP_FUNCTION u64 tiles_in(u64 n) { return (n + TILE - 1) / TILE; }
 
 // It has a status word's form, since a table that outlives this launch may later hold one there.
 LOCKSTEP_FUNCTION u64 put_off_mark(u32 epoch) { return status_word(epoch, STATE_TOTAL, 0); }
@@ -47,15 +45,6 @@ LOCKSTEP_FUNCTION ACC move_tiles(IN_GLOBAL const T* spare, IN_GLOBAL const V* sp
     place += records[tile] / 2;
   }
   return place;
-}
-
-// Counts a group as finished, and says whether it was the last, and any tile was put off.
-LOCKSTEP_FUNCTION bool is_left_to_move(IN_GLOBAL u32* finished, Status status, u64 tiles) {
-  device_fence();
-  if (global_add(finished, 1) + 1 < tiles) return false;
-  device_fence();
-  store_count(finished, 0);
-  return load_word(status.words + tiles * STATUS_WORDS) == put_off_mark(status.epoch);
 }
 
 // Every `stall_period`-th group publishes nothing, as if it never ran. Tests use it; 0 is none.
@@ -104,13 +93,11 @@ GROUP_KERNEL void select_in_place(IN_GLOBAL T* items, u64 items_offset, IN_GLOBA
   store_matches(rule, &own, is_put_off ? tile * TILE : before.value, (u32)scan.total, outputs,
                 &scratch);
 #if LAST_GROUP_MOVES
+  global_barrier();
   // The window is free by now, and the stage may have taken all other room.
-  IN_LOCAL u32* must_move = window.stops;
-  global_barrier();
-  if (item_index() == 0)
-    *must_move = is_left_to_move(finished + finished_offset, status, tiles_in(n));
-  global_barrier();
-  if (*must_move == 0) return;
+  if (!finishes_last(finished + finished_offset, (u32)tiles_in(n), window.stops) ||
+      load_word(status.words + tiles_in(n) * STATUS_WORDS) != put_off_mark(epoch))
+    return;
   const Outputs in_place = {items + items_offset, values + values_offset, capacity};
   const ACC total = move_tiles(spare + spare_offset, spare_values + spare_values_offset,
                                records + records_offset, 0, tiles_in(n), 0, in_place);

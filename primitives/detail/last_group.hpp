@@ -1,0 +1,24 @@
+// The host's side of last_group.inc.
+#pragma once
+
+#include "core/device.hpp"
+
+namespace lockstep {
+
+/// Throws Unsupported on a device that cannot check an order between groups.
+void require_group_order(const DeviceInfo& device, const std::string& purpose);
+
+/// Whether the last group should finish work on `items` that is otherwise a further launch's.
+bool prefers_last_group(const DeviceInfo& device, u64 items);
+
+/// Counts a launch's finished groups, and is 0 between launches.
+class GroupCounter {
+ public:
+  explicit GroupCounter(Device& device);
+  [[nodiscard]] Buffer buffer() const { return word_.buffer(ElementType::u32); }
+
+ private:
+  Allocation word_;
+};
+
+}  // namespace lockstep
