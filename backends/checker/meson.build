@@ -62,6 +62,7 @@ lowering_sources = files(
   'lower/ir.cpp',
   'lower/libraries.cpp',
   'lower/main.cpp',
+  'lower/origins.cpp',
   'lower/refusal.cpp',
   'lower/services.cpp',
   'lower/tables.cpp',

@@ -209,6 +209,7 @@ enum class Hook : std::uint8_t {
   fill,     ///< to, byte, bytes
   index,    ///< index, length
   reach,    ///< offset, bytes, size of the private variable
+  origin,   ///< address, bytes, and the Site::object that the code chose
   use,      ///< taint
   fence,    ///< spaces, Site flags, Scope
   barrier,  ///< spaces

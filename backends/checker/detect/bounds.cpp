@@ -76,11 +76,9 @@ Diagnosis diagnose_index(const Reporter& reporter, const WorkItem& item, u32 sit
       fmt::format("uses index {} of an array of {}", static_cast<i64>(index), length), stay_inside);
 }
 
-Diagnosis diagnose_private_overrun(const Reporter& reporter, const WorkItem& item, u32 site,
-                                   u64 offset, u64 bytes, u64 size) {
-  return diagnose_guard(reporter, item, site,
-                        "reaches " + beyond(offset, bytes, size, "a private variable"),
-                        stay_inside);
+Diagnosis diagnose_overrun(const Reporter& reporter, const WorkItem& item, u32 site,
+                           const std::string& where) {
+  return diagnose_guard(reporter, item, site, "reaches " + where, stay_inside);
 }
 
 }  // namespace lockstep::checker

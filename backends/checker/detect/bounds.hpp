@@ -11,8 +11,8 @@ Diagnosis diagnose_stray(const Reporter& reporter, const Job& job, const MemoryM
                          const Access& access);
 Diagnosis diagnose_index(const Reporter& reporter, const WorkItem& item, u32 site, u64 index,
                          u64 length);
-Diagnosis diagnose_private_overrun(const Reporter& reporter, const WorkItem& item, u32 site,
-                                   u64 offset, u64 bytes, u64 size);
+Diagnosis diagnose_overrun(const Reporter& reporter, const WorkItem& item, u32 site,
+                           const std::string& where);
 /// Such as "4 bytes past the end of NAME (64 bytes)". `offset` may have wrapped below 0.
 std::string beyond(u64 offset, u64 bytes, u64 size, const std::string& name);
 

@@ -91,6 +91,13 @@ void Detectors::on_bad_index(const WorkItem& item, u32 site, u64 index, u64 leng
     reporter_.raise(diagnose_index(reporter_, item, site, index, length));
 }
 
+void Detectors::on_wrong_region(const WorkItem& item, u32 site, const Region& origin, u64 address,
+                                u64 bytes) {
+  if (!reporter_.is_new(Reporter::Topic::bounds, site)) return;
+  reporter_.raise(diagnose_overrun(
+      reporter_, item, site, beyond(address - origin.begin, bytes, origin.bytes, origin.name)));
+}
+
 void Detectors::on_tracked_access(const Access& access) {
   const Site& site = access.item.sites[access.site];
   const bool reads = !access.writes || (site.has(Site::is_atomic) &&

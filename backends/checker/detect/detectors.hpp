@@ -56,9 +56,12 @@ class Detectors {
 
   void on_stray(const Access& access);
   void on_bad_index(const WorkItem& item, u32 site, u64 index, u64 length);
+  void on_wrong_region(const WorkItem& item, u32 site, const Region& origin, u64 address,
+                       u64 bytes);
   [[noreturn]] void on_private_overrun(const WorkItem& item, u32 site, u64 offset, u64 bytes,
                                        u64 size) {
-    reporter_.stop(diagnose_private_overrun(reporter_, item, site, offset, bytes, size));
+    reporter_.stop(
+        diagnose_overrun(reporter_, item, site, beyond(offset, bytes, size, "a private variable")));
   }
 
   Taint on_unset_read(const Access& read) { return unspecified_.from_unset(read, *memory_); }

@@ -56,14 +56,6 @@ std::uint8_t checked_alignment(llvm::MaybeAlign alignment, std::uint64_t offset 
       std::min(llvm::commonAlignment(alignment.valueOrOne(), offset).value(), widest_access));
 }
 
-std::uint64_t size_of(const llvm::AllocaInst& variable, const llvm::DataLayout& layout) {
-  const auto* count = llvm::dyn_cast<llvm::ConstantInt>(variable.getArraySize());
-  if (count == nullptr)
-    throw Refusal(variable, "the checker does not model arrays of varying size");
-  return count->getZExtValue() *
-         std::uint64_t{layout.getTypeAllocSize(variable.getAllocatedType())};
-}
-
 /// OpenCL's local and private pointers have 32 bits on the GPU, and 64 here.
 bool holds_narrow_pointer(llvm::Type* type) {
   if (!type->isPointerTy()) return llvm::any_of(type->subtypes(), holds_narrow_pointer);
@@ -256,23 +248,8 @@ class AccessLowering {
 
   /// Also checks what only the compiler knows of the address.
   Site site_for(llvm::Value* pointer, llvm::Value* bytes) {
-    if (const auto* variable = llvm::dyn_cast_or_null<llvm::AllocaInst>(sole_object(pointer)))
-      check_reach(pointer, bytes, const_cast<llvm::AllocaInst&>(*variable));
+    step_.origins.check(pointer, bytes);
     return {.object = emitter_.tables.object_of(pointer)};
-  }
-
-  void check_reach(llvm::Value* pointer, llvm::Value* bytes, llvm::AllocaInst& variable) {
-    const std::uint64_t size = size_of(variable, emitter_.layout);
-    llvm::APInt known(64, 0);
-    const auto* length = llvm::dyn_cast<llvm::ConstantInt>(bytes);
-    if (length != nullptr &&
-        pointer->stripAndAccumulateConstantOffsets(emitter_.layout, known, true) == &variable &&
-        known.ult(size) && length->getZExtValue() <= size - known.getZExtValue()) {
-      return;
-    }
-    llvm::Value* offset =
-        builder_.CreateSub(to_bits(builder_, pointer), to_bits(builder_, &variable));
-    emitter_.call(Hook::reach, Site{}, {offset, bytes, emitter_.number(size)});
   }
 
   Site written(llvm::Value* pointer, std::uint64_t bytes) {

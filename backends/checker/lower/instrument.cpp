@@ -83,7 +83,8 @@ void instrument_function(llvm::Function& function, Tables& tables, unsigned wave
   hoist_second_tests(function);
   Emitter emitter(function, tables);
   Taints taints(function, emitter);
-  Step step{emitter, taints, wave_width};
+  Origins origins(emitter);
+  Step step{emitter, taints, origins, wave_width};
   const llvm::BasicBlock* begun = nullptr;
   for (llvm::Instruction* instruction : emitter.in_order) {
     if (llvm::isa<llvm::PHINode>(instruction)) continue;

@@ -35,12 +35,6 @@ void add_leaves(Leaf whole, const llvm::DataLayout& layout, std::vector<Leaf>& l
   }
 }
 
-llvm::SmallVector<const llvm::Value*, 4> objects_of(const llvm::Value* pointer) {
-  llvm::SmallVector<const llvm::Value*, 4> objects;
-  llvm::getUnderlyingObjects(pointer, objects, nullptr, 0);
-  return objects;
-}
-
 Memory memory_of_object(const llvm::Value* object) {
   if (llvm::isa<llvm::AllocaInst>(object)) return Memory::own;
   const unsigned space = object->getType()->getPointerAddressSpace();
@@ -98,6 +92,12 @@ llvm::Value* from_bits(llvm::IRBuilder<>& builder, llvm::Value* bits, llvm::Type
   if (type->isPointerTy()) return builder.CreateIntToPtr(bits, type);
   const auto width = static_cast<unsigned>(type->getPrimitiveSizeInBits());
   return builder.CreateBitCast(builder.CreateTrunc(bits, builder.getIntNTy(width)), type);
+}
+
+llvm::SmallVector<const llvm::Value*, 4> objects_of(const llvm::Value* pointer) {
+  llvm::SmallVector<const llvm::Value*, 4> objects;
+  llvm::getUnderlyingObjects(pointer, objects, nullptr, 0);
+  return objects;
 }
 
 const llvm::Value* sole_object(const llvm::Value* pointer) {

@@ -54,7 +54,9 @@ std::vector<Leaf> leaves_of(llvm::Type* type, const llvm::DataLayout& layout);
 llvm::Value* to_bits(llvm::IRBuilder<>& builder, llvm::Value* value);
 llvm::Value* from_bits(llvm::IRBuilder<>& builder, llvm::Value* bits, llvm::Type* type);
 
-/// The one object that a pointer is derived from, or null.
+/// The objects that a pointer may be derived from.
+llvm::SmallVector<const llvm::Value*, 4> objects_of(const llvm::Value* pointer);
+/// Null if there are several.
 const llvm::Value* sole_object(const llvm::Value* pointer);
 
 enum class Memory : std::uint8_t { unknown, global, shared, own };

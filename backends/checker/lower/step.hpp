@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backends/checker/lower/origins.hpp"
 #include "backends/checker/lower/taints.hpp"
 
 namespace lockstep::checker {
@@ -8,6 +9,7 @@ namespace lockstep::checker {
 struct Step {
   Emitter& emitter;
   Taints& taints;
+  Origins& origins;
   unsigned wave_width;
   /// Instructions and their new values. They are swapped at the end, so that every analysis still
   /// sees the original code.

@@ -23,6 +23,16 @@ void check_reach(WorkItem& item, u32 site, u64 offset, u64 bytes, u64 size) {
     item.scheduler->detectors().on_private_overrun(item, site, offset, bytes, size);
 }
 
+void check_origin(WorkItem& item, u32 site, u64 address, u64 bytes, u64 object) {
+  const MemoryMap& memory = item.scheduler->memory();
+  const Region* origin = memory.origin_of({.object = static_cast<u16>(object)});
+  if (bytes == 0 || origin == nullptr || origin->holds(address, bytes)) return;
+  // An access that lies in no region reports itself, and can say more.
+  const Region* other = memory.region_for({}, address);
+  if (other == nullptr || !other->holds(address, bytes)) return;
+  item.scheduler->detectors().on_wrong_region(item, site, *origin, address, bytes);
+}
+
 void check_use(WorkItem& item, u32 site, Taint taint) {
   if (taint != 0) item.scheduler->detectors().on_bad_use(item, site, taint);
 }
@@ -119,6 +129,8 @@ void* address_of_hook(Hook hook) {
       return address(check_index);
     case Hook::reach:
       return address(check_reach);
+    case Hook::origin:
+      return address(check_origin);
     case Hook::use:
       return address(check_use);
     case Hook::fence:
