@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "primitives/detail/last_group.hpp"
 #include "primitives/detail/plan_support.hpp"
 #include "primitives/detail/runs.hpp"
 #include "primitives/tuning/default_shapes.hpp"
@@ -59,18 +60,22 @@ Scan::Scan(Device& device, const Options& options)
   if (shape_.algo == "single_pass") info.require(feature::atomics64, "algo=single_pass");
 
   const bool has_claims = in_place_ && shape_.algo == "single_pass";
-  if (has_claims && prefers_last_group(info, options.typical_size)) finished_.emplace(device);
+  const bool takes_turns = has_claims && prefers_last_group(info, options.typical_size);
   const std::string parameters =
       algebra_parameters(algebra_) + shape_parameters(shape_) +
       vector_parameters(algebra_, vector_items()) + look_back_parameters(shape_, info) +
       fmt::format(
           "#define TOTALS_PER_ITEM {}\n#define IN_PLACE {:d}\n#define TABLE_MAY_LAST {:d}\n",
-          totals_per_item, has_claims, finished_.has_value());
+          totals_per_item, has_claims, takes_turns);
   ProgramSource source{parameters, {"scan_" + shape_.algo}, {}, "", shape_.wg.x};
   limit_registers(source, shape_, info, size_of(algebra_.acc));
   const auto program = device.build(source);
   if (shape_.algo == "single_pass") {
-    status_ = std::make_unique<StatusTables>(device, *program, shape_, !in_place_ || finished_);
+    using enum StatusTables::Reuse;
+    status_ = std::make_unique<StatusTables>(device, *program, shape_,
+                                             takes_turns ? by_turns
+                                             : in_place_ ? never
+                                                         : by_epoch);
     scan_single_pass_ = program->kernel("scan_single_pass");
     if (in_place_) finish_claimed_ = program->kernel("finish_claimed");
   } else if (shape_.algo == "runs") {
@@ -169,7 +174,7 @@ void Scan::enqueue_single_pass(const Arguments& scan, const Buffer& scratch, u32
       static_cast<u32>(misalignment < first_row ? misalignment : misalignment % vector_items());
   const u64 n = head + scan.in.count;
   const u64 tiles = ceil_div(n, shape_.tile());
-  // In place, the count of claimed tiles ends the table, and is cleared with it.
+  // In place, the tally ends the table, and is cleared with it.
   const u64 words = status_words(tiles) + (in_place_ ? 1 : 0);
   const Buffer all = scratch_as(scratch, ElementType::u64, words + (in_place_ ? 2 * tiles : 0));
   const Buffer claimed = in_place_ ? all.slice(words, 2 * tiles) : all;
@@ -177,17 +182,16 @@ void Scan::enqueue_single_pass(const Arguments& scan, const Buffer& scratch, u32
       !in_place_ || (tiles > 1 && prefers_last_group(device_.info(), scan.in.count));
   const auto status = may_last ? status_->enqueue_empty(all.slice(0, words), tiles)
                                : status_->enqueue_clear(all.slice(0, words), tiles);
-  // Words that count claims have no room for an epoch.
-  const u32 epoch = in_place_ ? 0 : status.epoch;
+  const Buffer stale = status.stale.value_or(all.slice(0, 0));
   const auto prefetch_tiles =
       static_cast<u32>(shape_.prefetch_bytes / (shape_.tile() * size_of(algebra_.acc)));
-  launch_groups(device_, *scan_single_pass_, tiles, shape_.wg,
-                {scan.in, scan.out, status.words, claimed,
-                 finished_ ? finished_->buffer() : all.as(ElementType::u32)},
-                {n, head, scan.init, scan.exclusive, scan.first_exclusive, epoch, prefetch_tiles,
-                 stall_period, u32{status.lasts}},
-                status.overlaps_clearing);
-  if (!in_place_ || tiles == 1 || status.lasts) return;
+  launch_groups(
+      device_, *scan_single_pass_, tiles, shape_.wg,
+      {scan.in, scan.out, status.words, claimed, stale},
+      {n, head, scan.init, scan.exclusive, scan.first_exclusive, status.epoch, prefetch_tiles,
+       stall_period, u32{status.stale.has_value()}, static_cast<u32>(stale.count)},
+      status.overlaps_clearing);
+  if (!in_place_ || tiles == 1 || status.stale) return;
   const u64 groups =
       std::min({tiles, device_.info().compute_units, device_.max_groups(shape_.wg.x)});
   launch_groups(device_, *finish_claimed_, groups, shape_.wg,

@@ -4,7 +4,6 @@
 #include <string_view>
 
 #include "primitives/detail/kernel_parameters.hpp"
-#include "primitives/detail/last_group.hpp"
 #include "primitives/detail/look_back.hpp"
 
 namespace lockstep {
@@ -71,7 +70,6 @@ class Scan {
   std::unique_ptr<StatusTables> status_;
   std::unique_ptr<Kernel> scan_single_pass_;
   std::unique_ptr<Kernel> finish_claimed_;
-  std::optional<GroupCounter> finished_;  ///< where the last group may do that in its place
 };
 
 }  // namespace lockstep

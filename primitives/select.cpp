@@ -235,7 +235,7 @@ void Select::enqueue_apart(const Work& work, const Tables& tables) {
     scan_->enqueue(tables.totals, tables.totals, tables.other, {.mode = ScanMode::exclusive});
     launch_groups(device_, *select_, tiles, shape_.wg, all, {in.count, out.count, work.threshold});
   } else {
-    const auto [status, epoch, overlaps, lasts] = status_->enqueue_empty(tables.totals, tiles);
+    const auto [status, epoch, overlaps, stale] = status_->enqueue_empty(tables.totals, tiles);
     launch_groups(device_, *select_, tiles, shape_.wg,
                   {in, work.flags, out, values_in, values_out, work.count, status},
                   {in.count, out.count, work.threshold, epoch, prefetch_tiles(), work.stall_period},
@@ -255,7 +255,7 @@ void Select::enqueue_in_place(const Work& work, const Tables& tables) {
     return;
   }
   const u64 tiles = ceil_div(in.count, shape_.tile());
-  const auto [status, epoch, overlaps, lasts] = status_->enqueue_empty(tables.totals, tiles);
+  const auto [status, epoch, overlaps, stale] = status_->enqueue_empty(tables.totals, tiles);
   launch_groups(device_, *select_in_place_, tiles, shape_.wg,
                 {in, work.flags, values_in, tables.spare, tables.spare_values, work.count, status,
                  tables.other, finished_ ? finished_->buffer() : tables.other},

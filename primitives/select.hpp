@@ -1,5 +1,6 @@
 #pragma once
 
+#include "primitives/detail/last_group.hpp"
 #include "primitives/detail/scratch_layout.hpp"
 #include "primitives/scan.hpp"
 

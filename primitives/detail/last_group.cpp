@@ -14,7 +14,7 @@ void require_group_order(const DeviceInfo& device, const std::string& purpose) {
 
 bool prefers_last_group(const DeviceInfo& device, u64 items) {
   // HIP overlaps that launch. On a large array, a lone group's work could cost more than it does.
-  constexpr u64 most_items = 1 << 23;
+  constexpr u64 most_items = 1 << 25;
   return device.language == Language::opencl && !device.is_oclgrind() && items <= most_items;
 }
 

@@ -62,7 +62,7 @@ TEST_P(ReusedPlan, ScanIgnoresEarlierTotals) {
 
 TEST_P(ReusedPlan, ScanInPlaceIgnoresEarlierTotalsAndClaims) {
   // Through OpenCL, only the first keeps its tables.
-  for (const u64 prepared : {most_items, u64{1} << 24U}) {
+  for (const u64 prepared : {most_items, u64{1} << 26U}) {
     Scan scan(*device,
               {.in_place = true, .typical_size = prepared, .shape = small_tiles("single_pass")});
     u32 calls = 0;
@@ -97,7 +97,7 @@ TEST_P(ReusedPlan, SelectIgnoresEarlierCounts) {
 
 TEST_P(ReusedPlan, SelectInPlaceIgnoresEarlierCountsAndTilesPutOff) {
   // Through OpenCL, these move such tiles in different ways.
-  for (const u64 prepared : {most_items, u64{1} << 24U}) {
+  for (const u64 prepared : {most_items, u64{1} << 26U}) {
     Select select(*device, {.type = type,
                             .most_items = prepared,
                             .shape = small_tiles("single_pass"),

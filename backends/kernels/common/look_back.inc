@@ -161,11 +161,18 @@ LOCKSTEP_FUNCTION ACC total_from_input(IN_GLOBAL const T* in, REREAD_PARAMETER u
   return total;
 }
 
+typedef struct Carry {
+  ACC value;
+  bool has_reread;  // some tile's items
+} Carry;
+
 // The first `head` places of `in` hold no items.
-LOCKSTEP_FUNCTION ACC look_back(IN_GLOBAL const T* in, REREAD_PARAMETER u32 head, Status status,
-                                u64 tile, ACC init, IN_LOCAL WindowScratch* window,
-                                IN_LOCAL GroupScratch* scratch) {
-  ACC carry = IDENTITY;  // the total of the tiles from `end` up to ours
+LOCKSTEP_FUNCTION Carry look_back(IN_GLOBAL const T* in, REREAD_PARAMETER u32 head, Status status,
+                                  u64 tile, ACC init, IN_LOCAL WindowScratch* window,
+                                  IN_LOCAL GroupScratch* scratch) {
+  Carry carry;  // of the tiles from `end` up to ours
+  carry.value = IDENTITY;
+  carry.has_reread = false;
   u64 end = tile;
   u32 patience = PATIENCE;
   for (;;) {
@@ -174,15 +181,16 @@ LOCKSTEP_FUNCTION ACC look_back(IN_GLOBAL const T* in, REREAD_PARAMETER u32 head
     own.stop = NO_STOP;
     if (item_index() < WINDOW) own = watch_tile(status, end, WINDOW - item_index(), init, patience);
     const Span span = join_window(own, window, scratch);
-    carry = OP(span.value, carry);
+    carry.value = OP(span.value, carry.value);
     if (span.stop == AT_PREFIX) return carry;
 
     // With no silent tile this adds nothing, which keeps its barriers out of a branch.
     const bool is_silent = span.stop != NO_STOP;
     end -= is_silent ? span.stop : WINDOW;
-    carry = OP(total_from_input(in + end * TILE, REREAD_ARGUMENT end == 0 ? head : 0,
-                                is_silent ? ITEMS : 0, scratch),
-               carry);
+    carry.value = OP(total_from_input(in + end * TILE, REREAD_ARGUMENT end == 0 ? head : 0,
+                                      is_silent ? ITEMS : 0, scratch),
+                     carry.value);
+    carry.has_reread |= is_silent;
     if (is_silent) patience = 1;
   }
 }

@@ -31,7 +31,8 @@ GROUP_KERNEL void select_single_pass(IN_GLOBAL const T* in, u64 in_offset,
   const bool publishes = item_index() == 0 && (stall_period == 0 || (u32)tile % stall_period != 0);
   if (publishes) publish(status, tile, STATE_TOTAL, scan.total);
   spread_runs(scan.before, &scratch.tile);
-  const ACC carry = look_back(rule.items, rule, 0, status, tile, 0, &window, &scratch.tile.group);
+  const ACC carry =
+      look_back(rule.items, rule, 0, status, tile, 0, &window, &scratch.tile.group).value;
   if (publishes) publish(status, tile, STATE_PREFIX, carry + scan.total);
 
   if (item_index() == 0 && (tile + 1) * TILE >= n) count[count_offset] = carry + scan.total;
