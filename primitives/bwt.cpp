@@ -119,8 +119,7 @@ Bwt::Bwt(Device& device, const Options& options)
        "",
        shape_.wg.x,
        true});
-  plan_chunk_ = program->kernel("plan_chunk");
-  sample_bytes_ = program->kernel("sample_bytes");
+  plan_chunk_ = program->kernel(first_sort_ ? "plan_lone" : "plan_chunk");
   remake_words_ = program->kernel("remake_words");
   make_words_ = program->kernel("make_words");
   finish_untied_ = program->kernel("finish_untied");
@@ -186,14 +185,16 @@ void Bwt::enqueue(const Batch& batch, const Buffer& scratch) {
   ScratchLayout layout(device_, scratch, scratch_bytes());
   const Tables tables = lay_out(layout);
   for (u64 done = 0; done < buffers;) {
-    launch_groups(
-        device_, *plan_chunk_, 1, shape_.wg,
-        {batch.sizes.slice(done, buffers - done), tables.starts, tables.ranges, tables.chunk},
-        {static_cast<u32>(std::min(buffers - done, tables.starts.count - 1)),
-         static_cast<u32>(capacity_), static_cast<u32>(most)});
-    if (first_sort_)
-      launch_groups(device_, *sample_bytes_, 1, shape_.wg, {batch.part(done, 1).in, tables.chunk},
-                    {static_cast<u32>(most)});
+    const Batch left = batch.part(done, buffers - done);
+    if (first_sort_) {
+      launch_groups(device_, *plan_chunk_, 1, shape_.wg,
+                    {left.in, left.sizes, tables.starts, tables.chunk}, {static_cast<u32>(most)});
+    } else {
+      launch_groups(device_, *plan_chunk_, 1, shape_.wg,
+                    {left.sizes, tables.starts, tables.ranges, tables.chunk},
+                    {static_cast<u32>(std::min(buffers - done, tables.starts.count - 1)),
+                     static_cast<u32>(capacity_), static_cast<u32>(most)});
+    }
     const auto chunk = read_value<Chunk>(device_, tables.chunk);
     if (chunk.largest > most) {
       throw UsageError(

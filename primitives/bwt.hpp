@@ -51,7 +51,7 @@ class Bwt {
 
  private:
   struct Tables;
-  /// What `plan_chunk` and `sample_bytes` find.
+  /// What `plan_chunk` or `plan_lone` finds.
   struct Chunk {
     u32 buffers;
     u32 slots;
@@ -75,7 +75,6 @@ class Bwt {
   Scan scan_;
   u64 capacity_;  ///< in suffixes
   std::unique_ptr<Kernel> plan_chunk_;
-  std::unique_ptr<Kernel> sample_bytes_;
   std::unique_ptr<Kernel> make_words_;
   std::unique_ptr<Kernel> remake_words_;
   std::unique_ptr<Kernel> finish_untied_;

@@ -45,6 +45,7 @@ SampleSort::SampleSort(Device& device, const Options& options)
       stages_(device, {options.type, true, most_buckets_, options.most_items, options.shape}),
       sampler_(device, options.type, true, options.shape.path, options.most_items,
                options.largest_leaf),
+      clear_counters_(sampler_.program().kernel("clear_counters")),
       spread_pivots_(sampler_.program().kernel("spread_pivots")),
       list_ranges_(sampler_.program().kernel("list_ranges")),
       list_buckets_(sampler_.program().kernel("list_buckets")),
@@ -110,7 +111,7 @@ Segments SampleSort::plan_level(Segments segments, u64 total, u64 largest, u64 c
 SampleSort::Counters SampleSort::partition(u64 level, const Segments& segments, const Buffer& from,
                                            const Buffer& to, const Tables& tables) {
   const Extent& wg = sampler_.shape().wg;
-  device_.fill(tables.counters, 0);
+  launch_groups(device_, *clear_counters_, 1, wg, {tables.counters}, {});
   if (level < options_.sampled_levels) {
     sampler_.choose(segments, samples_per_bucket(segments, leaf_size()), from, to, tables.pivots);
   } else {
@@ -161,7 +162,7 @@ u32 SampleSort::enqueue_ranges(const Buffer& keys, const Buffer& ranges, const B
   ScratchLayout layout(device_, scratch, ranges_scratch_bytes(keys.count, count));
   const Tables tables = lay_out(keys.count, count, layout);
   const Extent& wg = sampler_.shape().wg;
-  device_.fill(tables.counters, 0);
+  launch_groups(device_, *clear_counters_, 1, wg, {tables.counters}, {});
   launch_groups(device_, *list_ranges_, ceil_div(count, wg.x), wg,
                 {ranges, tables.leaves, tables.segments[0], tables.counters}, {count});
   const Counters found = read_value<Counters>(device_, tables.counters);

@@ -63,6 +63,7 @@ class SampleSort {
   u64 busy_groups_;  ///< enough to fill the device
   BucketStages stages_;
   PivotSampler sampler_;
+  std::unique_ptr<Kernel> clear_counters_;
   std::unique_ptr<Kernel> spread_pivots_;
   std::unique_ptr<Kernel> list_ranges_;
   std::unique_ptr<Kernel> list_buckets_;

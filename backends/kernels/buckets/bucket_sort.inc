@@ -12,6 +12,12 @@
 #define MOST_SEGMENT_TILES 4
 #define LAST_BEGIN 5
 
+// NVIDIA's OpenCL takes longer over a fill than over a launch.
+GROUP_KERNEL void clear_counters(IN_GLOBAL u32* counters, u64 counters_offset, u64 first_group) {
+  for (u32 counter = item_index(); counter <= LAST_BEGIN; counter += WG)
+    counters[counters_offset + counter] = 0;
+}
+
 // Pivots evenly spaced over each segment's range of words, which shrinks whatever the data is.
 GROUP_KERNEL void spread_pivots(IN_GLOBAL K* pivots, u64 pivots_offset,
                                 IN_GLOBAL const u64* segments, u64 segments_offset, u64 whole_size,

@@ -6,11 +6,13 @@
 #pragma once
 #include "lockstep/bwt_ties.inc"
 
-// One group counts the equal pairs among SAMPLED_PAIRS pairs of bytes.
-GROUP_KERNEL void sample_bytes(IN_GLOBAL const u8* in, u64 in_offset, IN_GLOBAL u32* chunk,
-                               u64 chunk_offset, u32 most, u64 first_group) {
+// Does as plan_chunk, and counts the equal pairs among SAMPLED_PAIRS pairs of bytes.
+GROUP_KERNEL void plan_lone(IN_GLOBAL const u8* in, u64 in_offset, IN_GLOBAL const u32* sizes,
+                            u64 sizes_offset, IN_GLOBAL u32* starts, u64 starts_offset,
+                            IN_GLOBAL u32* chunk, u64 chunk_offset, u32 most, u64 first_group) {
   GROUP_LOCAL GroupScratch scratch;
-  const u64 size = min(chunk[chunk_offset + 2], most);
+  const u32 largest = min(sizes[sizes_offset], most + 1);
+  const u64 size = min(largest, most);
   u32 equal = 0;
   for (u32 pair = item_index(); pair < SAMPLED_PAIRS && size > 0; pair += WG)
     equal += in[in_offset + size * pair / SAMPLED_PAIRS] ==
@@ -18,7 +20,13 @@ GROUP_KERNEL void sample_bytes(IN_GLOBAL const u8* in, u64 in_offset, IN_GLOBAL 
                  ? 1
                  : 0;
   const ACC total = group_reduce(pair_of(equal, 0), &scratch);
-  if (item_index() == 0) chunk[chunk_offset + 3] = sum_of(total);
+  if (item_index() != 0) return;
+  starts[starts_offset] = 0;
+  starts[starts_offset + 1] = largest + 1;
+  chunk[chunk_offset] = 1;
+  chunk[chunk_offset + 1] = largest + 1;
+  chunk[chunk_offset + 2] = largest;
+  chunk[chunk_offset + 3] = sum_of(total);
 }
 
 LOCKSTEP_FUNCTION u32 reverse_bytes(u32 word) {
