@@ -13,7 +13,9 @@ namespace {
 
 const DefaultShapes scan_defaults(
     "scan", {
-                {Family::hopper_opencl, 4 << 20, "single_pass", 256, 64, 1, 0, 8, true},
+                {Family::hopper_opencl, 1 << 20, "single_pass", 256, 64, 1, 0, 8, true},
+                {Family::hopper_opencl, 4 << 20, "single_pass", 256, 64, 1, 0, 4, true},
+                {Family::hopper_opencl, 4 << 20, "single_pass", 128, 256, 1, 0, 8, true},
                 {Family::hopper_opencl, few_tiles_bytes, "single_pass", 256, 256, 1, 0, 8, true},
                 {Family::hopper, 4 << 20, "three_phase", 128, 64, 1, 0, 8, true},
                 {Family::hopper_opencl, any_size, "single_pass", 512, 256, 1, 6 << 20, 4},
