@@ -72,7 +72,8 @@ InverseBwt::InverseBwt(Device& device, const Options& options)
        {"inverse_bwt"},
        {},
        "",
-       shape_.wg.x});
+       shape_.wg.x,
+       true});
   check_buffers_ = program->kernel("check_buffers");
   count_bytes_ = program->kernel("count_bytes");
   link_rows_ = program->kernel("link_rows");

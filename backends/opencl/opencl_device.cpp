@@ -175,8 +175,12 @@ class OpenClDevice : public Device {
   }
 
   std::shared_ptr<void> allocate_bytes(u64 bytes) override {
-    return LOCKSTEP_CL_CREATE(clCreateBuffer, context_.get(), cl_mem_flags{CL_MEM_READ_WRITE},
-                              bytes, nullptr);
+    std::shared_ptr<void> memory = LOCKSTEP_CL_CREATE(
+        clCreateBuffer, context_.get(), cl_mem_flags{CL_MEM_READ_WRITE}, bytes, nullptr);
+    // Oclgrind gives a buffer the record of initialised bytes of a freed one, even if that is too
+    // short, until the host writes all of it. The byte is no likely start of a count or a sum.
+    if (oclgrind_) fill_bytes({memory.get(), ElementType::u8, 0, bytes}, 0xa5);
+    return memory;
   }
 
   /// Oclgrind's record of initialised bytes is corrupted by a write to part of a buffer.

@@ -113,6 +113,18 @@ TEST_F(CommandLine, OclgrindRaisesNoAlarmOverGroupsThatFencesOrder) {
               HasSubstr(" passed, 0 failed, 0 skipped"));
 }
 
+TEST_F(CommandLine, OclgrindRaisesNoAlarmOverItsOwnLimits) {
+  if (!has_optional_program("oclgrind")) return;
+  // The sort's counts take the place of a smaller buffer that the scan freed. The inverse, if
+  // optimised, has an instruction that Oclgrind cannot run.
+  for (const char* work : {"scan bucket_sort -a type=u64", "bwt -a direction=inverse"}) {
+    EXPECT_THAT(
+        lockstep("run " + std::string(work) +
+                 " --profile smoke -d opencl:oclgrind -a n=65 -a wg=32 -a items=2 --no-time"),
+        HasSubstr(" passed, 0 failed, 0 skipped"));
+  }
+}
+
 TEST_F(CommandLine, ASkipNamesItsLimit) {
   lockstep("run scan -d hip:sim32 -a n=1 -a wg=1024,1025 -a items=1,128 -a type=u64 -a op=add");
   std::set<std::string> limits;
