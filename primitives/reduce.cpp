@@ -42,7 +42,6 @@ Reduce::Reduce(Device& device, const Options& options)
   const Algebra algebra{options.type, acc_, options.op};
   const bool gives_half = reduce_result_type(options.op, options.type) == ElementType::f16;
   const bool is_single_pass = shape_.algo == "single_pass";
-  if (is_single_pass) require_group_order(device.info(), "algo=single_pass");
   const std::string parameters =
       algebra_parameters(algebra) + shape_parameters(shape_) +
       vector_parameters(algebra, vector_items_for(shape_.items, options.type)) +
@@ -92,6 +91,7 @@ void Reduce::enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch)
   const u64 groups = groups_for(in.count);
   const Buffer totals = scratch_as(aligned, acc_, std::max<u64>(1, groups));
   if (finished_ && groups > 1) {
+    require_group_order(device_.info(), "algo=single_pass");
     device_.launch(
         *reduce_single_pass_, {{groups}, shape_.wg},
         {KernelArg::base_of(in), in.offset, in.count, KernelArg::base_of(totals), totals.offset,

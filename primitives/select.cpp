@@ -94,10 +94,8 @@ Select::Select(Device& device, const Options& options)
   u64 stage_rows = rows;
   while (rows % stage_rows != 0 || local_bytes(shape_, stage_rows) > info.local_bytes) --stage_rows;
 
-  if (options.in_place && is_single_pass) {
-    require_group_order(info, "algo=single_pass in place");
-    if (prefers_last_group(info, options.most_items)) finished_.emplace(device);
-  }
+  if (options.in_place && is_single_pass && prefers_last_group(info, options.most_items))
+    finished_.emplace(device);
 
   const Algebra counting{unsigned_type(item_bytes), counter_};
   ProgramSource source{
@@ -255,6 +253,7 @@ void Select::enqueue_in_place(const Work& work, const Tables& tables) {
     return;
   }
   const u64 tiles = ceil_div(in.count, shape_.tile());
+  if (tiles > 1) require_group_order(device_.info(), "algo=single_pass in place");
   const auto [status, epoch, overlaps, stale] = status_->enqueue_empty(tables.totals, tiles);
   launch_groups(device_, *select_in_place_, tiles, shape_.wg,
                 {in, work.flags, values_in, tables.spare, tables.spare_values, work.count, status,

@@ -4,10 +4,10 @@
 
 namespace lockstep {
 
-void require_group_order(const DeviceInfo& device, const std::string& purpose) {
+void require_group_order(const DeviceInfo& device, std::string_view purpose) {
   if (!device.is_oclgrind()) return;
   throw Unsupported("group_order",
-                    purpose +
+                    std::string(purpose) +
                         " orders groups with fences, which Oclgrind takes for races; "
                         "opencl:sim32 checks it");
 }

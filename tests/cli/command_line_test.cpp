@@ -102,14 +102,14 @@ TEST_F(CommandLine, SanitizeAlsoRunsOurKernelsUnderOclgrind) {
 TEST_F(CommandLine, OclgrindRaisesNoAlarmOverGroupsThatFencesOrder) {
   if (!has_optional_program("oclgrind")) return;
   const std::string sweep =
-      " --profile smoke -d opencl:oclgrind -a n=300 -a wg=32 -a items=2 -a algo=single_pass "
-      "--no-time";
+      " --profile smoke -d opencl:oclgrind -a wg=32 -a items=2 -a algo=single_pass --no-time";
   for (const char* work : {"reduce", "select -a in_place=true"}) {
-    lockstep("run " + (work + sweep), 3);
+    EXPECT_THAT(lockstep("run " + (work + sweep) + " -a n=64"), HasSubstr(" 0 failed, 0 skipped"));
+    lockstep("run " + (work + sweep) + " -a n=300", 3);
     ASSERT_FALSE(report().cases.empty());
     for (const CaseResult& result : report().cases) EXPECT_EQ(result.detector(), "group_order");
   }
-  EXPECT_THAT(lockstep("run scan -a in_place=true" + sweep),
+  EXPECT_THAT(lockstep("run scan -a in_place=true -a n=300" + sweep),
               HasSubstr(" passed, 0 failed, 0 skipped"));
 }
 
