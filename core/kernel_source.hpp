@@ -19,7 +19,9 @@ struct ProgramSource {
   std::vector<fs::path> include_paths = {};
   std::string options = {};
   u64 group_size = 0;  ///< work-items in every launch of this program, or 0 if that varies
-  bool is_checked_as_written = false;  ///< Oclgrind gets it unoptimised
+  /// Oclgrind gets it unoptimised. The optimiser changes accesses, and can leave instructions that
+  /// Oclgrind cannot run.
+  bool is_checked_as_written = false;
   /// Headers to read as empty. `*` and `?` are wildcards.
   std::vector<std::string> stub_includes = {};
   /// HIP kernels that will be asked for by any C++ name, such as "sum<int, 64>".

@@ -109,16 +109,15 @@ Bwt::Bwt(Device& device, const Options& options)
   const bool is_streaming = first_sort_ && options.largest_buffer > few_suffixes;
   const Algebra pairs = sum_and_maximum();
   const auto program = device.build(
-      {algebra_parameters(pairs) + shape_parameters(shape_) + vector_parameters(pairs, 1) +
+      {.parameters =
+           algebra_parameters(pairs) + shape_parameters(shape_) + vector_parameters(pairs, 1) +
            fmt::format("#define WINDOW {}\n#define TRIPLING_BITS {}\n#define SAMPLED_PAIRS {}\n"
                        "#define IS_LONE {:d}\n#define STREAMING {:d}\n",
                        window(), tripling_bits(), sampled_pairs, first_sort_.has_value(),
                        is_streaming),
-       {"bwt"},
-       {},
-       "",
-       shape_.wg.x,
-       true});
+       .files = {"bwt"},
+       .group_size = shape_.wg.x,
+       .is_checked_as_written = true});
   plan_chunk_ = program->kernel(first_sort_ ? "plan_lone" : "plan_chunk");
   remake_words_ = program->kernel("remake_words");
   make_words_ = program->kernel("make_words");

@@ -65,15 +65,14 @@ InverseBwt::InverseBwt(Device& device, const Options& options)
   while (options_.batch > 1 && scratch_bytes() > room) options_.batch = options_.batch * 3 / 4;
 
   const auto program = device.build(
-      {key_parameters(ElementType::u8, KeyOrder::ascending) +
+      {.parameters =
+           key_parameters(ElementType::u8, KeyOrder::ascending) +
            algebra_parameters({ElementType::u32, ElementType::u32}) + shape_parameters(shape_) +
            fmt::format("#define PIECE {}\n#define JUMPS {}\n#define LINKS_HOLD_BYTES {:d}\n",
                        rows_per_piece, jumps_per_launch, options.largest_buffer < 1 << 24),
-       {"inverse_bwt"},
-       {},
-       "",
-       shape_.wg.x,
-       true});
+       .files = {"inverse_bwt"},
+       .group_size = shape_.wg.x,
+       .is_checked_as_written = true});
   check_buffers_ = program->kernel("check_buffers");
   count_bytes_ = program->kernel("count_bytes");
   link_rows_ = program->kernel("link_rows");

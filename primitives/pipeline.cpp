@@ -56,12 +56,11 @@ Pipeline::Pipeline(Device& device, const Options& options)
       stride_((u64{options.first_size} + options.size_mask) / sizeof(u64) + 1),
       shares_(static_cast<u32>(std::min(ceil_div(16 * device.info().compute_units, options_.batch),
                                         ceil_div(stride_, shape().wg.x)))) {
-  const auto program = device.build({algebra_parameters({word, word}) + shape_parameters(shape()),
-                                     {"pipeline"},
-                                     {},
-                                     "",
-                                     shape().wg.x,
-                                     true});
+  const auto program =
+      device.build({.parameters = algebra_parameters({word, word}) + shape_parameters(shape()),
+                    .files = {"pipeline"},
+                    .group_size = shape().wg.x,
+                    .is_checked_as_written = true});
   start_records_ = program->kernel("start_records");
   generate_buffers_ = program->kernel("generate_buffers");
   sum_buffers_ = program->kernel("sum_buffers");

@@ -44,13 +44,11 @@ Queue::Queue(Device& device, const Options& options) : device_(device), options_
                     options.shape, algorithms, [&](const Shape& shape) {
                       return group_scratch_bytes(shape, device.info(), record_word) + sizeof(u32);
                     });
-  const auto program =
-      device.build({algebra_parameters({record_word, record_word}) + shape_parameters(shape_),
-                    {"queue"},
-                    {},
-                    "",
-                    shape_.wg.x,
-                    true});
+  const auto program = device.build(
+      {.parameters = algebra_parameters({record_word, record_word}) + shape_parameters(shape_),
+       .files = {"queue"},
+       .group_size = shape_.wg.x,
+       .is_checked_as_written = true});
   append_records_ = program->kernel("append_records");
   settle_append_ = program->kernel("settle_append");
   copy_popped_ = program->kernel("copy_popped");

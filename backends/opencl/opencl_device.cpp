@@ -69,7 +69,7 @@ class OpenClDevice : public Device {
         queue_(std::move(queue)),
         device_(device),
         builder_(context_.get(), device, info(), options) {
-    if (info().kind == DeviceKind::checker) oclgrind_.emplace();
+    if (info().is_oclgrind()) oclgrind_.emplace();
   }
 
   ~OpenClDevice() override {

@@ -58,7 +58,7 @@ ProgramBuilder::ProgramBuilder(cl_context context, cl_device_id device, const De
       device_(device),
       language_(language_option(device)),
       cache_(info, options),
-      is_oclgrind_(info.kind == DeviceKind::checker),
+      is_oclgrind_(info.is_oclgrind()),
       // Asking PoCL for a binary compiles every kernel a second time, and it keeps a cache itself.
       stores_binaries_(options.use_cache && !is_oclgrind_ &&
                        info.platform != "Portable Computing Language") {}
