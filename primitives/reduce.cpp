@@ -9,12 +9,16 @@
 namespace lockstep {
 namespace {
 
+// Up to 64 KiB one group takes it all, since a second launch costs more than longer shares do.
 const DefaultShapes reduce_defaults(
     "reduce", {
                   {Family::hopper, 4 << 10, "two_phase", 256, 16},
-                  {Family::hopper_opencl, 64 << 10, "single_pass", 1024, 16},
+                  {Family::hopper, 8 << 10, "two_phase", 256, 32},
+                  {Family::hopper, 16 << 10, "two_phase", 256, 64},
+                  {Family::hopper, 32 << 10, "two_phase", 512, 64},
+                  {Family::hopper, 64 << 10, "two_phase", 1024, 64, 1, 0, 4},
+                  {Family::hopper, 64 << 10, "two_phase", 512, 128},
                   {Family::hopper_opencl, 64 << 20, "single_pass", 256, 64, 4},
-                  {Family::hopper, 64 << 10, "two_phase", 1024, 16},
                   {Family::hopper, 512 << 10, "single_pass", 256, 64, 4, 0, 4},
                   {Family::hopper, 64 << 20, "two_phase", 256, 64, 4},
                   {Family::hopper, any_size, "two_phase", 1024, 64, 32},
