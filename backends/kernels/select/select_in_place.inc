@@ -90,8 +90,8 @@ GROUP_KERNEL void select_in_place(IN_GLOBAL T* items, u64 items_offset, IN_GLOBA
   const Outputs outputs = {is_put_off ? spare + spare_offset : items + items_offset,
                            is_put_off ? spare_values + spare_values_offset : values + values_offset,
                            is_put_off ? n : capacity};
-  store_matches(rule, &own, is_put_off ? tile * TILE : before.value, (u32)scan.total, outputs,
-                &scratch);
+  store_matches(rule, &own, is_put_off ? (ACC)(tile * TILE) : before.value, (u32)scan.total,
+                outputs, &scratch);
 #if LAST_GROUP_MOVES
   global_barrier();
   // The window is free by now, and the stage may have taken all other room.

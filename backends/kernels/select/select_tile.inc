@@ -94,10 +94,13 @@ typedef struct Outputs {
 } Outputs;
 
 // After spread_runs. `carry` counts the matches before the tile, and `total` those in it.
-LOCKSTEP_FUNCTION void store_matches(Rule rule, const Held* own, u64 carry, u32 total, Outputs out,
+LOCKSTEP_FUNCTION void store_matches(Rule rule, const Held* own, ACC carry, u32 total, Outputs out,
                                      IN_LOCAL SelectScratch* scratch) {
-  carry = min(carry, out.capacity);
-  const u32 room = (u32)min(out.capacity - carry, (u64)total);
+  const u64 first = min((u64)carry, out.capacity);
+  const u32 room = (u32)min(out.capacity - first, (u64)total);
+  // Adding `first` at each store is slower through NVIDIA's OpenCL.
+  out.items += first;
+  out.values += first;
   UNROLL_IF_CHEAP
   for (u32 turn = 0; turn < (1 + HAS_VALUES) * ROWS; turn += STAGE_ROWS) {
     const bool is_of_values = turn >= ROWS;
@@ -119,11 +122,11 @@ LOCKSTEP_FUNCTION void store_matches(Rule rule, const Held* own, u64 carry, u32 
     }
     group_barrier();
     // Starting a little early aligns every wave's stores to whole cache lines.
-    const i32 early = (i32)(((u64)out.items / T_BYTES + carry + begin) % 32);
+    const i32 early = (i32)(((u64)out.items / T_BYTES + begin) % 32);
     const i32 staged = (i32)min(end, room) - (i32)begin;
     for (i32 at = (i32)item_index() - early; at < staged; at += WG) {
-      if (at >= 0 && !is_of_values) (out.items + carry)[begin + at] = (T)scratch->stage[at];
-      if (at >= 0 && is_of_values) (out.values + carry)[begin + at] = (V)scratch->stage[at];
+      if (at >= 0 && !is_of_values) out.items[begin + at] = (T)scratch->stage[at];
+      if (at >= 0 && is_of_values) out.values[begin + at] = (V)scratch->stage[at];
     }
     group_barrier();
   }
