@@ -27,8 +27,8 @@ embed = find_program('scripts/embed')
 
 # Each folder lists its sources. The targets are all declared here, so that the program, the library
 # and the modules land in one folder, where they find each other.
-foreach folder : ['support', 'core', 'reference', 'primitives', 'backends', 'peers', 'formats', 'suites',
-                  'reports', 'runner', 'cli']
+foreach folder : ['support', 'core', 'reference', 'primitives', 'backends', 'checker', 'peers',
+                  'formats', 'suites', 'reports', 'runner', 'cli']
   subdir(folder)
 endforeach
 
@@ -123,7 +123,8 @@ harness_dependencies = [lockstep, json, threads, dl, dependency('benchmark', inc
 # Only the checks go over every item. The rest is optimised less, which shortens a first build.
 checks = static_library('checks', format_sources, suite_sources, harness_files, dependencies: harness_dependencies)
 harness = declare_dependency(dependencies: harness_dependencies,
-  link_with: static_library('harness', report_sources, runner_sources, dependencies: harness_dependencies,
+  link_with: static_library('harness', report_sources, runner_sources, check_command_sources,
+                            dependencies: harness_dependencies,
                             link_with: [checks, version], override_options: 'optimization=1'))
 program = executable('lockstep', cli_sources,
   dependencies: [harness, dependency('CLI11', include_type: 'system')], override_options: 'optimization=0',

@@ -57,8 +57,6 @@ if amdhip.found() and cpp.has_header('hip/hiprtc.h', args: amd_arguments + afres
   }}
 endif
 
-subdir('checker')
-
 cuda = run_command('sh', '-c', 'printf %s "${CUDA_PATH:-/usr/local/cuda}"', check: true).stdout()
 cuda_libraries = cuda / 'lib64'
 nvidia_arguments = ['-DLOCKSTEP_NVIDIA']

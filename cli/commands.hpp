@@ -1,8 +1,8 @@
 // The commands, once their arguments are parsed. Each returns the exit status.
 #pragma once
 
+#include "checker/commands/check.hpp"
 #include "runner/plan/run_request.hpp"
-#include "runner/programs/check.hpp"
 
 namespace lockstep {
 

@@ -19,8 +19,6 @@ runner_sources = files(
   'plan/prepared_run.cpp',
   'plan/schedule.cpp',
   'plan/shard.cpp',
-  'programs/check.cpp',
-  'programs/program_run.cpp',
   'providers/draft_description.cpp',
   'providers/expression.cpp',
   'providers/kernel_description.cpp',

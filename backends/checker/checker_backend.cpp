@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "backends/checker/compile/compiler.hpp"
-#include "backends/checker/devices.hpp"
-#include "backends/checker/run/scheduler.hpp"
 #include "backends/common/host_device.hpp"
+#include "checker/compile/compiler.hpp"
+#include "checker/devices.hpp"
+#include "checker/engine/scheduler.hpp"
 #include "core/backend.hpp"
 
 namespace lockstep::checker {

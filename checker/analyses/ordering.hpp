@@ -1,0 +1,123 @@
+// Happens-before within one launch, from barriers, fences and atomics. docs/checks.md has the
+// rules.
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "checker/analyses/knowledge.hpp"
+#include "checker/program/module_format.hpp"
+
+namespace lockstep::checker {
+
+/// When an access happened, and by whom.
+struct Stamp {
+  u32 group;  ///< unique among the groups of recent launches
+  u32 tick;   ///< of that group's clock
+  u32 item;
+};
+
+/// A work-item of a resident group.
+struct Actor {
+  size_t slot;
+  u32 item;
+};
+
+/// Shared and global memory are ordered apart, as OpenCL's barriers may order only one. A `space`
+/// here is 0 for shared memory and 1 for global.
+class Ordering {
+ public:
+  struct Word {
+    size_t space;
+    u64 position;
+  };
+
+  explicit Ordering(u32 wave_width) : wave_width_(wave_width) {}
+
+  void begin_launch();
+  void begin_group(size_t slot, u32 group, size_t items);
+  void end_group(size_t slot) { groups_[slot].number = 0; }
+
+  void barrier(size_t slot, unsigned spaces);
+  void sync_wave(size_t slot, u32 wave, u64 lanes, unsigned spaces);
+  /// `flags` are those of a Site.
+  void fence(Actor actor, unsigned spaces, unsigned flags, Scope scope);
+  /// An atomic or volatile read sees whatever was released to the word.
+  void read(Actor actor, Word word, const Site& site) {
+    if (has_released_) take_released(actor, word, site);
+  }
+  /// An atomic or volatile write releases to it. A read-modify-write keeps what others released.
+  void write(Actor actor, Word word, const Site& site, bool keeps_earlier);
+  void overwrite(Actor actor, Word word) {
+    if (has_released_) words_in(actor, word).erase(word.position);
+  }
+
+  [[nodiscard]] Stamp now(Actor actor) const {
+    return {groups_[actor.slot].number, groups_[actor.slot].tick, actor.item};
+  }
+  [[nodiscard]] u32 last_barrier(size_t slot, size_t space) const {
+    return groups_[slot].barrier_tick[space];
+  }
+  [[nodiscard]] bool is_before(Stamp earlier, Actor actor, size_t space) const {
+    const Group& group = groups_[actor.slot];
+    if (earlier.group == group.number) {
+      if (earlier.item == actor.item || earlier.tick < group.barrier_tick[space]) return true;
+      if (wave_of(earlier.item) == wave_of(actor.item) &&
+          earlier.tick < group.wave_ticks[wave_of(actor.item)][space]) {
+        return true;
+      }
+    }
+    return group.has_views() && covers(group.views[actor.item][space].known, earlier);
+  }
+  /// Whether it was released to a word that the actor has read, with or without a fence since.
+  [[nodiscard]] bool was_seen(Stamp earlier, Actor actor, size_t space) const;
+  [[nodiscard]] u32 wave_of(u32 item) const { return item >> (wave_width_ == 64 ? 6 : 5); }
+
+ private:
+  static constexpr size_t scopes = 3;
+
+  struct View {
+    Knowledge known;
+    std::array<Knowledge, scopes> seen;      ///< which an acquiring fence of that scope makes known
+    std::array<Knowledge, scopes> released;  ///< which the next write of a flag passes on
+
+    void join(const View& other);
+  };
+  /// What a word holds for the work-items of one wave, one group or the device.
+  struct Release {
+    u64 audience;
+    std::array<Knowledge, 2> knowledge = {};
+  };
+  using Words = std::unordered_map<u64, std::vector<Release>>;
+  struct Group {
+    u32 number = 0;
+    u32 tick = 0;
+    size_t items = 0;
+    std::array<u32, 2> barrier_tick{};
+    std::vector<std::array<u32, 2>> wave_ticks;
+    /// By work-item and space. Most kernels never need them.
+    std::vector<std::array<View, 2>> views;
+    bool views_differ = false;
+    Words shared_words;
+
+    [[nodiscard]] bool has_views() const { return !views.empty(); }
+  };
+
+  [[nodiscard]] bool covers(const Knowledge& knowledge, Stamp stamp) const;
+  [[nodiscard]] u64 audience_of(Actor actor, size_t scope) const;
+  View& view_to_change(Actor actor, size_t space);
+  Knowledge all_known_to(Actor actor, size_t space);
+  Words& words_in(Actor actor, Word word) {
+    return word.space == 0 ? groups_[actor.slot].shared_words : global_words_;
+  }
+  void take_released(Actor actor, Word word, const Site& site);
+  /// What any of these work-items knows, has seen or has released now holds for all of them.
+  void pool_views(size_t slot, const std::vector<u32>& items);
+
+  u32 wave_width_;
+  std::vector<Group> groups_;
+  Words global_words_;
+  bool has_released_ = false;
+};
+
+}  // namespace lockstep::checker

@@ -1,0 +1,101 @@
+#include "checker/analyses/race_reports.hpp"
+
+#include <fmt/format.h>
+
+namespace lockstep::checker {
+
+void RaceReports::begin_launch(const Job& job, const MemoryMap& memory) {
+  job_ = &job;
+  memory_ = &memory;
+  has_narrow_fence_ = false;
+}
+
+void RaceReports::on_fence(u32 site, unsigned spaces, unsigned flags, Scope scope) {
+  has_narrow_fence_ |= scope != Scope::device;
+  if ((flags & Site::is_legacy) == 0 || (spaces & orders_global) == 0 ||
+      job_->shape.groups.total() == 1 || !reporter_.is_new(Reporter::Topic::fence, site)) {
+    return;
+  }
+  reporter_.note(fmt::format(
+      "{}: this fence was taken to reach the whole device, which OpenCL does not promise",
+      reporter_.line_of(site)));
+}
+
+RaceReports::Missing RaceReports::missing_for(const Access& access, const Witness& earlier) const {
+  const WorkItem& item = access.item;
+  const Ordering& ordering = finder_.ordering();
+  const size_t slot = item.group->slot;
+  const auto space = static_cast<size_t>(access.place.space);
+  const auto sites = job_->module.sites;
+  if (sites[access.site].has(Site::is_atomic) && sites[earlier.site].has(Site::is_atomic))
+    return {"too narrow a scope", "give both atomics a scope that holds both work-items"};
+  if (ordering.was_seen(earlier.stamp(), {slot, item.index}, space)) {
+    return {
+        "no fence after the flag was read",
+        "put a fence whose scope holds both work-items between reading the flag and this access"};
+  }
+  if (finder_.group_of(earlier) == item.group->number) {
+    if (earlier.tick < ordering.last_barrier(slot, 1 - space)) {
+      return {"no barrier for this memory between",
+              fmt::format("add {} to the barrier's flags", access.place.space == Space::shared
+                                                               ? "CLK_LOCAL_MEM_FENCE"
+                                                               : "CLK_GLOBAL_MEM_FENCE")};
+    }
+    const bool shares_wave = ordering.wave_of(earlier.item) == item.wave;
+    return {"no barrier between",
+            fmt::format(
+                "put a barrier{} between them, or make both atomic{}",
+                shares_wave ? " or __syncwarp" : "",
+                shares_wave ? ". They share a wave, whose lanes need not run in lockstep" : "")};
+  }
+  if (has_narrow_fence_) {
+    return {"no fence of a wide enough scope between",
+            "use __threadfence, or a fence with the device's scope, on both sides of the flag"};
+  }
+  if (job_->kernel.releases != 0 || std::ranges::any_of(sites, &Site::observes)) {
+    return {"no fence and flag between",
+            "the first must be followed by a fence and then an atomic write of a flag; the second "
+            "must come after reading that flag and a fence"};
+  }
+  return {"no atomic",
+          "make both atomic, or put them in different launches: no barrier orders groups"};
+}
+
+bool RaceReports::on_conflict(const Access& access, const RaceFinder::Conflict& conflict) {
+  using Kind = RaceFinder::Conflict::Kind;
+  const Witness& earlier = conflict.earlier;
+  const auto sites = job_->module.sites;
+  const auto topic =
+      conflict.kind == Kind::race ? Reporter::Topic::race : Reporter::Topic::agreement;
+  if (!reporter_.is_new(topic, access.site, earlier.site)) return false;
+  const std::string line = reporter_.line_of(access.site);
+  const std::string other_line = reporter_.line_of(earlier.site);
+  if (conflict.kind == Kind::same_value) {
+    const auto [first, second] = std::minmax(line, other_line);
+    reporter_.note(
+        fmt::format("{}: several work-items write the same value, with nothing to order them",
+                    first == second ? first : first + " and " + second));
+    return false;
+  }
+  if (conflict.kind == Kind::seeded_swap) {
+    reporter_.note(fmt::format(
+        "{}: a plain read races with atomics, but only gives a compare-and-swap its first guess",
+        sites[access.site].has(Site::seeds_swap) ? line : other_line));
+    return false;
+  }
+  const std::string who = reporter_.who(access.item);
+  const std::string other = reporter_.who(finder_.group_of(earlier), earlier.item);
+  const std::string verb = verb_for(sites[access.site], access.writes);
+  const std::string other_verb = verb_for(sites[earlier.site], earlier.writes != 0);
+  const Missing missing = missing_for(access, earlier);
+  return reporter_.raise(reporter_.diagnose(
+      "race",
+      fmt::format("{} {} {} at {}, which {} {} at {}, with {}", who, verb,
+                  memory_->name_at(sites[access.site], access.address), line, other, other_verb,
+                  other_line, missing.what),
+      {{access.site, fmt::format("{} {} here", who, verb)},
+       {static_cast<u32>(earlier.site), fmt::format("{} {} here", other, other_verb)}},
+      missing.remedy));
+}
+
+}  // namespace lockstep::checker

@@ -1,0 +1,93 @@
+#include "checker/compile/toolchain.hpp"
+
+#include <fmt/format.h>
+
+#include "checker_toolchain.hpp"
+#include "core/backend.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+namespace lockstep::checker {
+namespace {
+
+const char* gpu_for(u64 wave_width) { return wave_width == 64 ? "gfx90a" : "gfx1030"; }
+
+/// Clang 15 confuses host and device overloads in a precompiled header if modules are on.
+std::string hip_options(const char* half, u64 wave_width) {
+  return fmt::format(
+      "-x hip --cuda-{}-only --offload-arch={} -std=c++20 -Xclang -fno-cxx-modules "
+      "--hip-version=" LOCKSTEP_HIP_VERSION " -DLOCKSTEP_WAVE_WIDTH={}",
+      half, gpu_for(wave_width), wave_width);
+}
+
+}  // namespace
+
+Toolchain Toolchain::find() {
+  Toolchain tools{"clang " LOCKSTEP_LLVM_VERSION,
+                  LOCKSTEP_CLANG,
+                  module_directory() / "lockstep-lower",
+                  find_program("ld").value_or("ld"),
+                  LOCKSTEP_DEVICE_LIBRARIES,
+                  LOCKSTEP_HIP_ROOT};
+  std::vector<std::string> missing;
+  const auto require = [&](const fs::path& file, const char* what) {
+    if (!fs::exists(file)) missing.push_back(fmt::format("{} ({})", what, file.string()));
+  };
+  require(tools.clang, "clang");
+  require(tools.lower, "its own lowering tool");
+  require(tools.linker, "a linker");
+  require(tools.bitcode / "ockl.bc", "AMD's device libraries");
+  require(tools.hip_header("hip_runtime.h"), "HIP's headers");
+  if (missing.empty()) return tools;
+  throw MissingDevice(
+      fmt::format("the checker lacks {}; run scripts/install-packages run, then scripts/build",
+                  join(missing, ", ")));
+}
+
+std::vector<std::string> Toolchain::clang_for(Language language, u64 wave_width) const {
+  // The front end's own output: an optimiser would remove or merge the very accesses that race.
+  std::vector<std::string> words = split_words(
+      "-w -Wno-everything -nogpulib -O1 -Xclang -disable-llvm-passes -Xclang "
+      "-disable-lifetime-markers "
+      "-mcode-object-version=4 "
+      "-gline-tables-only -fdebug-compilation-dir=/ -fno-color-diagnostics "
+      "-fno-crash-diagnostics -ferror-limit=0 " +
+      (language == Language::hip
+           ? hip_options("device", wave_width)
+           : fmt::format(
+                 "-x cl --target=amdgcn-amd-amdhsa -mcpu={} -cl-std=CL2.0 -Xclang -cl-ext=+all",
+                 gpu_for(wave_width))));
+  words.insert(words.begin(), clang);
+  if (language == Language::hip) words.push_back("--rocm-path=" + hip.string());
+  return words;
+}
+
+std::vector<std::string> Toolchain::clang_for_host(u64 wave_width) const {
+  // Clang tells the host half that every GPU has 64 lanes.
+  std::vector<std::string> words = split_words(fmt::format(
+      "{0} -nogpulib -ferror-limit=0 -D__AMDGCN_WAVEFRONT_SIZE={1} -D__AMDGCN_WAVEFRONT_SIZE__={1}",
+      hip_options("host", wave_width), wave_width));
+  words.insert(words.begin(), {clang, "--rocm-path=" + hip.string()});
+  return words;
+}
+
+void Toolchain::make_module(Language language, u64 wave_width, const std::vector<fs::path>& inputs,
+                            const fs::path& module) const {
+  const std::string object = module.string() + ".o";
+  std::vector<std::string> words = {lower, std::to_string(wave_width), object};
+  words.insert(words.end(), inputs.begin(), inputs.end());
+  words.insert(words.end(), {"--", bitcode / (language == Language::hip ? "hip.bc" : "opencl.bc"),
+                             bitcode / "ockl.bc", bitcode / "ocml.bc"});
+  run_tool(words);
+  run_tool({linker, "-shared", "--eh-frame-hdr", "-z", "noexecstack", object, "-o", module});
+}
+
+void run_tool(std::vector<std::string> words) {
+  const std::string name = fs::path(words.front()).filename();
+  const auto [status, log] = run_command({std::move(words)});
+  if (status != 0)
+    throw BuildError(
+        status == 1 ? log : fmt::format("error: {} ended with status {}\n{}", name, status, log));
+}
+
+}  // namespace lockstep::checker

@@ -1,0 +1,31 @@
+#include "checker/devices.hpp"
+
+#include <fmt/format.h>
+
+#include "checker/compile/toolchain.hpp"
+#include "checker/engine/job.hpp"
+#include "core/host_array.hpp"
+
+namespace lockstep::checker {
+
+DeviceInfo describe_checker(Language language, u64 wave_width) {
+  DeviceInfo info;
+  info.name = fmt::format("{} simulator, waves of {}", language == Language::hip ? "HIP" : "OpenCL",
+                          wave_width);
+  info.platform = simulator_platform;
+  info.vendor = "other";
+  info.driver = Toolchain::find().version;
+  info.language = language;
+  info.kind = DeviceKind::checker;
+  info.compute_units = Job::usual_resident_groups;
+  info.wave_width = wave_width;
+  info.max_group_size = 1024;
+  info.max_group_extent = {1024, 1024, 1024};
+  info.local_bytes = Job::most_shared_bytes;
+  info.memory_bytes = info.max_buffer_bytes = host_memory_bytes();
+  info.features = {feature::fp16, feature::fp64, feature::subgroups, feature::atomics64};
+  if (language == Language::opencl) info.features.emplace_back(feature::builtin);
+  return info;
+}
+
+}  // namespace lockstep::checker

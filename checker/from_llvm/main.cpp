@@ -1,0 +1,40 @@
+// Turns the bitcode of a program for an AMD GPU into an object file for this machine, whose code
+// calls the checker's hooks. It is a program of its own so that LLVM stays out of every process
+// that loads a driver, which may bring another LLVM.
+//
+// Usage: lockstep-lower WAVE_WIDTH OUTPUT.o INPUT.bc... -- [LIBRARY.bc]...
+
+#include <llvm/Support/raw_ostream.h>
+
+#include "checker/from_llvm/flatten.hpp"
+#include "checker/from_llvm/host_target.hpp"
+#include "checker/from_llvm/instrument.hpp"
+#include "checker/from_llvm/libraries.hpp"
+#include "checker/from_llvm/refusal.hpp"
+
+int main(int count, char** words) {
+  using namespace lockstep::checker;
+  const std::span arguments(words, static_cast<size_t>(count));
+  unsigned wave_width = 0;
+  const auto rule = std::ranges::find(arguments, std::string_view("--"));
+  if (rule - arguments.begin() < 4 || rule == arguments.end() ||
+      llvm::StringRef(arguments[1]).getAsInteger(10, wave_width)) {
+    llvm::errs() << "usage: lockstep-lower WAVE_WIDTH OUTPUT.o INPUT.bc... -- [LIBRARY.bc]...\n";
+    return 2;
+  }
+  try {
+    llvm::LLVMContext context;
+    const auto module = read_program({arguments.begin() + 3, rule}, context);
+    link_libraries(*module, {rule + 1, arguments.end()}, wave_width);
+    flatten(*module);
+    const HostTarget host;
+    host.adopt(*module);
+    instrument(*module, wave_width);
+    host.write_object(*module, arguments[2]);
+    // Taking the module apart would only cost time.
+    std::_Exit(0);
+  } catch (const std::exception& refusal) {
+    llvm::errs() << refusal.what() << "\n";
+    return 1;
+  }
+}

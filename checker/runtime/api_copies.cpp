@@ -1,0 +1,274 @@
+// Copies and fills, of allocations and of symbols.
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "checker/analyses/bounds.hpp"
+#include "checker/runtime/runtime.hpp"
+
+namespace lockstep::checker {
+namespace {
+
+struct Rows {
+  const void* first;
+  u64 pitch = 0;
+  bool must_be_on_device = false;
+};
+
+struct Area {
+  u64 width;
+  u64 height = 1;
+};
+
+enum class Wait : bool { only_if_needed, always };
+
+/// One side of a copy or fill, once it is known to be in bounds.
+struct Reached {
+  std::byte* data;
+  u8* is_written = nullptr;
+};
+
+std::optional<Reached> reach(Runtime& runtime, const char* deed, const Rows& rows, Area area,
+                             const CallStack& call) {
+  const auto address = reinterpret_cast<u64>(rows.first);
+  const u64 bytes = saturating_add(saturating_multiply(rows.pitch, area.height - 1), area.width);
+  auto* data = static_cast<std::byte*>(const_cast<void*>(rows.first));
+  const auto* block = runtime.memory.find(data);
+  if (block != nullptr && block->region.holds(address, bytes)) {
+    const Region& region = block->region;
+    return Reached{data + region.shift, region.is_written != nullptr
+                                            ? region.is_written + (address - region.begin)
+                                            : nullptr};
+  }
+  auto lost = runtime.memory.explain(address, bytes);
+  if (!lost && !rows.must_be_on_device) return Reached{data};
+  if (!lost)
+    lost = {"host memory as if it were the device's",
+            "check the pointers' order, and the copy's direction"};
+  runtime.verdicts.raise(
+      diagnose_host("guard", fmt::format("{} {}", deed, lost->where), call, lost->remedy));
+  return std::nullopt;
+}
+
+/// A GPU's runtime also waits for work on ordinary host memory, since it has to stage that.
+void submit(Runtime& runtime, hipStream_t stream, bool waits, const std::function<void()>& work) {
+  const auto task = runtime.streams.enqueue(runtime.stream_of(stream), work);
+  if (waits) runtime.streams.finish(task);
+}
+
+void copy_rows(Runtime& runtime, Rows to, Rows from, Area area, hipMemcpyKind kind,
+               hipStream_t stream, Wait wait) {
+  if (area.width == 0 || area.height == 0) return;
+  require(to.first != nullptr && from.first != nullptr);
+  require(area.height == 1 || (to.pitch >= area.width && from.pitch >= area.width),
+          hipErrorInvalidPitchValue);
+  to.must_be_on_device = kind == hipMemcpyHostToDevice || kind == hipMemcpyDeviceToDevice;
+  from.must_be_on_device = kind == hipMemcpyDeviceToHost || kind == hipMemcpyDeviceToDevice;
+  const bool is_staged =
+      runtime.memory.find(to.first) == nullptr || runtime.memory.find(from.first) == nullptr;
+  submit(
+      runtime, stream, is_staged || wait == Wait::always, [=, &runtime, call = CallStack::here()] {
+        const auto target = reach(runtime, "a copy writes", to, area, call);
+        const auto source =
+            target ? reach(runtime, "a copy reads", from, area, call) : std::nullopt;
+        for (u64 row = 0; source && row < area.height; ++row) {
+          std::memmove(target->data + row * to.pitch, source->data + row * from.pitch, area.width);
+          if (target->is_written != nullptr)
+            std::memset(target->is_written + row * to.pitch, 1, area.width);
+        }
+      });
+}
+
+hipError_t copy(Rows to, Rows from, Area area, hipMemcpyKind kind, hipStream_t stream, Wait wait) {
+  return answer([&](Runtime& runtime) { copy_rows(runtime, to, from, area, kind, stream, wait); });
+}
+
+/// `area` counts bytes.
+template <class Item>
+hipError_t fill(const void* first, u64 pitch, Item item, Area area, hipStream_t stream, Wait wait) {
+  return answer([&](Runtime& runtime) {
+    if (area.width == 0 || area.height == 0) return;
+    require(first != nullptr);
+    submit(runtime, stream, wait == Wait::always, [=, &runtime, call = CallStack::here()] {
+      const auto target = reach(runtime, "a fill writes", {first, pitch, true}, area, call);
+      for (u64 row = 0; target && row < area.height; ++row) {
+        std::byte* begin = target->data + row * pitch;
+        std::memcpy(begin, &item, sizeof item);
+        for (u64 done = sizeof item; done < area.width; done *= 2)
+          std::memcpy(begin + done, begin, std::min(done, area.width - done));
+        if (target->is_written != nullptr)
+          std::memset(target->is_written + row * pitch, 1, area.width);
+      }
+    });
+  });
+}
+
+/// From here on it is memory like any other.
+const Allocations::Block& symbols_block(Runtime& runtime, const void* shadow) {
+  if (const auto* managed = runtime.memory.find(shadow);
+      managed != nullptr && managed->kind == Allocations::Kind::managed)
+    return *managed;
+  const auto found = runtime.variables.find(shadow);
+  require(found != runtime.variables.end(), hipErrorInvalidSymbol);
+  const Module& module = *found->second.module;
+  const auto index = module.variable_named(found->second.name);
+  if (!index) throw hipErrorInvalidSymbol;
+  const Variable& variable = module.variables[*index];
+  void* address = module.address_of_variable(*index);
+  runtime.memory.adopt(Allocations::Kind::variable, address, variable.bytes,
+                       fmt::format("'{}'", module.text(variable.name)));
+  return *runtime.memory.find(address);
+}
+
+hipError_t copy_symbol(const void* shadow, bool is_target, const void* other, u64 bytes, u64 offset,
+                       hipMemcpyKind kind, hipStream_t stream, Wait wait) {
+  return answer([&](Runtime& runtime) {
+    const Region& region = symbols_block(runtime, shadow).region;
+    if (bytes > 0 && !region.holds(region.begin + offset, bytes)) {
+      return runtime.verdicts.raise(
+          diagnose_host("guard",
+                        fmt::format("a copy {} {}", is_target ? "writes" : "reads",
+                                    beyond(offset, bytes, region.bytes, region.name)),
+                        CallStack::here(), "keep within the variable, or make it larger"));
+    }
+    const Rows symbol{
+        reinterpret_cast<void*>(region.begin + offset)};  // NOLINT(performance-no-int-to-ptr)
+    copy_rows(runtime, is_target ? symbol : Rows{other}, is_target ? Rows{other} : symbol, {bytes},
+              kind, stream, wait);
+  });
+}
+
+hipError_t copy_slices(const hipMemcpy3DParms& asked, hipStream_t stream, Wait wait) {
+  return answer([&](Runtime& runtime) {
+    const auto rows_of = [](const hipPitchedPtr& memory, const hipPos& at, u64 slice) {
+      return Rows{static_cast<std::byte*>(memory.ptr) +
+                      ((at.z + slice) * memory.ysize + at.y) * memory.pitch + at.x,
+                  memory.pitch};
+    };
+    for (u64 slice = 0; slice < asked.extent.depth; ++slice) {
+      copy_rows(runtime, rows_of(asked.dstPtr, asked.dstPos, slice),
+                rows_of(asked.srcPtr, asked.srcPos, slice),
+                {asked.extent.width, asked.extent.height}, asked.kind, stream, wait);
+    }
+  });
+}
+
+/// Older HIP declares it without const.
+using HostSource =
+    std::conditional_t<std::is_invocable_v<decltype(&hipMemcpyHtoD), void*, const void*, size_t>,
+                       const void*, void*>;
+
+}  // namespace
+}  // namespace lockstep::checker
+
+using namespace lockstep;
+using namespace lockstep::checker;
+
+hipError_t hipMemcpyWithStream(void* to, const void* from, size_t bytes, hipMemcpyKind kind,
+                               hipStream_t stream) {
+  return copy({to}, {from}, {bytes}, kind, stream, Wait::always);
+}
+hipError_t hipMemcpy(void* to, const void* from, size_t bytes, hipMemcpyKind kind) {
+  return hipMemcpyWithStream(to, from, bytes, kind, nullptr);
+}
+hipError_t hipMemcpyAsync(void* to, const void* from, size_t bytes, hipMemcpyKind kind,
+                          hipStream_t stream) {
+  return copy({to}, {from}, {bytes}, kind, stream, Wait::only_if_needed);
+}
+hipError_t hipMemcpyHtoD(hipDeviceptr_t to, HostSource from, size_t bytes) {
+  return hipMemcpy(to, from, bytes, hipMemcpyHostToDevice);
+}
+hipError_t hipMemcpyDtoH(void* to, hipDeviceptr_t from, size_t bytes) {
+  return hipMemcpy(to, from, bytes, hipMemcpyDeviceToHost);
+}
+hipError_t hipMemcpyDtoD(hipDeviceptr_t to, hipDeviceptr_t from, size_t bytes) {
+  return hipMemcpy(to, from, bytes, hipMemcpyDeviceToDevice);
+}
+hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t to, HostSource from, size_t bytes,
+                              hipStream_t stream) {
+  return hipMemcpyAsync(to, from, bytes, hipMemcpyHostToDevice, stream);
+}
+hipError_t hipMemcpyDtoHAsync(void* to, hipDeviceptr_t from, size_t bytes, hipStream_t stream) {
+  return hipMemcpyAsync(to, from, bytes, hipMemcpyDeviceToHost, stream);
+}
+hipError_t hipMemcpyDtoDAsync(hipDeviceptr_t to, hipDeviceptr_t from, size_t bytes,
+                              hipStream_t stream) {
+  return hipMemcpyAsync(to, from, bytes, hipMemcpyDeviceToDevice, stream);
+}
+
+hipError_t hipMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+                       size_t height, hipMemcpyKind kind) {
+  return copy({to, to_pitch}, {from, from_pitch}, {width, height}, kind, nullptr, Wait::always);
+}
+hipError_t hipMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                            size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream) {
+  return copy({to, to_pitch}, {from, from_pitch}, {width, height}, kind, stream,
+              Wait::only_if_needed);
+}
+hipError_t hipMemcpy3D(const hipMemcpy3DParms* asked) {
+  return copy_slices(*asked, nullptr, Wait::always);
+}
+hipError_t hipMemcpy3DAsync(const hipMemcpy3DParms* asked, hipStream_t stream) {
+  return copy_slices(*asked, stream, Wait::only_if_needed);
+}
+
+hipError_t hipMemset2D(void* to, size_t pitch, int byte, size_t width, size_t height) {
+  return fill(to, pitch, static_cast<u8>(byte), {width, height}, nullptr, Wait::always);
+}
+hipError_t hipMemset2DAsync(void* to, size_t pitch, int byte, size_t width, size_t height,
+                            hipStream_t stream) {
+  return fill(to, pitch, static_cast<u8>(byte), {width, height}, stream, Wait::only_if_needed);
+}
+hipError_t hipMemset3D(hipPitchedPtr to, int byte, hipExtent extent) {
+  hipError_t error = hipSuccess;
+  for (size_t slice = 0; slice < extent.depth && error == hipSuccess; ++slice)
+    error = hipMemset2D(static_cast<std::byte*>(to.ptr) + slice * to.ysize * to.pitch, to.pitch,
+                        byte, extent.width, extent.height);
+  return error;
+}
+hipError_t hipMemset(void* to, int byte, size_t bytes) {
+  return hipMemset2D(to, 0, byte, bytes, 1);
+}
+hipError_t hipMemsetAsync(void* to, int byte, size_t bytes, hipStream_t stream) {
+  return hipMemset2DAsync(to, 0, byte, bytes, 1, stream);
+}
+hipError_t hipMemsetD8(hipDeviceptr_t to, unsigned char byte, size_t count) {
+  return hipMemset(to, byte, count);
+}
+hipError_t hipMemsetD16(hipDeviceptr_t to, unsigned short item, size_t count) {
+  return fill(to, 0, item, {count * sizeof item}, nullptr, Wait::always);
+}
+hipError_t hipMemsetD32(hipDeviceptr_t to, int item, size_t count) {
+  return fill(to, 0, item, {count * sizeof item}, nullptr, Wait::always);
+}
+hipError_t hipMemsetD32Async(hipDeviceptr_t to, int item, size_t count, hipStream_t stream) {
+  return fill(to, 0, item, {count * sizeof item}, stream, Wait::only_if_needed);
+}
+
+hipError_t hipMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset,
+                             hipMemcpyKind kind) {
+  return copy_symbol(symbol, true, from, bytes, offset, kind, nullptr, Wait::always);
+}
+hipError_t hipMemcpyToSymbolAsync(const void* symbol, const void* from, size_t bytes, size_t offset,
+                                  hipMemcpyKind kind, hipStream_t stream) {
+  return copy_symbol(symbol, true, from, bytes, offset, kind, stream, Wait::only_if_needed);
+}
+hipError_t hipMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset,
+                               hipMemcpyKind kind) {
+  return copy_symbol(symbol, false, to, bytes, offset, kind, nullptr, Wait::always);
+}
+hipError_t hipMemcpyFromSymbolAsync(void* to, const void* symbol, size_t bytes, size_t offset,
+                                    hipMemcpyKind kind, hipStream_t stream) {
+  return copy_symbol(symbol, false, to, bytes, offset, kind, stream, Wait::only_if_needed);
+}
+hipError_t hipGetSymbolAddress(void** address, const void* symbol) {
+  return answer([&](Runtime& runtime) {
+    const auto begin = symbols_block(runtime, symbol).region.begin;
+    give(address, reinterpret_cast<void*>(begin));  // NOLINT(performance-no-int-to-ptr)
+  });
+}
+hipError_t hipGetSymbolSize(size_t* bytes, const void* symbol) {
+  return answer(
+      [&](Runtime& runtime) { give(bytes, symbols_block(runtime, symbol).region.bytes); });
+}

@@ -1,0 +1,309 @@
+// Kernels: how clang's start-up code registers them, their launches, and their attributes.
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "checker/runtime/rehearsal.hpp"
+#include "checker/runtime/runtime.hpp"
+
+namespace lockstep::checker {
+namespace {
+
+constexpr u64 largest_group = 1024;
+
+struct Configuration {
+  dim3 groups;
+  dim3 group_size;
+  size_t shared_bytes;
+  hipStream_t stream;
+  CallStack call;
+  bool is_cooperative = false;
+};
+
+/// Of `<<<>>>`, whose arguments may hold further launches.
+thread_local std::vector<Configuration> configurations;
+/// The call that the next hipLaunchKernel is for, if that comes from a kernel's stub.
+thread_local std::optional<CallStack> stubs_caller;
+
+struct FoundKernel {
+  const Module& module;
+  const KernelEntry& entry;
+
+  [[nodiscard]] u64 largest_size() const {
+    return entry.largest_group != 0 ? entry.largest_group : largest_group;
+  }
+  [[nodiscard]] u64 shared_bytes() const {
+    u64 bytes = 0;
+    for (const u32 index : module.shared_variables_of(entry))
+      bytes += module.variables[index].bytes;
+    return bytes;
+  }
+  [[nodiscard]] bool fits(u64 group_size, u64 dynamic_bytes) const {
+    return group_size <= largest_size() && dynamic_bytes <= Job::most_shared_bytes &&
+           shared_bytes() + dynamic_bytes <= Job::most_shared_bytes;
+  }
+};
+
+FoundKernel find_kernel(const Runtime& runtime, const void* stub) {
+  const auto found = runtime.kernels.find(stub);
+  require(found != runtime.kernels.end(), hipErrorInvalidDeviceFunction);
+  return {*found->second.module, found->second.module->kernel_named(found->second.name)};
+}
+
+/// Why a GPU would refuse the launch, or an empty string.
+std::string fault_in(const FoundKernel& kernel, const Launch& shape, bool is_cooperative) {
+  const u64 size = shape.group_size.total();
+  if (size == 0 || size > kernel.largest_size())
+    return fmt::format("its groups have {} work-items, and may have 1 to {}", size,
+                       kernel.largest_size());
+  if (!kernel.fits(size, shape.dynamic_shared_bytes)) {
+    return fmt::format("it needs {} and {} bytes of shared memory, and there are {}",
+                       kernel.shared_bytes(), shape.dynamic_shared_bytes, Job::most_shared_bytes);
+  }
+  if (saturating_multiply(shape.groups.total(), size) >> 32U != 0)
+    return "it has 2^32 work-items or more";
+  // Each resident work-item takes two of the process's 65,530 memory mappings.
+  constexpr u64 most_resident_items = 1 << 14;
+  if (is_cooperative && shape.groups.total() * size > most_resident_items) {
+    throw Unsupported(
+        "resources",
+        fmt::format("a cooperative launch may have {} work-items on the checker; size it by "
+                    "the device's occupancy",
+                    most_resident_items));
+  }
+  return "";
+}
+
+/// For an address that no allocation is near. A kernel's own variables are the bounds check's to
+/// name.
+std::optional<LostAddress> explain_lost(const Runtime& runtime, const Job& job, u64 address,
+                                        u64 bytes) {
+  if (auto lost = runtime.memory.explain(address, bytes)) return lost;
+  constexpr u64 page = 4096;
+  const auto is_near = [&](const void* begin, u64 size) {
+    return address + page - reinterpret_cast<u64>(begin) < size + 2 * page;
+  };
+  if (address < page || address >= first_shared_address) return std::nullopt;
+  for (size_t index = 0; index < job.module.variables.size(); ++index) {
+    if (is_near(job.module.address_of_variable(index), job.module.variables[index].bytes))
+      return std::nullopt;
+  }
+  return LostAddress{"host memory, which is outside every allocation,",
+                     "give the kernel memory from hipMalloc, hipMallocManaged or hipHostMalloc"};
+}
+
+using AlignedValue = std::vector<std::max_align_t>;
+
+void run_kernel(Runtime& runtime, const FoundKernel& kernel, const Launch& shape,
+                const std::vector<AlignedValue>& values, const Configuration& asked) {
+  static u64 launches = 0;
+  Job job{kernel.module, kernel.entry, shape};
+  job.seed = random_at(runtime.settings.seed, launches++);
+  job.seconds = std::max(1e-9, runtime.settings.seconds - runtime.clock.seconds());
+  if (asked.is_cooperative) job.resident_groups = shape.groups.total();
+  std::map<const Allocations::Block*, size_t> positions;
+  for (const auto& [begin, block] : runtime.memory.living()) {
+    positions[&block] = job.buffers.size();
+    job.buffers.push_back(block.region);
+  }
+  const auto parameters = kernel.module.parameters_of(kernel.entry);
+  for (size_t index = 0; index < values.size(); ++index) {
+    Argument& argument = job.arguments.emplace_back(Argument{values[index].data()});
+    if (parameters[index].kind != Parameter::Kind::pointer) continue;
+    const auto* block = runtime.memory.find(*static_cast<void* const*>(argument.bytes));
+    if (block != nullptr) argument.buffer = positions.at(block);
+  }
+  runtime.running_kernel = kernel.module.text(kernel.entry.name);
+  job.launched_at = [&] { return asked.call.line().brief(); };
+  job.explain_address = [&](u64 address, u64 bytes) {
+    return explain_lost(runtime, job, address, bytes);
+  };
+  job.on_progress = [&](u64 groups_done) {
+    static Stopwatch since_told;
+    constexpr double often_enough = 0.2;
+    if (since_told.seconds() < often_enough) return;
+    since_told.restart();
+    send(Message::progress,
+         fmt::format("{} {} {}", groups_done, shape.groups.total(), runtime.running_kernel));
+    runtime.verdicts.keep_up();
+  };
+  send(Message::launched);
+  const bool is_first = runtime.launched.insert(&kernel.entry).second;
+  if (is_first) rehearse(runtime.scheduler, job);
+  runtime.scheduler.run(job);
+  runtime.running_kernel.clear();
+}
+
+/// `is_unanswered`: the program cannot see what this returns, as with `<<<>>>`.
+hipError_t launch(const void* stub, const Configuration& asked, void** arguments,
+                  bool is_unanswered) {
+  return answer([&](Runtime& runtime) {
+    const FoundKernel kernel = find_kernel(runtime, stub);
+    const auto extent = [](dim3 size) { return Extent{size.x, size.y, size.z}; };
+    const Launch shape{extent(asked.groups), extent(asked.group_size), false, asked.shared_bytes};
+    const std::string name = kernel.module.text(kernel.entry.name);
+    const auto refuse = [&](const std::string& why, hipError_t error) {
+      if (is_unanswered && !runtime.unnoticed_refusal) {
+        runtime.unnoticed_refusal = diagnose_host(
+            "error",
+            fmt::format("{} never ran, since {}, and the program never asked; it is launched", name,
+                        why),
+            asked.call, "mend the launch, and call hipGetLastError after it");
+      }
+      throw error;
+    };
+    if (shape.groups.total() == 0) {
+      runtime.verdicts.note(
+          fmt::format("{}: a launch of {} has no groups, which is an error on a GPU",
+                      asked.call.line().brief(), name));
+      throw hipErrorInvalidConfiguration;
+    }
+    if (const std::string fault = fault_in(kernel, shape, asked.is_cooperative); !fault.empty())
+      refuse(fault, hipErrorInvalidConfiguration);
+    Streams::Handle stream = nullptr;
+    try {
+      stream = runtime.stream_of(asked.stream);
+    } catch (hipError_t error) {
+      refuse("its stream does not exist", error);
+    }
+    std::vector<AlignedValue> values;
+    for (const Parameter& parameter : kernel.module.parameters_of(kernel.entry)) {
+      AlignedValue& value = values.emplace_back(parameter.bytes / sizeof(std::max_align_t) + 1);
+      std::memcpy(value.data(), arguments[values.size() - 1], parameter.bytes);
+    }
+    send(Message::queued);
+    runtime.streams.enqueue(stream,
+                            [=, &runtime] { run_kernel(runtime, kernel, shape, values, asked); });
+  });
+}
+
+const Module& module_of(void** handle) { return *reinterpret_cast<const Module*>(handle); }
+
+}  // namespace
+}  // namespace lockstep::checker
+
+using namespace lockstep;
+using namespace lockstep::checker;
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+struct FatBinary {
+  u32 magic;
+  u32 version;
+  const char* module_path;
+};
+
+void** __hipRegisterFatBinary(const FatBinary* binary) {
+  static auto& modules = *new std::map<fs::path, Module>;
+  Module* module = nullptr;
+  static_cast<void>(answer([&](Runtime&) {
+    // Files whose device code was linked together share one.
+    const fs::path path = fs::canonical(binary->module_path);
+    module = &modules.try_emplace(path, read_file(path)).first->second;
+  }));
+  return reinterpret_cast<void**>(module);
+}
+
+void __hipUnregisterFatBinary(void** /*handle*/) {}
+
+void __hipRegisterFunction(void** handle, const void* stub, const char* symbol) {
+  Runtime::get().kernels.try_emplace(stub, Symbol{&module_of(handle), symbol});
+}
+
+void __hipRegisterVar(void** handle, const void* shadow, const char* symbol) {
+  Runtime::get().variables.try_emplace(shadow, Symbol{&module_of(handle), symbol});
+}
+
+/// Both halves reach such a variable through a pointer, which the runtime sets.
+void __hipRegisterManagedVar(void** handle, void** pointer, const void* first_value,
+                             const char* symbol, size_t bytes) {
+  Runtime& runtime = Runtime::get();
+  if (*pointer == nullptr)
+    *pointer =
+        std::memcpy(runtime.memory.allocate(Allocations::Kind::managed, bytes), first_value, bytes);
+  const Module& module = module_of(handle);
+  if (const auto index = module.variable_named(symbol))
+    *static_cast<void**>(module.address_of_variable(*index)) = *pointer;
+}
+
+hipError_t __hipPushCallConfiguration(dim3 groups, dim3 group_size, size_t shared_bytes,
+                                      hipStream_t stream) {
+  configurations.push_back({groups, group_size, shared_bytes, stream, CallStack::here()});
+  return hipSuccess;
+}
+
+hipError_t __hipPopCallConfiguration(dim3* groups, dim3* group_size, size_t* shared_bytes,
+                                     hipStream_t* stream) {
+  const Configuration& last = configurations.back();
+  std::tie(*groups, *group_size, *shared_bytes, *stream, stubs_caller) =
+      std::tie(last.groups, last.group_size, last.shared_bytes, last.stream, last.call);
+  configurations.pop_back();
+  return hipSuccess;
+}
+
+hipError_t hipLaunchKernel(const void* stub, dim3 groups, dim3 group_size, void** arguments,
+                           size_t shared_bytes, hipStream_t stream) {
+  const auto caller = std::exchange(stubs_caller, std::nullopt);
+  return launch(stub,
+                {groups, group_size, shared_bytes, stream, caller ? *caller : CallStack::here()},
+                arguments, caller.has_value());
+}
+
+hipError_t hipLaunchCooperativeKernel(const void* stub, dim3 groups, dim3 group_size,
+                                      void** arguments, unsigned shared_bytes, hipStream_t stream) {
+  return launch(stub, {groups, group_size, shared_bytes, stream, CallStack::here(), true},
+                arguments, false);
+}
+
+// Each compute unit holds one group, so that a grid which is sized by these is all resident.
+
+hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int* groups, const void* stub,
+                                                        int group_size, size_t shared_bytes) {
+  return answer([&](Runtime& runtime) {
+    give(groups, find_kernel(runtime, stub).fits(static_cast<u64>(group_size), shared_bytes));
+  });
+}
+
+hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* groups, const void* stub,
+                                                                 int group_size,
+                                                                 size_t shared_bytes,
+                                                                 unsigned /*flags*/) {
+  return hipOccupancyMaxActiveBlocksPerMultiprocessor(groups, stub, group_size, shared_bytes);
+}
+
+hipError_t hipOccupancyMaxPotentialBlockSize(int* groups, int* group_size, const void* stub,
+                                             size_t /*shared_bytes*/, int limit) {
+  return answer([&](Runtime& runtime) {
+    give(groups, Job::usual_resident_groups);
+    give(group_size, std::min(find_kernel(runtime, stub).largest_size(),
+                              limit > 0 ? static_cast<u64>(limit) : largest_group));
+  });
+}
+
+hipError_t hipFuncGetAttributes(hipFuncAttributes* attributes, const void* stub) {
+  return answer([&](Runtime& runtime) {
+    const FoundKernel kernel = find_kernel(runtime, stub);
+    give(attributes, hipFuncAttributes{});
+    attributes->maxThreadsPerBlock = static_cast<int>(kernel.largest_size());
+    attributes->sharedSizeBytes = kernel.shared_bytes();
+    attributes->maxDynamicSharedSizeBytes =
+        static_cast<int>(Job::most_shared_bytes - kernel.shared_bytes());
+    attributes->binaryVersion = attributes->ptxVersion = 70;
+    attributes->numRegs = 32;
+  });
+}
+
+hipError_t hipFuncSetAttribute(const void* stub, hipFuncAttribute attribute, int value) {
+  return answer([&](Runtime& runtime) {
+    require(attribute != hipFuncAttributeMaxDynamicSharedMemorySize ||
+            find_kernel(runtime, stub).fits(1, static_cast<u64>(value)));
+  });
+}
+
+// Hints, for caches and banks that the checker does not have.
+hipError_t hipFuncSetCacheConfig(const void*, hipFuncCache_t) { return hipSuccess; }
+hipError_t hipFuncSetSharedMemConfig(const void*, hipSharedMemConfig) { return hipSuccess; }
+}
+#pragma GCC visibility pop

@@ -1,0 +1,145 @@
+// Allocations, and what the program may ask about them.
+
+#include "checker/runtime/runtime.hpp"
+
+namespace lockstep::checker {
+namespace {
+
+using Kind = Allocations::Kind;
+
+hipError_t allocate_as(Kind kind, void** pointer, size_t bytes) {
+  return answer([&](Runtime& runtime) {
+    give(pointer, nullptr);
+    if (bytes == 0) return;
+    *pointer = runtime.memory.allocate(kind, bytes);
+    require(*pointer != nullptr, hipErrorOutOfMemory);
+  });
+}
+
+void free_now(Runtime& runtime, const char* name, const void* pointer, const CallStack& call) {
+  const auto address = reinterpret_cast<u64>(pointer);
+  const Allocations::Block* block = runtime.memory.find(pointer);
+  if (block != nullptr && block->storage && block->region.begin == address)
+    return runtime.memory.release(*block, call);
+  const auto lost = runtime.memory.explain(address, 1);
+  const std::string what = block != nullptr ? "an address inside " + block->describe() + ","
+                           : lost           ? lost->where
+                                            : "host memory";
+  runtime.verdicts.raise(
+      diagnose_host("guard", std::string(name) + " frees " + what, call,
+                    "free each allocation once, by the pointer that it was given as"));
+}
+
+hipError_t free_after_all_work(const char* name, const void* pointer) {
+  return answer([&](Runtime& runtime) {
+    runtime.streams.finish_all();
+    if (pointer != nullptr) free_now(runtime, name, pointer, CallStack::here());
+  });
+}
+
+/// ROCm 6 renamed the member.
+template <class Attributes>
+void set_memory_type(Attributes& attributes, hipMemoryType type) {
+  if constexpr (requires { attributes.type; }) {
+    attributes.type = type;
+  } else {
+    attributes.memoryType = type;
+  }
+}
+
+}  // namespace
+}  // namespace lockstep::checker
+
+using namespace lockstep;
+using namespace lockstep::checker;
+
+hipError_t hipMalloc(void** pointer, size_t bytes) {
+  return allocate_as(Kind::device, pointer, bytes);
+}
+hipError_t hipMallocAsync(void** pointer, size_t bytes, hipStream_t) {
+  return hipMalloc(pointer, bytes);
+}
+hipError_t hipExtMallocWithFlags(void** pointer, size_t bytes, unsigned) {
+  return hipMalloc(pointer, bytes);
+}
+hipError_t hipMallocManaged(void** pointer, size_t bytes, unsigned) {
+  return allocate_as(Kind::managed, pointer, bytes);
+}
+hipError_t hipHostMalloc(void** pointer, size_t bytes, unsigned) {
+  return allocate_as(Kind::pinned, pointer, bytes);
+}
+hipError_t hipHostAlloc(void** pointer, size_t bytes, unsigned) {
+  return hipHostMalloc(pointer, bytes, 0);
+}
+hipError_t hipMallocHost(void** pointer, size_t bytes) { return hipHostMalloc(pointer, bytes, 0); }
+
+hipError_t hipMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
+  constexpr u64 row_alignment = 256;
+  if (pitch == nullptr) return last_error() = hipErrorInvalidValue;
+  *pitch = ceil_div(width, row_alignment) * row_alignment;
+  return hipMalloc(pointer, saturating_multiply(*pitch, height));
+}
+
+hipError_t hipMalloc3D(hipPitchedPtr* pointer, hipExtent extent) {
+  *pointer = {nullptr, 0, extent.width, extent.height};
+  return hipMallocPitch(&pointer->ptr, &pointer->pitch, extent.width,
+                        saturating_multiply(extent.height, extent.depth));
+}
+
+hipError_t hipFree(void* pointer) { return free_after_all_work("hipFree", pointer); }
+hipError_t hipHostFree(void* pointer) { return free_after_all_work("hipHostFree", pointer); }
+hipError_t hipFreeHost(void* pointer) { return hipHostFree(pointer); }
+
+hipError_t hipFreeAsync(void* pointer, hipStream_t stream) {
+  return answer([&](Runtime& runtime) {
+    if (pointer == nullptr) return;
+    runtime.streams.enqueue(runtime.stream_of(stream),
+                            [&runtime, pointer, call = CallStack::here()] {
+                              free_now(runtime, "hipFreeAsync", pointer, call);
+                            });
+  });
+}
+
+hipError_t hipHostRegister(void* pointer, size_t bytes, unsigned) {
+  return answer([&](Runtime& runtime) {
+    require(pointer != nullptr && bytes > 0);
+    require(runtime.memory.find(pointer) == nullptr, hipErrorHostMemoryAlreadyRegistered);
+    runtime.memory.adopt(Kind::registered, pointer, bytes, "registered host memory");
+  });
+}
+
+hipError_t hipHostUnregister(void* pointer) {
+  return answer([&](Runtime& runtime) {
+    runtime.streams.finish_all();
+    const auto* block = runtime.memory.find(pointer);
+    require(block != nullptr && block->kind == Kind::registered, hipErrorHostMemoryNotRegistered);
+    runtime.memory.release(*block, {});
+  });
+}
+
+hipError_t hipHostGetDevicePointer(void** on_device, void* on_host, unsigned) {
+  return answer([&](Runtime& runtime) {
+    const auto* block = runtime.memory.find(on_host);
+    require(block != nullptr && block->kind != Kind::device);
+    give(on_device, on_host);
+  });
+}
+
+hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* pointer) {
+  return answer([&](Runtime& runtime) {
+    const auto* block = runtime.memory.find(pointer);
+    require(block != nullptr);
+    give(attributes, hipPointerAttribute_t{});
+    const bool is_on_device = block->kind == Kind::device || block->kind == Kind::variable;
+    attributes->isManaged = block->kind == Kind::managed ? 1 : 0;
+    set_memory_type(*attributes, is_on_device || attributes->isManaged != 0 ? hipMemoryTypeDevice
+                                                                            : hipMemoryTypeHost);
+    attributes->devicePointer = const_cast<void*>(pointer);
+    attributes->hostPointer = is_on_device ? nullptr : attributes->devicePointer;
+  });
+}
+
+// Hints for where managed memory should lie.
+hipError_t hipMemAdvise(const void*, size_t, hipMemoryAdvise, int) { return hipSuccess; }
+hipError_t hipMemPrefetchAsync(const void*, size_t, int, hipStream_t) { return hipSuccess; }
+hipError_t hipStreamAttachMemAsync(hipStream_t, void*, size_t, unsigned) { return hipSuccess; }

@@ -1,0 +1,106 @@
+#include "checker/runtime/runtime.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include "support/text.hpp"
+
+namespace lockstep::checker {
+namespace {
+
+void note_idle_kernels(Runtime& runtime) {
+  std::set<std::string> idle;
+  std::set<std::string> busy;
+  for (const auto& [stub, symbol] : runtime.kernels) {
+    for (const KernelEntry& kernel : symbol.module->kernels) {
+      if (symbol.module->text(kernel.symbol) != symbol.name) continue;
+      const std::string name = symbol.module->text(kernel.name);
+      (runtime.launched.contains(&kernel) ? busy : idle).insert(name.substr(0, name.find('<')));
+    }
+  }
+  std::vector<std::string> names;
+  std::ranges::set_difference(idle, busy, std::back_inserter(names));
+  if (!names.empty())
+    runtime.verdicts.note("never launched, and so not checked: " + join(names, ", "));
+}
+
+void at_program_exit() {
+  static_cast<void>(answer([](Runtime& runtime) {
+    runtime.streams.finish_all();
+    if (runtime.unnoticed_refusal) runtime.verdicts.raise(*runtime.unnoticed_refusal);
+    note_idle_kernels(runtime);
+  }));
+}
+
+Runtime* start_runtime() {
+  auto* runtime = new Runtime;
+  runtime->scheduler.detectors().reporter().waivers = runtime->settings.waivers;
+  fcntl(message_descriptor, F_SETFD, FD_CLOEXEC);
+  // Or a crash would take the program's last words with it.
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  watch_signals();
+  std::atexit(at_program_exit);
+  return runtime;
+}
+
+}  // namespace
+
+Settings Settings::read() {
+  const auto lines = split(environment(settings_variable), '\n');
+  if (lines.size() < 3) {
+    std::fputs("This program was built for the checker, and only lockstep check can run it.\n",
+               stderr);
+    std::_Exit(EXIT_FAILURE);
+  }
+  Settings settings{
+      static_cast<u32>(std::stoul(lines[0])), std::stoull(lines[1]), std::stod(lines[2]), {}};
+  for (size_t at = 3; at + 3 < lines.size(); at += 4)
+    settings.waivers.push_back(
+        {lines[at], lines[at + 1], std::stoull(lines[at + 2]), lines[at + 3]});
+  return settings;
+}
+
+Runtime& Runtime::get() {
+  static Runtime* const runtime = start_runtime();
+  return *runtime;
+}
+
+Streams::Handle Runtime::stream_of(hipStream_t handle) {
+  // 1 is the legacy stream, and 2 each thread's own.
+  const auto number = reinterpret_cast<std::uintptr_t>(handle);
+  if (number <= 1) return nullptr;
+  if (number == 2) {
+    thread_local const Streams::Handle own = streams.create(true);
+    return own;
+  }
+  require(streams.has(handle), hipErrorInvalidHandle);
+  return handle;
+}
+
+hipError_t& last_error() {
+  thread_local hipError_t error = hipSuccess;
+  return error;
+}
+
+hipError_t answer(const std::function<void(Runtime&)>& body) {
+  Runtime& runtime = Runtime::get();
+  const std::lock_guard lock(runtime.mutex);
+  try {
+    body(runtime);
+    runtime.verdicts.keep_up();
+    return hipSuccess;
+  } catch (hipError_t error) {
+    return last_error() = error;
+  } catch (const Finding&) {
+    runtime.verdicts.keep_up();  // The listener has already heard of it.
+  } catch (const Unsupported& refusal) {
+    send(Message::refusal, refusal.what());
+  } catch (const BuildError& error) {
+    send(Message::finding, std::string("build: ") + error.what());
+  } catch (const std::exception& error) {
+    send(Message::finding, std::string("error: ") + error.what());
+  }
+  end_program();
+}
+
+}  // namespace lockstep::checker

@@ -1,0 +1,47 @@
+#include "checker/runtime/streams.hpp"
+
+namespace lockstep::checker {
+
+Streams::Handle Streams::create(bool blocks) {
+  const auto handle =
+      reinterpret_cast<Handle>(next_handle_++);  // NOLINT(performance-no-int-to-ptr)
+  streams_[handle].blocks = blocks;
+  return handle;
+}
+
+void Streams::destroy(Handle stream) {
+  finish(stream);
+  streams_.erase(stream);
+}
+
+std::shared_ptr<Streams::Task> Streams::enqueue(Handle stream, std::function<void()> work,
+                                                const std::shared_ptr<Task>& awaited) {
+  // A GPU's queues are about as deep, and this bounds `finish`'s recursion.
+  constexpr size_t deepest = 1024;
+  if (queued_.size() == deepest) finish_all();
+  auto task = std::make_shared<Task>(Task{std::move(work), {awaited}});
+  Stream& own = streams_.at(stream);
+  for (const auto& [handle, other] : streams_) {
+    const bool takes_turns = own.blocks && other.blocks && (stream == nullptr || handle == nullptr);
+    if (handle == stream || takes_turns) task->after.push_back(other.last);
+  }
+  queued_.push_back(task);
+  return own.last = task;
+}
+
+void Streams::finish(const std::shared_ptr<Task>& task) {
+  if (!task || !task->work) return;
+  const auto work = std::exchange(task->work, nullptr);
+  auto earlier = std::exchange(task->after, {});
+  random_.shuffle(earlier);
+  for (const auto& other : earlier) finish(other);
+  work();
+}
+
+void Streams::finish_all() {
+  // A later stream goes first, which is the order that a missing wait least expects.
+  const auto tasks = std::exchange(queued_, {});
+  for (auto task = tasks.rbegin(); task != tasks.rend(); ++task) finish(*task);
+}
+
+}  // namespace lockstep::checker
