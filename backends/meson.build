@@ -1,4 +1,3 @@
-subdir('kernels')
 foreach stem : ['standalone', 'prelude', 'dialect', 'vendor', 'wg_reduce']
   each_language = files('hip/kernels' / stem + '.hip', 'opencl/kernels' / stem + '.cl')
   in_kernel_headers += each_language

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "primitives/detail/clock_probe.hpp"
-#include "primitives/detail/memory_traffic.hpp"
+#include "primitives/common/clock_probe.hpp"
+#include "primitives/common/memory_traffic.hpp"
 #include "reports/report.hpp"
 #include "runner/execution/sampler.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "primitives/detail/kernel_parameters.hpp"
-#include "primitives/detail/plan_support.hpp"
+#include "primitives/common/kernel_parameters.hpp"
+#include "primitives/common/plan_support.hpp"
 #include "runner/providers/expression.hpp"
 
 namespace lockstep {

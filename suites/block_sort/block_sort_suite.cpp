@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "primitives/block_sort.hpp"
-#include "primitives/detail/key_order.hpp"
+#include "primitives/block_sort/block_sort.hpp"
+#include "primitives/common/key_order.hpp"
 #include "suites/kit/comparison.hpp"
 #include "suites/kit/sort_check.hpp"
 #include "suites/kit/suite_support.hpp"

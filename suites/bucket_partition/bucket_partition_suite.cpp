@@ -1,4 +1,4 @@
-#include "primitives/bucket_partition.hpp"
+#include "primitives/bucket_partition/bucket_partition.hpp"
 #include "reference/buckets.hpp"
 #include "suites/bucket_partition/bucket_trials.hpp"
 #include "suites/kit/sort_check.hpp"

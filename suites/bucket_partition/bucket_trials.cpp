@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "primitives/bucket_partition.hpp"
+#include "primitives/bucket_partition/bucket_partition.hpp"
 #include "reference/buckets.hpp"
 #include "suites/kit/comparison.hpp"
 #include "suites/kit/data.hpp"

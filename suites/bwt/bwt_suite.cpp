@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "primitives/inverse_bwt.hpp"
+#include "primitives/bwt/inverse_bwt.hpp"
 #include "suites/bwt/inverse_trials.hpp"
 #include "suites/kit/byte_data.hpp"
 #include "suites/kit/suite_support.hpp"

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "primitives/inverse_bwt.hpp"
+#include "primitives/bwt/inverse_bwt.hpp"
 #include "reference/bwt.hpp"
 #include "suites/kit/comparison.hpp"
 

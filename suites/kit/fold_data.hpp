@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "primitives/detail/kernel_parameters.hpp"
+#include "primitives/common/kernel_parameters.hpp"
 #include "suites/kit/data.hpp"
 
 namespace lockstep {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "primitives/detail/kernel_parameters.hpp"
+#include "primitives/common/kernel_parameters.hpp"
 #include "suites/suite.hpp"
 
 namespace lockstep {

@@ -3,7 +3,7 @@
 // Numerical Algorithms", chapter 4).
 #pragma once
 
-#include "primitives/detail/kernel_parameters.hpp"
+#include "primitives/common/kernel_parameters.hpp"
 #include "suites/suite.hpp"
 
 namespace lockstep {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "primitives/pipeline.hpp"
+#include "primitives/pipeline/pipeline.hpp"
 #include "reference/pipeline.hpp"
 #include "suites/kit/comparison.hpp"
 #include "suites/kit/data.hpp"

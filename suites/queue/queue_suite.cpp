@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "primitives/queue.hpp"
+#include "primitives/queue/queue.hpp"
 #include "reference/queue.hpp"
 #include "suites/kit/suite_support.hpp"
 #include "suites/queue/queue_trials.hpp"

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "primitives/reduce.hpp"
+#include "primitives/reduce/reduce.hpp"
 #include "reference/reduce.hpp"
 #include "suites/kit/fold_trials.hpp"
 #include "suites/kit/parallel_reference.hpp"

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "primitives/scan.hpp"
+#include "primitives/scan/scan.hpp"
 #include "suites/kit/fold_trials.hpp"
 #include "suites/kit/parallel_reference.hpp"
 #include "suites/kit/suite_support.hpp"

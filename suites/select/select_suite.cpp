@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "primitives/select.hpp"
+#include "primitives/select/select.hpp"
 #include "reference/select.hpp"
 #include "suites/kit/data.hpp"
 #include "suites/kit/sort_check.hpp"

@@ -1,4 +1,4 @@
-#include "primitives/wg_reduce.hpp"
+#include "primitives/wg_reduce/wg_reduce.hpp"
 #include "reference/wg_reduce.hpp"
 #include "suites/kit/fold_trials.hpp"
 #include "suites/kit/parallel_reference.hpp"

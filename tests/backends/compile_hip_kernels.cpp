@@ -8,7 +8,7 @@
 #include "backends/common/host_device.hpp"
 #include "backends/hip/kernel_symbol.hpp"
 #include "backends/hip/offline_compiler.hpp"
-#include "primitives/detail/memory_traffic.hpp"
+#include "primitives/common/memory_traffic.hpp"
 #include "suites/kit/covering.hpp"
 #include "support/text.hpp"
 #include "tests/helpers/made_up_gpu.hpp"

@@ -8,7 +8,7 @@
 #include "backends/opencl/feature_probes.hpp"
 #include "core/backend.hpp"
 #include "peers/gpu_code.hpp"
-#include "primitives/wg_reduce.hpp"
+#include "primitives/wg_reduce/wg_reduce.hpp"
 #include "tests/helpers/made_up_gpu.hpp"
 #include "tests/helpers/workspace.hpp"
 

@@ -5,8 +5,8 @@
 #include <chrono>
 #include <thread>
 
-#include "primitives/detail/kernel_parameters.hpp"
-#include "primitives/scan.hpp"
+#include "primitives/common/kernel_parameters.hpp"
+#include "primitives/scan/scan.hpp"
 #include "tests/helpers/device_array.hpp"
 #include "tests/helpers/on_device.hpp"
 

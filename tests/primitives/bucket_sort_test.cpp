@@ -1,4 +1,4 @@
-#include "primitives/bucket_sort.hpp"
+#include "primitives/bucket_sort/bucket_sort.hpp"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>

@@ -1,6 +1,6 @@
 // The Burrows-Wheeler transform: its reference, its linear check, its limits and users' files.
 
-#include "primitives/bwt.hpp"
+#include "primitives/bwt/bwt.hpp"
 
 #include <divsufsort.h>
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-#include "primitives/inverse_bwt.hpp"
+#include "primitives/bwt/inverse_bwt.hpp"
 
 #include <gmock/gmock.h>
 

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "primitives/bucket_sort.hpp"
-#include "primitives/reduce.hpp"
-#include "primitives/scan.hpp"
-#include "primitives/select.hpp"
+#include "primitives/bucket_sort/bucket_sort.hpp"
+#include "primitives/reduce/reduce.hpp"
+#include "primitives/scan/scan.hpp"
+#include "primitives/select/select.hpp"
 #include "reference/reduce.hpp"
 #include "reference/scan.hpp"
 #include "reference/select.hpp"

@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "primitives/bucket_sort.hpp"
-#include "primitives/reduce.hpp"
-#include "primitives/select.hpp"
+#include "primitives/bucket_sort/bucket_sort.hpp"
+#include "primitives/reduce/reduce.hpp"
+#include "primitives/select/select.hpp"
 #include "reference/reduce.hpp"
 #include "reference/scan.hpp"
 #include "reference/select.hpp"

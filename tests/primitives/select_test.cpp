@@ -1,4 +1,4 @@
-#include "primitives/select.hpp"
+#include "primitives/select/select.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,0 +1,222 @@
+#include "primitives/bucket_sort/radix_sort.hpp"
+
+#include <fmt/format.h>
+
+#include "primitives/bucket_sort/radix_tile.hpp"
+#include "primitives/common/kernel_parameters.hpp"
+#include "primitives/common/key_order.hpp"
+#include "primitives/common/look_back.hpp"
+#include "primitives/common/runs.hpp"
+#include "primitives/tuning/default_shapes.hpp"
+#include "primitives/tuning/tuning.hpp"
+
+namespace lockstep {
+namespace {
+
+const DefaultShapes radix_defaults("radix",
+                                   {
+                                       {Family::hopper, 1 << 20, "radix", 256, 64},
+                                       {Family::hopper, 16 << 20, "radix", 256, 96},
+                                       {Family::hopper, 40 << 20, "radix", 256, 144, 1, 0, 4},
+                                       {Family::hopper, any_size, "radix", 256, 176, 1, 0, 4},
+                                       {Family::hopper, any_size, "radix", 320, 144},
+                                       {Family::gpu, any_size, "radix", 256, 48},
+                                       {Family::cpu, any_size, "runs", 1, 32},
+                                       {Family::checker, any_size, "radix", 64, 32},
+                                   });
+const DefaultShapes radix_pairs_defaults("radix_pairs",
+                                         {
+                                             {Family::hopper, 2 << 20, "radix", 256, 56},
+                                             {Family::hopper, 16 << 20, "radix", 256, 96},
+                                             {Family::hopper, 40 << 20, "radix", 384, 80},
+                                             {Family::hopper, any_size, "radix", 256, 176, 1, 0, 4},
+                                             {Family::hopper, any_size, "radix", 384, 80},
+                                             {Family::gpu, any_size, "radix", 256, 48},
+                                             {Family::cpu, any_size, "runs", 1, 32},
+                                             {Family::checker, any_size, "radix", 64, 32},
+                                         });
+
+constexpr u64 few_per_group = 8;
+
+/// Up to this many keys, comparing each with every other beats a launch for each pass.
+u64 few_keys_on(const DeviceInfo& device) { return device.kind == DeviceKind::gpu ? 6144 : 64; }
+
+/// As in radix_common.inc.
+constexpr u64 most_common_keys = 64;
+
+/// From this many keys, looking for common ones costs next to nothing.
+u64 many_keys_on(const DeviceInfo& device) {
+  return device.kind == DeviceKind::gpu ? 1 << 24 : 1000;
+}
+
+}  // namespace
+
+struct RadixSort::Tables {
+  Buffer spare;
+  Buffer spare_values;
+  Buffer counts;  ///< of each pass's digits, unless they last, or with `runs` of each run's
+  Buffer starts = {};
+  Buffer words = {};  ///< a row for the header, and two tables of status words
+  Buffer common = {};
+  Buffer tallies = {};
+};
+
+RadixSort::RadixSort(Device& device, const Options& options)
+    : device_(device),
+      options_(options),
+      position_(options.most_items > ~u32{0} ? ElementType::u64 : ElementType::u32),
+      passes_(static_cast<u32>(size_of(options.type))) {
+  const DeviceInfo& info = device.info();
+  const ElementType staged = staged_type(options.type, options.values);
+  const auto pass_bytes = [&](const Shape& shape, bool is_shared) {
+    const u64 stage = shape.tile() * size_of(staged);
+    const u64 cursors = cursors_bytes(shape, info);
+    return (is_shared ? std::max(stage, cursors) : stage + cursors) +
+           radix_digits * (size_of(position_) + sizeof(u32)) +
+           group_scratch_bytes(shape, info, position_) + 28;
+  };
+  const auto local_bytes = [&](const Shape& shape) -> u64 {
+    if (shape.algo == "runs") return 0;
+    return std::max(pass_bytes(shape, true), (passes_ + 1) * radix_digits * sizeof(u32));
+  };
+  const TuningKey key{options.values ? "radix_pairs" : "radix", size_of(staged), options.most_items,
+                      options.values ? "bucket_sort/pairs" : "bucket_sort", options.type};
+  shape_ = resolve_shape(device, key, options.shape, algorithms, local_bytes);
+  const bool is_by_runs = shape_.algo == "runs";
+  if (!is_by_runs && position_ == ElementType::u64)
+    info.require(feature::atomics64, "algo=radix from 2^32 items");
+
+  ProgramSource source{key_parameters(options.type, options.is_descending ? KeyOrder::descending
+                                                                          : KeyOrder::ascending) +
+                           algebra_parameters({position_, position_}) + shape_parameters(shape_) +
+                           look_back_parameters(shape_, info) +
+                           value_parameters(options.type, options.values) +
+                           fmt::format("#define FEW_PER_GROUP {}\n", few_per_group),
+                       {is_by_runs ? "radix_runs" : "radix_pass"},
+                       {},
+                       "",
+                       shape_.wg.x};
+  const bool shares_stage = pass_bytes(shape_, false) > info.local_bytes;
+  const bool do_counts_last = !is_by_runs && info.language == Language::opencl;
+  // Through NVIDIA's OpenCL, couples make a sort over a quarter slower.
+  keeps_couples_ = info.language == Language::hip && !is_by_runs && shares_stage &&
+                   options.values && size_of(staged) == sizeof(u32);
+  source.parameters +=
+      fmt::format("#define SHARES_STAGE {:d}\n#define LASTING_COUNTS {:d}\n#define COUPLES {:d}\n",
+                  shares_stage, do_counts_last, keeps_couples_);
+  // So large a tile could take all of a unit's registers, and leave it idle while the group waits.
+  if (shares_stage) limit_registers(source, shape_, info, size_of(staged));
+  const auto program = device.build(source);
+  count_ = program->kernel(is_by_runs ? "count_run_digits" : "count_digits");
+  plan_ = program->kernel(is_by_runs ? "place_run_digits" : "plan_passes");
+  pass_ = program->kernel(is_by_runs ? "deal_run" : "sort_pass");
+  if (is_by_runs) return;
+  clear_ = program->kernel("clear_counts");
+  place_few_ = program->kernel("place_few");
+  find_common_ = program->kernel("find_common_keys");
+  set_aside_ = program->kernel("set_common_aside");
+  put_back_ = program->kernel("put_common_back");
+  if (do_counts_last)
+    lasting_counts_ = device.allocate(2 * radix_digits * passes_ * size_of(position_));
+}
+
+RadixSort::Tables RadixSort::lay_out(u64 n, ScratchLayout& scratch) const {
+  // Whole cache lines, so that what follows is aligned too.
+  const auto take = [&](ElementType type, u64 count) {
+    return scratch.take(type, ceil_div(count, 32) * 32).slice(0, count);
+  };
+  const u64 count_rows = !clear_                     ? Runs::most_totals(device_.info(), shape_, n)
+                         : lasting_counts_.bytes > 0 ? 0
+                                                     : passes_;
+  const u64 couples = n + std::min(n, 2 * shape_.tile());
+  Tables tables{
+      take(options_.type, keeps_couples_ ? 2 * couples : n),
+      take(options_.values.value_or(options_.type), options_.values && !keeps_couples_ ? n : 0),
+      take(position_, radix_digits * count_rows)};
+  if (!clear_) return tables;
+  tables.starts = take(position_, 2 * radix_digits * passes_);
+  tables.words = take(ElementType::u32, radix_digits * (1 + 2 * ceil_div(n, shape_.tile())));
+  tables.common = take(options_.type, most_common_keys);
+  tables.tallies = take(ElementType::u32, 2 * most_common_keys + 1);
+  return tables;
+}
+
+u64 RadixSort::scratch_bytes(u64 n) const {
+  ScratchLayout scratch;
+  static_cast<void>(lay_out(n, scratch));
+  return scratch.bytes_to_ask();
+}
+
+void RadixSort::enqueue(const PairBuffers& buffers, const Buffer& scratch, u32 first_pass) {
+  const u64 n = buffers.in.count;
+  ScratchLayout layout(device_, scratch, scratch_bytes(n));
+  const Tables tables = lay_out(n, layout);
+  if (n == 0) return;
+  if (!clear_) return enqueue_runs(buffers, tables, first_pass);
+  if (n > few_keys_on(device_.info())) return enqueue_passes(buffers, tables, first_pass);
+  launch_groups(device_, *place_few_, ceil_div(n, few_per_group), shape_.wg,
+                {buffers.in, buffers.out, buffers.values_in, buffers.values_out},
+                {static_cast<u32>(n), first_pass});
+}
+
+void RadixSort::enqueue_passes(const PairBuffers& buffers, const Tables& tables, u32 first_pass) {
+  const u64 n = buffers.in.count;
+  const u64 tiles = ceil_div(n, shape_.tile());
+  const u64 most_groups = std::max<u64>(1, device_.max_groups(shape_.wg.x));
+  const bool overlaps = shape_.path == Path::native;
+  const u64 busy_groups = std::min({tiles, most_groups, 4 * device_.info().compute_units});
+  const bool seeks_common =
+      !options_.values && first_pass == 0 && n >= many_keys_on(device_.info()) && n <= ~u32{0};
+  const auto counts_of = [&](u64 turn) {
+    if (lasting_counts_.bytes == 0) return tables.counts;
+    const u64 size = radix_digits * passes_;
+    return lasting_counts_.buffer(position_).slice(turn % 2 * size, size);
+  };
+  const u64 turn = lasting_counts_.bytes > 0 ? sorts_++ : 0;
+  const Buffer counts = counts_of(turn);
+  if (turn == 0) launch_groups(device_, *clear_, 1, shape_.wg, {counts}, {});
+  if (seeks_common) {
+    launch_groups(device_, *find_common_, 1, shape_.wg,
+                  {buffers.in, tables.common, tables.tallies, tables.words}, {n});
+    launch_groups(device_, *set_aside_, busy_groups, shape_.wg,
+                  {buffers.in, tables.spare, tables.common, tables.tallies, tables.words}, {n},
+                  overlaps);
+  }
+  launch_groups(device_, *count_, busy_groups, shape_.wg,
+                {buffers.in, tables.spare, counts, tables.words}, {n, u32{seeks_common}}, overlaps);
+  launch_groups(device_, *plan_, passes_, shape_.wg,
+                {buffers.in, counts, counts_of(turn + 1), tables.starts, tables.words},
+                {n, first_pass, u32{seeks_common}}, overlaps);
+  const u64 portion = std::min(most_groups, ((u64{1} << 30U) - 1) / shape_.tile());
+  for (u32 pass = first_pass; pass < passes_; ++pass) {
+    for (u64 first = 0; first < tiles; first += portion) {
+      launch_groups(device_, *pass_, std::min(portion, tiles - first), shape_.wg,
+                    {buffers.in, buffers.out, tables.spare, buffers.values_in, buffers.values_out,
+                     tables.spare_values, tables.starts, tables.words},
+                    {n, pass, static_cast<u32>(first / portion), first}, overlaps);
+    }
+  }
+  if (seeks_common)
+    launch_groups(device_, *put_back_, busy_groups, shape_.wg,
+                  {tables.spare, buffers.out, tables.common, tables.tallies, tables.words}, {},
+                  overlaps);
+}
+
+void RadixSort::enqueue_runs(const PairBuffers& buffers, const Tables& tables, u32 first_pass) {
+  const u64 n = buffers.in.count;
+  const Runs runs(device_.info(), shape_, n);
+  std::pair from(buffers.in, buffers.values_in);
+  for (u32 pass = first_pass; pass < passes_; ++pass) {
+    const auto to = (passes_ - pass) % 2 == 0 ? std::pair(tables.spare, tables.spare_values)
+                                              : std::pair(buffers.out, buffers.values_out);
+    launch_groups(device_, *count_, runs.groups, shape_.wg, {from.first, tables.counts},
+                  {n, runs.length, pass});
+    launch_groups(device_, *plan_, 1, shape_.wg, {tables.counts}, {runs.count});
+    launch_groups(device_, *pass_, runs.groups, shape_.wg,
+                  {from.first, to.first, from.second, to.second, tables.counts},
+                  {n, runs.length, pass});
+    from = to;
+  }
+}
+
+}  // namespace lockstep

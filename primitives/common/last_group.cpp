@@ -1,0 +1,25 @@
+#include "primitives/common/last_group.hpp"
+
+#include "core/errors.hpp"
+
+namespace lockstep {
+
+void require_group_order(const DeviceInfo& device, std::string_view purpose) {
+  if (!device.is_oclgrind()) return;
+  throw Unsupported("group_order",
+                    std::string(purpose) +
+                        " orders groups with fences, which Oclgrind takes for races; "
+                        "opencl:sim32 checks it");
+}
+
+bool prefers_last_group(const DeviceInfo& device, u64 items) {
+  // HIP overlaps that launch. On a large array, a lone group's work could cost more than it does.
+  constexpr u64 most_items = 1 << 25;
+  return device.language == Language::opencl && !device.is_oclgrind() && items <= most_items;
+}
+
+GroupCounter::GroupCounter(Device& device) : word_(device.allocate(sizeof(u32))) {
+  device.fill(word_.buffer(), 0);
+}
+
+}  // namespace lockstep

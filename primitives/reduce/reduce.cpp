@@ -1,0 +1,124 @@
+#include "primitives/reduce/reduce.hpp"
+
+#include "primitives/common/kernel_parameters.hpp"
+#include "primitives/common/plan_support.hpp"
+#include "primitives/common/runs.hpp"
+#include "primitives/tuning/default_shapes.hpp"
+#include "primitives/tuning/tuning.hpp"
+
+namespace lockstep {
+namespace {
+
+// Up to 64 KiB one group takes it all, since a second launch costs more than longer shares do.
+const DefaultShapes reduce_defaults(
+    "reduce", {
+                  {Family::hopper, 4 << 10, "two_phase", 256, 16},
+                  {Family::hopper, 8 << 10, "two_phase", 256, 32},
+                  {Family::hopper, 16 << 10, "two_phase", 256, 64},
+                  {Family::hopper, 32 << 10, "two_phase", 512, 64},
+                  {Family::hopper, 64 << 10, "two_phase", 1024, 64, 1, 0, 4},
+                  {Family::hopper, 64 << 10, "two_phase", 512, 128},
+                  {Family::hopper_opencl, 64 << 20, "single_pass", 256, 64, 4},
+                  {Family::hopper, 512 << 10, "single_pass", 256, 64, 4, 0, 4},
+                  {Family::hopper, 64 << 20, "two_phase", 256, 64, 4},
+                  {Family::hopper, any_size, "two_phase", 1024, 64, 32},
+                  {Family::gpu, any_size, "two_phase", 256, 64, 8},
+                  {Family::cpu, any_size, "runs", 1, 128, 8},
+                  {Family::checker, any_size, "two_phase", 64, 32, 2},
+              });
+
+}  // namespace
+
+Reduce::Reduce(Device& device, const Options& options)
+    : device_(device),
+      options_(options),
+      acc_(options.type == ElementType::f16 ? ElementType::f32 : options.type) {
+  if (options.op > Op::max || size_of(acc_) < 4) {
+    throw UsageError("reduce takes add, min or max, on f16 or a 32- or 64-bit type");
+  }
+  require_one_dimension("reduce", options.shape);
+  device.info().require_arithmetic(acc_);
+  shape_ = resolve_shape(
+      device, {"reduce", size_of(options.type), options.typical_size, "reduce", options.type},
+      options.shape, algorithms,
+      [&](const Shape& shape) { return group_scratch_bytes(shape, device.info(), acc_); });
+
+  const Algebra algebra{options.type, acc_, options.op};
+  const bool gives_half = reduce_result_type(options.op, options.type) == ElementType::f16;
+  const bool is_single_pass = shape_.algo == "single_pass";
+  const std::string parameters =
+      algebra_parameters(algebra) + shape_parameters(shape_) +
+      vector_parameters(algebra, vector_items_for(shape_.items, options.type)) +
+      (is_single_pass ? "#define IS_SINGLE_PASS 1\n" : "#define IS_SINGLE_PASS 0\n") +
+      (gives_half ? "typedef u16 RESULT;\n#define TO_RESULT f32_to_f16_bits\n"
+                  : "typedef ACC RESULT;\n#define TO_RESULT\n");
+  const auto program =
+      device.build({parameters, {is_by_runs() ? "reduce_runs" : "reduce"}, {}, "", shape_.wg.x});
+  reduce_tiles_ = program->kernel(is_by_runs() ? "total_runs" : "reduce_tiles");
+  reduce_totals_ = program->kernel(is_by_runs() ? "fold_run_totals" : "reduce_totals");
+  if (is_single_pass) {
+    reduce_single_pass_ = program->kernel("reduce_single_pass");
+    finished_.emplace(device);
+  }
+}
+
+u64 Reduce::most_groups() const {
+  return std::clamp<u64>(device_.max_groups(shape_.wg.x), 1,
+                         device_.info().compute_units * shape_.groups_per_unit);
+}
+
+u64 Reduce::groups_for(u64 n) const {
+  const u64 tiles = ceil_div(n, shape_.tile());
+  // As few groups as need no extra round, so that the last round is nearly full.
+  return tiles == 0 ? 0 : ceil_div(tiles, ceil_div(tiles, most_groups()));
+}
+
+u64 Reduce::scratch_bytes(u64 n) const {
+  const u64 totals = is_by_runs() ? Runs::most_totals(device_.info(), shape_, n)
+                                  : std::clamp<u64>(ceil_div(n, shape_.tile()), 1, most_groups());
+  return with_room_to_align(totals * size_of(acc_));
+}
+
+void Reduce::enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch) {
+  require_buffer("in", in, options_.type, in.count);
+  require_buffer("out", out, reduce_result_type(options_.op, options_.type), 1);
+  const Buffer aligned = aligned_scratch(device_, scratch, scratch_bytes(in.count));
+  if (is_by_runs()) {
+    const Runs runs(device_.info(), shape_, in.count);
+    const Buffer totals = scratch_as(aligned, acc_, runs.count + 1);
+    launch_groups(device_, *reduce_tiles_, runs.groups, shape_.wg, {in, totals},
+                  {in.count, runs.length});
+    launch_groups(device_, *reduce_totals_, 1, shape_.wg, {totals, out},
+                  {runs.count, empty_result_of(options_.op, acc_)});
+    return;
+  }
+  const u64 groups = groups_for(in.count);
+  const Buffer totals = scratch_as(aligned, acc_, std::max<u64>(1, groups));
+  if (finished_ && groups > 1) {
+    require_group_order(device_.info(), "algo=single_pass");
+    device_.launch(
+        *reduce_single_pass_, {{groups}, shape_.wg},
+        {KernelArg::base_of(in), in.offset, in.count, KernelArg::base_of(totals), totals.offset,
+         KernelArg::base_of(out), out.offset, KernelArg::base_of(finished_->buffer())});
+    return;
+  }
+  if (groups > 0) {
+    device_.launch(*reduce_tiles_, {{groups}, shape_.wg},
+                   {KernelArg::base_of(in), in.offset, in.count, KernelArg::base_of(totals),
+                    totals.offset, KernelArg::base_of(out), out.offset});
+  }
+  if (groups != 1) {
+    device_.launch(*reduce_totals_, {{1}, shape_.wg, groups > 0 && shape_.path == Path::native},
+                   {KernelArg::base_of(totals), totals.offset, static_cast<u32>(groups),
+                    KernelArg::base_of(out), out.offset, empty_result_of(options_.op, acc_)});
+  }
+}
+
+u64 Reduce::addition_depth(u64 n) const {
+  if (is_by_runs()) return Runs(device_.info(), shape_, n).addition_depth(shape_);
+  const u64 groups = std::max<u64>(1, groups_for(n));
+  return shape_.items + ceil_div(ceil_div(n, shape_.tile()), groups) +
+         ceil_div(groups, shape_.wg.x) + 2 * group_depth(shape_, device_.info());
+}
+
+}  // namespace lockstep

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "core/operators.hpp"
+#include "primitives/common/last_group.hpp"
+#include "primitives/shape.hpp"
+
+namespace lockstep {
+
+/// Reduces an array to one value. Prepare once, then enqueue any number of times.
+///
+///     Reduce sum(device, {.type = ElementType::f32});
+///     const Allocation scratch = device.allocate(sum.scratch_bytes(in.count));
+///     sum.enqueue(in, out, scratch.buffer());
+class Reduce {
+ public:
+  static constexpr std::array<std::string_view, 3> algorithms = {"two_phase", "runs",
+                                                                 "single_pass"};
+  struct Options {
+    ElementType type = ElementType::u32;
+    Op op = Op::add;
+    u64 typical_size = u64{1} << 28U;  ///< only steers the tuning
+    ShapeRequest shape = {};
+  };
+
+  Reduce(Device& device, const Options& options);
+
+  [[nodiscard]] u64 scratch_bytes(u64 n) const;
+  /// `out` is one value of `reduce_result_type`. The scratch may hold anything.
+  void enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch);
+
+  [[nodiscard]] const Shape& shape() const { return shape_; }
+  /// The longest chain of additions behind the result, which bounds a float sum's error.
+  [[nodiscard]] u64 addition_depth(u64 n) const;
+
+ private:
+  [[nodiscard]] bool is_by_runs() const { return shape_.algo == "runs"; }
+  [[nodiscard]] u64 most_groups() const;
+  [[nodiscard]] u64 groups_for(u64 n) const;
+
+  Device& device_;
+  Options options_;
+  ElementType acc_;
+  Shape shape_;
+  std::unique_ptr<Kernel> reduce_tiles_;  ///< or runs
+  std::unique_ptr<Kernel> reduce_totals_;
+  std::unique_ptr<Kernel> reduce_single_pass_;
+  std::optional<GroupCounter> finished_;  ///< for `single_pass`
+};
+
+}  // namespace lockstep

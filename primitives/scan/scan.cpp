@@ -1,0 +1,216 @@
+#include "primitives/scan/scan.hpp"
+
+#include <fmt/format.h>
+
+#include "primitives/common/last_group.hpp"
+#include "primitives/common/plan_support.hpp"
+#include "primitives/common/runs.hpp"
+#include "primitives/tuning/default_shapes.hpp"
+#include "primitives/tuning/tuning.hpp"
+
+namespace lockstep {
+namespace {
+
+const DefaultShapes scan_defaults(
+    "scan", {
+                {Family::hopper_opencl, 1 << 20, "single_pass", 256, 64, 1, 0, 8, true},
+                {Family::hopper_opencl, 4 << 20, "single_pass", 256, 64, 1, 0, 4, true},
+                {Family::hopper_opencl, 4 << 20, "single_pass", 128, 256, 1, 0, 8, true},
+                {Family::hopper_opencl, few_tiles_bytes, "single_pass", 256, 256, 1, 0, 8, true},
+                {Family::hopper, 4 << 20, "three_phase", 128, 64, 1, 0, 8, true},
+                {Family::hopper_opencl, any_size, "single_pass", 512, 256, 1, 6 << 20, 4},
+                {Family::hopper, few_tiles_bytes, "single_pass", 256, 256, 1, 0, 8, true},
+                {Family::hopper, any_size, "single_pass", 256, 256, 1, 6 << 20},
+                {Family::gpu, any_size, "three_phase", 256, 64},
+                {Family::cpu, any_size, "runs", 1, 32},
+                {Family::checker, any_size, "three_phase", 64, 32},
+            });
+
+constexpr u64 totals_per_item = 4;
+/// Aligning to this many items keeps a wave's accesses within the fewest cache lines.
+constexpr u64 aligned_items = 32;
+
+u64 local_bytes(const Shape& shape, const DeviceInfo& device, ElementType acc) {
+  if (shape.algo == "runs") return 0;
+  return tile_scan_bytes(shape, device, acc, vector_items_for(shape.items, acc));
+}
+
+void validate(const Algebra& algebra) {
+  if (!is_scan_pair(algebra.type, algebra.acc)) {
+    throw UsageError(fmt::format("scan cannot accumulate {} in {}", name_of(algebra.type),
+                                 name_of(algebra.acc)));
+  }
+  if (algebra.identity().type != algebra.acc) {
+    throw UsageError("the operator's identity must be of type " + name_of(algebra.acc));
+  }
+  const std::string conflict = operator_conflict(algebra.op, algebra.transform, algebra.acc);
+  if (!conflict.empty()) throw UsageError(conflict);
+}
+
+}  // namespace
+
+Scan::Scan(Device& device, const Options& options)
+    : device_(device), algebra_(options.algebra), in_place_(options.in_place) {
+  const DeviceInfo& info = device.info();
+  validate(algebra_);
+  require_one_dimension("scan", options.shape);
+  info.require_arithmetic(algebra_.acc);
+  shape_ = resolve_shape(
+      device, {"scan", size_of(algebra_.acc), options.typical_size, "scan", algebra_.type},
+      options.shape, algorithms,
+      [&](const Shape& shape) { return local_bytes(shape, info, algebra_.acc); });
+  if (shape_.algo == "single_pass") info.require(feature::atomics64, "algo=single_pass");
+
+  const bool has_claims = in_place_ && shape_.algo == "single_pass";
+  const bool takes_turns = has_claims && prefers_last_group(info, options.typical_size);
+  const std::string parameters =
+      algebra_parameters(algebra_) + shape_parameters(shape_) +
+      vector_parameters(algebra_, vector_items()) + look_back_parameters(shape_, info) +
+      fmt::format(
+          "#define TOTALS_PER_ITEM {}\n#define IN_PLACE {:d}\n#define TABLE_MAY_LAST {:d}\n",
+          totals_per_item, has_claims, takes_turns);
+  ProgramSource source{parameters, {"scan_" + shape_.algo}, {}, "", shape_.wg.x};
+  limit_registers(source, shape_, info, size_of(algebra_.acc));
+  const auto program = device.build(source);
+  if (shape_.algo == "single_pass") {
+    using enum StatusTables::Reuse;
+    status_ = std::make_unique<StatusTables>(device, *program, shape_,
+                                             takes_turns ? by_turns
+                                             : in_place_ ? never
+                                                         : by_epoch);
+    scan_single_pass_ = program->kernel("scan_single_pass");
+    if (in_place_) finish_claimed_ = program->kernel("finish_claimed");
+  } else if (shape_.algo == "runs") {
+    total_tiles_ = program->kernel("total_runs");
+    scan_totals_ = program->kernel("scan_run_totals");
+    scan_tiles_ = program->kernel("scan_each_run");
+  } else {
+    total_tiles_ = program->kernel("total_tiles");
+    scan_totals_ = program->kernel("scan_totals");
+    scan_tiles_ = program->kernel("scan_tiles");
+  }
+}
+
+u64 Scan::scratch_bytes(u64 n) const {
+  if (scan_single_pass_) {
+    const u64 tiles = n == 0 ? 0 : ceil_div(n, shape_.tile()) + 1;
+    return with_room_to_align((status_words(tiles) + (in_place_ && n > 0 ? 1 + 2 * tiles : 0)) *
+                              sizeof(u64));
+  }
+  const u64 tiles = ceil_div(n, shape_.tile());
+  const u64 totals = shape_.algo == "runs" ? Runs::most_totals(device_.info(), shape_, n) : tiles;
+  return with_room_to_align(totals * size_of(algebra_.acc));
+}
+
+void Scan::enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch, const Call& call) {
+  require_buffer("in", in, algebra_.type, in.count);
+  require_buffer("out", out, algebra_.acc, in.count);
+  if (call.init && call.init->type != algebra_.acc) {
+    throw UsageError("init must be of type " + name_of(algebra_.acc));
+  }
+  const Buffer read = device_.locate(in);
+  const Buffer written = device_.locate(out.slice(0, in.count));
+  const bool is_same = read.offset == written.offset && in.type == out.type;
+  if (overlap(read, written) && !(in_place_ && is_same)) {
+    throw UsageError("'in' and 'out' may overlap only exactly, in a scan prepared as in_place");
+  }
+  if (in.count == 0) return;
+
+  const Scalar over_nothing =
+      algebra_.custom ? algebra_.identity() : empty_result_of(algebra_.op, algebra_.acc);
+  const Arguments scan{in,
+                       out,
+                       ceil_div(in.count, shape_.tile()),
+                       call.init.value_or(algebra_.identity()),
+                       call.mode == ScanMode::exclusive ? 1U : 0U,
+                       call.init.value_or(over_nothing)};
+  const Buffer aligned = aligned_scratch(device_, scratch, scratch_bytes(in.count));
+  if (scan_single_pass_) {
+    enqueue_single_pass(scan, aligned, call.stall_period);
+  } else if (shape_.algo == "runs") {
+    enqueue_runs(scan, aligned);
+  } else {
+    enqueue_three_phase(scan, aligned);
+  }
+}
+
+Launch Scan::launch_of(u64 groups, bool follows_own_launch) const {
+  return {{groups}, shape_.wg, follows_own_launch && shape_.path == Path::native};
+}
+
+void Scan::enqueue_three_phase(const Arguments& scan, const Buffer& scratch) {
+  const Buffer totals = scratch_as(scratch, algebra_.acc, scan.tiles);
+  const bool needs_carries = scan.tiles > 1;
+  if (needs_carries) {
+    for_each_launch(device_, scan.tiles, shape_.wg.x, [&](u64 first, u64 groups) {
+      device_.launch(*total_tiles_, launch_of(groups, false),
+                     {KernelArg::base_of(scan.in), scan.in.offset, scan.in.count, first,
+                      KernelArg::base_of(totals), totals.offset});
+    });
+    device_.launch(*scan_totals_, launch_of(1, true),
+                   {KernelArg::base_of(totals), totals.offset, scan.tiles, scan.init});
+  }
+  for_each_launch(device_, scan.tiles, shape_.wg.x, [&](u64 first, u64 groups) {
+    device_.launch(*scan_tiles_, launch_of(groups, needs_carries && first == 0),
+                   {KernelArg::base_of(scan.in), scan.in.offset, KernelArg::base_of(scan.out),
+                    scan.out.offset, scan.in.count, first, KernelArg::base_of(totals),
+                    totals.offset, scan.init, scan.exclusive, scan.first_exclusive});
+  });
+}
+
+void Scan::enqueue_runs(const Arguments& scan, const Buffer& scratch) {
+  const u64 n = scan.in.count;
+  const Runs runs(device_.info(), shape_, n);
+  const Buffer totals = scratch_as(scratch, algebra_.acc, runs.count + 1);
+  launch_groups(device_, *total_tiles_, runs.groups, shape_.wg, {scan.in, totals},
+                {n, runs.length});
+  launch_groups(device_, *scan_totals_, 1, shape_.wg, {totals}, {runs.count, scan.init});
+  launch_groups(device_, *scan_tiles_, runs.groups, shape_.wg, {scan.in, scan.out, totals},
+                {n, runs.length, scan.exclusive, scan.first_exclusive});
+}
+
+void Scan::enqueue_single_pass(const Arguments& scan, const Buffer& scratch, u32 stall_period) {
+  const u64 first_row = shape_.wg.x * vector_items();
+  const u64 misalignment = device_.locate(scan.out).offset / size_of(algebra_.acc) % aligned_items;
+  const auto head =
+      static_cast<u32>(misalignment < first_row ? misalignment : misalignment % vector_items());
+  const u64 n = head + scan.in.count;
+  const u64 tiles = ceil_div(n, shape_.tile());
+  // In place, the tally ends the table, and is cleared with it.
+  const u64 words = status_words(tiles) + (in_place_ ? 1 : 0);
+  const Buffer all = scratch_as(scratch, ElementType::u64, words + (in_place_ ? 2 * tiles : 0));
+  const Buffer claimed = in_place_ ? all.slice(words, 2 * tiles) : all;
+  const bool may_last =
+      !in_place_ || (tiles > 1 && prefers_last_group(device_.info(), scan.in.count));
+  const auto status = may_last ? status_->enqueue_empty(all.slice(0, words), tiles)
+                               : status_->enqueue_clear(all.slice(0, words), tiles);
+  const Buffer stale = status.stale.value_or(all.slice(0, 0));
+  const auto prefetch_tiles =
+      static_cast<u32>(shape_.prefetch_bytes / (shape_.tile() * size_of(algebra_.acc)));
+  launch_groups(
+      device_, *scan_single_pass_, tiles, shape_.wg,
+      {scan.in, scan.out, status.words, claimed, stale},
+      {n, head, scan.init, scan.exclusive, scan.first_exclusive, status.epoch, prefetch_tiles,
+       stall_period, u32{status.stale.has_value()}, static_cast<u32>(stale.count)},
+      status.overlaps_clearing);
+  if (!in_place_ || tiles == 1 || status.stale) return;
+  const u64 groups =
+      std::min({tiles, device_.info().compute_units, device_.max_groups(shape_.wg.x)});
+  launch_groups(device_, *finish_claimed_, groups, shape_.wg,
+                {scan.in, scan.out, status.words, claimed},
+                {n, head, scan.exclusive, scan.first_exclusive}, status.overlaps_clearing);
+}
+
+u64 Scan::addition_depth(u64 n) const {
+  // Up to a run's total, and along it again.
+  if (shape_.algo == "runs") return 2 * Runs(device_.info(), shape_, n).addition_depth(shape_);
+  const u64 tiles = ceil_div(n, shape_.tile());
+  const u64 group = group_depth(shape_, device_.info());
+  // Up to a tile's total, and back down from its carry.
+  const u64 within_tile = 2 * (shape_.items + 2) + group;
+  // A look-back adds once for each tile it passes, and once more to publish.
+  if (scan_single_pass_) return within_tile + 2 * (tiles + 1);
+  return within_tile + 2 * totals_per_item + group + ceil_div(tiles, shape_.wg.x * totals_per_item);
+}
+
+}  // namespace lockstep

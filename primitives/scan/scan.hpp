@@ -1,0 +1,75 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "primitives/common/kernel_parameters.hpp"
+#include "primitives/common/look_back.hpp"
+
+namespace lockstep {
+
+/// A prefix scan. Prepare once, then enqueue any number of times.
+///
+///     Scan sums(device, {.algebra = {ElementType::u8, ElementType::u32}});
+///     const Allocation scratch = device.allocate(sums.scratch_bytes(in.count));
+///     sums.enqueue(in, out, scratch.buffer(), {.mode = ScanMode::exclusive});
+class Scan {
+ public:
+  static constexpr std::array<std::string_view, 3> algorithms = {"three_phase", "single_pass",
+                                                                 "runs"};
+  struct Options {
+    Algebra algebra = {};
+    bool in_place = false;             ///< `out` may be `in`
+    u64 typical_size = u64{1} << 28U;  ///< only steers the tuning
+    ShapeRequest shape = {};
+  };
+  struct Call {
+    ScanMode mode = ScanMode::inclusive;
+    std::optional<Scalar> init = {};  ///< of the accumulator type
+    /// For tests of `single_pass`: every such group keeps its results from the others. 0 is none.
+    u32 stall_period = 0;
+  };
+
+  Scan(Device& device, const Options& options);
+
+  [[nodiscard]] u64 scratch_bytes(u64 n) const;
+  /// The scratch may hold anything, and start at any address.
+  void enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch, const Call& call);
+
+  [[nodiscard]] const Shape& shape() const { return shape_; }
+  [[nodiscard]] u64 vector_items() const { return vector_items_for(shape_.items, algebra_.acc); }
+  /// The longest chain of additions behind one result, which bounds a float sum's error.
+  [[nodiscard]] u64 addition_depth(u64 n) const;
+  /// Whether float sums give the same bits on every run.
+  [[nodiscard]] bool is_repeatable() const { return shape_.algo != "single_pass"; }
+
+ private:
+  struct Arguments {
+    Buffer in;
+    Buffer out;
+    u64 tiles;
+    Scalar init;
+    u32 exclusive;
+    Scalar first_exclusive;
+  };
+
+  void enqueue_three_phase(const Arguments& scan, const Buffer& scratch);
+  void enqueue_runs(const Arguments& scan, const Buffer& scratch);
+  void enqueue_single_pass(const Arguments& scan, const Buffer& scratch, u32 stall_period);
+  [[nodiscard]] Launch launch_of(u64 groups, bool follows_own_launch) const;
+  [[nodiscard]] u64 status_words(u64 tiles) const { return tiles * size_of(algebra_.acc) / 4; }
+
+  Device& device_;
+  Algebra algebra_;
+  bool in_place_;
+  Shape shape_;
+  // The three launches of `three_phase`, or of `runs`.
+  std::unique_ptr<Kernel> total_tiles_;
+  std::unique_ptr<Kernel> scan_totals_;
+  std::unique_ptr<Kernel> scan_tiles_;
+  std::unique_ptr<StatusTables> status_;
+  std::unique_ptr<Kernel> scan_single_pass_;
+  std::unique_ptr<Kernel> finish_claimed_;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,181 @@
+#include "primitives/segmented_sort/segmented_sort.hpp"
+
+#include <fmt/format.h>
+
+#include "primitives/bucket_sort/radix_tile.hpp"
+#include "primitives/common/key_order.hpp"
+#include "primitives/tuning/default_shapes.hpp"
+#include "primitives/tuning/tuning.hpp"
+
+namespace lockstep {
+namespace {
+
+const DefaultShapes segmented_sort_defaults("segmented_sort",
+                                            {
+
+                                                {Family::gpu, any_size, "radix", 256, 48},
+                                                {Family::cpu, any_size, "radix", 32, 192},
+                                                {Family::checker, any_size, "radix", 64, 32},
+                                            });
+
+/// As in segment_windows.inc and segmented_sort.inc.
+struct SegmentSummary {
+  u32 fault;
+  u32 long_tiles;
+};
+constexpr u64 window_words = 6;
+constexpr u64 long_tile_words = 3;
+
+Shape shape_for(Device& device, const SegmentedSort::Options& options) {
+  if (size_of(options.type) < 4 || size_of(options.values.value_or(options.type)) < 4)
+    throw UsageError("a segmented sort takes 32- and 64-bit types");
+  if (options.offsets != ElementType::u32 && options.offsets != ElementType::u64)
+    throw UsageError("offsets are u32 or u64, not " + name_of(options.offsets));
+  require_one_dimension("a segmented sort", options.shape);
+  const DeviceInfo& info = device.info();
+  const auto local_bytes = [&](const Shape& shape) {
+    return shape.tile() * (size_of(options.type) + sizeof(u16)) +
+           std::max(shape.tile() * sizeof(u16), radix_digits * sizeof(u32)) +
+           cursors_bytes(shape, info) + group_scratch_bytes(shape, info, ElementType::u32) + 16;
+  };
+  Shape shape = resolve_shape(device,
+                              {"segmented_sort", size_of(options.type), options.typical_size,
+                               "bucket_sort/segments", options.type},
+                              options.shape, SegmentedSort::algorithms, local_bytes);
+  if (shape.tile() > 1 << 16)
+    throw Unsupported("resources", "a segmented sort's tile holds at most 65536 keys");
+  return shape;
+}
+
+}  // namespace
+
+std::string offset_fault(u64 index, u64 previous, u64 offset, u64 n) {
+  if (offset > n)
+    return fmt::format("offsets[{}] is {}, which is past the end of the {} keys", index, offset, n);
+  return offset < previous
+             ? fmt::format("offsets descend: offsets[{}] is {}, after {}", index, offset, previous)
+             : "";
+}
+
+struct SegmentedSort::Tables {
+  Buffer spare;
+  Buffer spare_values;
+  Buffer summary;
+  Buffer windows;
+  Buffer long_tiles;
+  Buffer table;
+  Buffer scan;
+};
+
+SegmentedSort::SegmentedSort(Device& device, const Options& options)
+    : device_(device),
+      options_(options),
+      shape_(shape_for(device, options)),
+      scan_(device, {{ElementType::u32, ElementType::u32}, true, 1 << 22, {.path = shape_.path}}) {
+  const auto program = device.build(
+      {key_parameters(options.type,
+                      options.is_descending ? KeyOrder::descending : KeyOrder::ascending) +
+           value_parameters(options.type, options.values) +
+           algebra_parameters({ElementType::u32, ElementType::u32}) + shape_parameters(shape_) +
+           fmt::format("typedef {} OFFSET;\n#define WINDOW {}\n", name_of(options.offsets),
+                       window()),
+       {"segmented_sort"},
+       {},
+       "",
+       shape_.wg.x});
+  check_offsets_ = program->kernel("check_offsets");
+  list_windows_ = program->kernel("list_windows");
+  sort_windows_ = program->kernel("sort_windows");
+  count_long_tile_ = program->kernel("count_long_tile");
+  deal_long_tile_ = program->kernel("deal_long_tile");
+}
+
+SegmentedSort::Tables SegmentedSort::lay_out(u64 n, ScratchLayout& scratch) const {
+  const u64 windows = ceil_div(n, window());
+  // A window has at most one long segment, and that at most one tile that is not full.
+  const u64 tiles = n / shape_.tile() + windows;
+  return {.spare = scratch.take(options_.type, n),
+          .spare_values =
+              scratch.take(options_.values.value_or(options_.type), options_.values ? n : 0),
+          .summary = scratch.take(ElementType::u32, sizeof(SegmentSummary) / sizeof(u32)),
+          .windows = scratch.take(ElementType::u32, window_words * windows),
+          .long_tiles = scratch.take(ElementType::u32, long_tile_words * tiles),
+          .table = scratch.take(ElementType::u32, radix_digits * tiles),
+          .scan = scratch.take(ElementType::u8, scan_.scratch_bytes(radix_digits * tiles))};
+}
+
+u64 SegmentedSort::scratch_bytes(u64 n) const {
+  ScratchLayout scratch;
+  static_cast<void>(lay_out(n, scratch));
+  return scratch.bytes_to_ask();
+}
+
+void SegmentedSort::enqueue(const Buffer& in, const Buffer& out, const Buffer& offsets,
+                            const Buffer& scratch) {
+  if (options_.values) throw UsageError("this sort was prepared for values, and was given none");
+  require_apart(device_, in, out);
+  sort({in, out, in, out}, offsets, scratch);
+}
+
+void SegmentedSort::enqueue(const Buffer& in, const Buffer& out, const Buffer& values_in,
+                            const Buffer& values_out, const Buffer& offsets,
+                            const Buffer& scratch) {
+  if (!options_.values) throw UsageError("this sort was not prepared for values");
+  require_values(device_, {in, out, values_in, values_out}, *options_.values, in.count);
+  sort({in, out, values_in, values_out}, offsets, scratch);
+}
+
+void SegmentedSort::sort(const PairBuffers& buffers, const Buffer& offsets, const Buffer& scratch) {
+  const u64 n = buffers.in.count;
+  require_buffer("in", buffers.in, options_.type, n);
+  require_buffer("out", buffers.out, options_.type, n);
+  require_buffer("offsets", offsets, options_.offsets, 1);
+  require_prepared_size("segmented sort", std::max(n, offsets.count - 1), most_items);
+  for (const Buffer& output : {buffers.out, buffers.values_out}) {
+    if (overlap(device_.locate(offsets), device_.locate(output)))
+      throw UsageError("'offsets' may not overlap an output");
+  }
+  ScratchLayout layout(device_, scratch, scratch_bytes(n));
+  const Tables tables = lay_out(n, layout);
+  const Extent& wg = shape_.wg;
+  const u64 windows = ceil_div(n, window());
+  const std::initializer_list<KernelArg> sizes = {static_cast<u32>(offsets.count - 1),
+                                                  static_cast<u32>(n)};
+  device_.fill(tables.summary, 0);
+  launch_groups(device_, *check_offsets_, ceil_div(offsets.count, wg.x), wg,
+                {offsets, tables.summary}, sizes);
+  launch_groups(device_, *list_windows_, ceil_div(windows, wg.x), wg,
+                {offsets, tables.summary, tables.windows}, sizes);
+  launch_groups(device_, *sort_windows_, windows, wg,
+                {buffers.in, buffers.out, buffers.values_in, buffers.values_out, offsets,
+                 tables.summary, tables.windows, tables.long_tiles},
+                sizes);
+  const auto summary = read_value<SegmentSummary>(device_, tables.summary);
+  if (summary.fault == 0) return sort_long_segments(buffers, tables, summary.long_tiles);
+
+  const auto offset_at = [&](u64 index) -> u64 {
+    const Buffer one = offsets.slice(index, 1);
+    return one.type == ElementType::u32 ? read_value<u32>(device_, one)
+                                        : read_value<u64>(device_, one);
+  };
+  const u32 index = ~summary.fault;
+  throw UsageError(offset_fault(index, index == 0 ? 0 : offset_at(index - 1), offset_at(index), n));
+}
+
+void SegmentedSort::sort_long_segments(const PairBuffers& buffers, const Tables& tables,
+                                       u64 tiles) {
+  const Buffer table = tables.table.slice(0, radix_digits * tiles);
+  std::pair from(buffers.in, buffers.values_in);
+  for (u32 pass = 0; pass < size_of(options_.type); ++pass) {
+    const auto to = pass % 2 == 0 ? std::pair(tables.spare, tables.spare_values)
+                                  : std::pair(buffers.out, buffers.values_out);
+    launch_groups(device_, *count_long_tile_, tiles, shape_.wg,
+                  {from.first, tables.long_tiles, table}, {pass});
+    scan_.enqueue(table, table, tables.scan, {.mode = ScanMode::exclusive});
+    launch_groups(device_, *deal_long_tile_, tiles, shape_.wg,
+                  {from.first, to.first, from.second, to.second, tables.long_tiles, table}, {pass});
+    from = to;
+  }
+}
+
+}  // namespace lockstep

@@ -1,0 +1,272 @@
+#include "primitives/select/select.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "primitives/common/key_order.hpp"
+#include "primitives/common/runs.hpp"
+#include "primitives/tuning/default_shapes.hpp"
+#include "primitives/tuning/tuning.hpp"
+
+namespace lockstep {
+namespace {
+
+const DefaultShapes select_defaults("select",
+                                    {
+                                        {Family::hopper, 4 << 20, "single_pass", 256, 64},
+                                        {Family::hopper, any_size, "single_pass", 256, 256, 1,
+                                         6 << 20},
+                                        {Family::gpu, any_size, "three_phase", 256, 64},
+                                        {Family::cpu, any_size, "runs", 1, 32},
+                                        {Family::checker, any_size, "three_phase", 64, 32},
+                                    });
+
+const DefaultShapes select_pairs_defaults("select_pairs",
+                                          {
+                                              {Family::hopper, 4 << 20, "single_pass", 256, 32},
+                                              {Family::hopper, any_size, "single_pass", 256, 128, 1,
+                                               3 << 20},
+                                              {Family::gpu, any_size, "three_phase", 256, 32},
+                                              {Family::cpu, any_size, "runs", 1, 32},
+                                              {Family::checker, any_size, "three_phase", 64, 32},
+                                          });
+
+std::string rule_parameters(const Select::Options& options) {
+  std::string flags = fmt::format("#define HAS_FLAGS {:d}\n", options.has_flags);
+  if (options.predicate.empty()) return flags;
+  const std::string type = name_of(options.type);
+  return flags + fmt::format(
+                     "LOCKSTEP_FUNCTION bool lockstep_predicate({0} x, {0} threshold) {{\n  return "
+                     "{1};\n}}\n"
+                     "#define PREDICATE(x, threshold) lockstep_predicate({2}(x), {2}(threshold))\n",
+                     type, options.predicate,
+                     is_float(options.type) ? type + "_from_bits" : "(" + type + ")");
+}
+
+}  // namespace
+
+struct Select::Tables {
+  Buffer spare;  ///< for matches that cannot be stored in place at once
+  Buffer spare_values;
+  Buffer totals = {};  ///< of the runs or tiles, or their status words
+  Buffer other = {};   ///< the scan's scratch, or the records of a single pass in place
+};
+
+struct Select::Work {
+  PairBuffers buffers;
+  Buffer flags;
+  Buffer count;
+  Scalar threshold;
+  u32 stall_period;
+};
+
+Select::Select(Device& device, const Options& options)
+    : device_(device),
+      options_(options),
+      counter_(options.most_items > ~u32{0} ? ElementType::u64 : ElementType::u32) {
+  const DeviceInfo& info = device.info();
+  const u64 item_bytes = size_of(options.type);
+  if (item_bytes < 4 || size_of(options.values.value_or(options.type)) < 4)
+    throw UsageError("select takes 32- and 64-bit types");
+  if (options.has_flags && !options.predicate.empty())
+    throw UsageError("select takes a predicate or flags, not both");
+  if (!options.predicate.empty()) info.require_arithmetic(options.type);
+  require_one_dimension("select", options.shape);
+  const u64 staged_bytes = size_of(staged_type(options.type, options.values));
+  const auto vector_items = [&](const Shape& shape) {
+    return vector_items_for(shape.items, options.type);
+  };
+  const auto local_bytes = [&](const Shape& shape, u64 stage_rows) -> u64 {
+    if (shape.algo == "runs") return 0;
+    return tile_scan_bytes(shape, info, counter_, vector_items(shape)) +
+           stage_rows * shape.wg.x * vector_items(shape) * staged_bytes;
+  };
+  const u64 held_bytes = options.values ? 2 * staged_bytes : item_bytes;
+  const TuningKey key{options.values ? "select_pairs" : "select",
+                      options.values ? staged_bytes : item_bytes, options.most_items,
+                      options.values ? "select/pairs" : "select", options.type};
+  shape_ = resolve_shape(device, key, options.shape, algorithms,
+                         [&](const Shape& shape) { return local_bytes(shape, 1); });
+  const bool is_single_pass = shape_.algo == "single_pass";
+  if (is_single_pass) info.require(feature::atomics64, "algo=single_pass");
+  const u64 rows = shape_.items / vector_items(shape_);
+  u64 stage_rows = rows;
+  while (rows % stage_rows != 0 || local_bytes(shape_, stage_rows) > info.local_bytes) --stage_rows;
+
+  if (options.in_place && is_single_pass && prefers_last_group(info, options.most_items))
+    finished_.emplace(device);
+
+  const Algebra counting{unsigned_type(item_bytes), counter_};
+  ProgramSource source{
+      key_parameters(options.type, KeyOrder::less_than) +
+          value_parameters(options.type, options.values) + rule_parameters(options) +
+          algebra_parameters(counting) + shape_parameters(shape_) +
+          vector_parameters(counting, vector_items(shape_)) + look_back_parameters(shape_, info) +
+          fmt::format("#define STAGE_ROWS {}\n#define LAST_GROUP_MOVES {:d}\n", stage_rows,
+                      finished_.has_value()),
+      {"select_" + shape_.algo},
+      {},
+      "",
+      shape_.wg.x};
+  if (options.in_place && is_single_pass) source.files.emplace_back("select_in_place");
+  limit_registers(source, shape_, info, held_bytes);
+  const auto program = device.build(source);
+  if (options.in_place && !finished_)
+    finish_in_place_ = program->kernel(is_single_pass ? "move_put_off" : "copy_matches");
+  if (options.in_place && is_single_pass) select_in_place_ = program->kernel("select_in_place");
+  if (shape_.algo == "runs") {
+    count_ = program->kernel("count_runs");
+    scan_run_totals_ = program->kernel("scan_run_totals");
+    select_ = program->kernel("select_each_run");
+    return;
+  }
+  select_ = program->kernel(is_single_pass ? "select_single_pass" : "select_tiles");
+  if (is_single_pass) {
+    status_ = std::make_unique<StatusTables>(device, *program, shape_);
+  } else {
+    count_ = program->kernel("count_tiles");
+    scan_.emplace(device,
+                  Scan::Options{{counter_, counter_}, true, 1 << 16, {.path = shape_.path}});
+  }
+}
+
+Select::Tables Select::lay_out(u64 n, ScratchLayout& scratch) const {
+  const u64 spared = options_.in_place ? n : 0;
+  const u64 tiles = ceil_div(n, shape_.tile());
+  Tables tables{
+      scratch.take(options_.type, spared),
+      scratch.take(options_.values.value_or(options_.type), options_.values ? spared : 0)};
+  if (scan_run_totals_) {
+    tables.totals = scratch.take(counter_, Runs::most_totals(device_.info(), shape_, n));
+  } else if (scan_) {
+    tables.totals = scratch.take(counter_, tiles);
+    tables.other = scratch.take(ElementType::u8, scan_->scratch_bytes(tiles));
+  } else {
+    tables.totals = scratch.take(
+        ElementType::u64, tiles * size_of(counter_) / sizeof(u32) + (options_.in_place ? 1 : 0));
+    tables.other = scratch.take(ElementType::u32, options_.in_place ? tiles : 0);
+  }
+  return tables;
+}
+
+u64 Select::scratch_bytes(u64 n) const {
+  ScratchLayout scratch;
+  static_cast<void>(lay_out(n, scratch));
+  return scratch.bytes_to_ask();
+}
+
+void Select::enqueue(const Buffer& in, const Buffer& out, const Buffer& count,
+                     const Buffer& scratch, const Call& call) {
+  if (options_.values) throw UsageError("this select was prepared for values, and was given none");
+  if (!options_.in_place || device_.locate(in).offset != device_.locate(out).offset)
+    require_apart(device_, in, out);
+  select({in, out, in, out}, count, scratch, call);
+}
+
+void Select::enqueue(const Buffer& in, const Buffer& out, const Buffer& values_in,
+                     const Buffer& values_out, const Buffer& count, const Buffer& scratch,
+                     const Call& call) {
+  if (!options_.values) throw UsageError("this select was not prepared for values");
+  require_values(device_, {in, out, values_in, values_out}, *options_.values,
+                 std::min(in.count, out.count), options_.in_place);
+  select({in, out, values_in, values_out}, count, scratch, call);
+}
+
+Scalar Select::threshold_of(const Call& call) const {
+  const bool may_be_absent = options_.has_flags || !options_.predicate.empty();
+  if (!(may_be_absent && call.threshold.bits == 0) &&
+      (call.threshold.type != options_.type || std::isnan(call.threshold.number())))
+    throw UsageError("the threshold must be a number of type " + name_of(options_.type));
+  return {unsigned_type(size_of(options_.type)), call.threshold.bits};
+}
+
+u32 Select::prefetch_tiles() const {
+  return static_cast<u32>(shape_.prefetch_bytes / (shape_.tile() * size_of(options_.type)));
+}
+
+void Select::select(const PairBuffers& buffers, const Buffer& count, const Buffer& scratch,
+                    const Call& call) {
+  const u64 n = buffers.in.count;
+  require_buffer("in", buffers.in, options_.type, n);
+  require_buffer("out", buffers.out, options_.type, buffers.out.count);
+  require_buffer("count", count, ElementType::u64, 1);
+  require_prepared_size("select", n, options_.most_items);
+  const auto share_memory = [&](const Buffer& a, const Buffer& b) {
+    return overlap(device_.locate(a), device_.locate(b));
+  };
+  if (options_.has_flags) {
+    require_buffer("flags", call.flags, ElementType::u8, n);
+    if (share_memory(call.flags, buffers.out) || share_memory(call.flags, buffers.values_out))
+      throw UsageError("'flags' may not overlap an output");
+  } else if (call.flags.count > 0) {
+    throw UsageError("this select was not prepared for flags");
+  }
+  const bool is_in_place = share_memory(buffers.in, buffers.out);
+  if (is_in_place != share_memory(buffers.values_in, buffers.values_out) && buffers.out.count > 0)
+    throw UsageError("the items and their values must both be in place, or neither");
+  const Work work{buffers, options_.has_flags ? call.flags : buffers.in, count, threshold_of(call),
+                  call.stall_period};
+  if (n == 0) return device_.fill(count.slice(0, 1), 0);
+
+  ScratchLayout layout(device_, scratch, scratch_bytes(n));
+  const Tables tables = lay_out(n, layout);
+  is_in_place ? enqueue_in_place(work, tables) : enqueue_apart(work, tables);
+}
+
+void Select::enqueue_apart(const Work& work, const Tables& tables) {
+  const auto& [in, out, values_in, values_out] = work.buffers;
+  const u64 tiles = ceil_div(in.count, shape_.tile());
+  const std::initializer_list<Buffer> all = {in,         work.flags, out,          values_in,
+                                             values_out, work.count, tables.totals};
+  if (scan_run_totals_) {
+    const Runs runs(device_.info(), shape_, in.count);
+    launch_groups(device_, *count_, runs.groups, shape_.wg, {in, work.flags, tables.totals},
+                  {in.count, runs.length, work.threshold});
+    launch_groups(device_, *scan_run_totals_, 1, shape_.wg, {tables.totals},
+                  {runs.count, Scalar{counter_, 0}});
+    launch_groups(device_, *select_, runs.groups, shape_.wg, all,
+                  {in.count, runs.length, out.count, work.threshold});
+  } else if (scan_) {
+    launch_groups(device_, *count_, tiles, shape_.wg, {in, work.flags, tables.totals},
+                  {in.count, work.threshold});
+    scan_->enqueue(tables.totals, tables.totals, tables.other, {.mode = ScanMode::exclusive});
+    launch_groups(device_, *select_, tiles, shape_.wg, all, {in.count, out.count, work.threshold});
+  } else {
+    const auto [status, epoch, overlaps, stale] = status_->enqueue_empty(tables.totals, tiles);
+    launch_groups(device_, *select_, tiles, shape_.wg,
+                  {in, work.flags, out, values_in, values_out, work.count, status},
+                  {in.count, out.count, work.threshold, epoch, prefetch_tiles(), work.stall_period},
+                  overlaps);
+  }
+}
+
+void Select::enqueue_in_place(const Work& work, const Tables& tables) {
+  const auto& [in, out, values_in, values_out] = work.buffers;
+  const u64 capacity = std::min(in.count, out.count);
+  if (!select_in_place_) {
+    Work to_spare = work;
+    to_spare.buffers = {in, tables.spare.slice(0, capacity), values_in, tables.spare_values};
+    enqueue_apart(to_spare, tables);
+    launch_groups(device_, *finish_in_place_, ceil_div(capacity, shape_.tile()), shape_.wg,
+                  {tables.spare, out, tables.spare_values, values_out, work.count}, {capacity});
+    return;
+  }
+  const u64 tiles = ceil_div(in.count, shape_.tile());
+  if (tiles > 1) require_group_order(device_.info(), "algo=single_pass in place");
+  const auto [status, epoch, overlaps, stale] = status_->enqueue_empty(tables.totals, tiles);
+  launch_groups(device_, *select_in_place_, tiles, shape_.wg,
+                {in, work.flags, values_in, tables.spare, tables.spare_values, work.count, status,
+                 tables.other, finished_ ? finished_->buffer() : tables.other},
+                {in.count, capacity, work.threshold, epoch, prefetch_tiles(), work.stall_period},
+                overlaps);
+  if (tiles == 1 || finished_) return;
+  const u64 groups =
+      std::min({tiles, 2 * device_.info().compute_units, device_.max_groups(shape_.wg.x)});
+  launch_groups(
+      device_, *finish_in_place_, groups, shape_.wg,
+      {out, values_out, tables.spare, tables.spare_values, work.count, status, tables.other},
+      {in.count, capacity, epoch}, overlaps);
+}
+
+}  // namespace lockstep
