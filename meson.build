@@ -48,7 +48,7 @@ harness_files = custom_target('harness-files', output: 'harness_files.cpp', inpu
 
 # Raise soversion whenever a program linked before would have to be built again.
 library = shared_library('lockstep',
-  support_sources, core_sources, reference_sources, primitive_sources, common_backend_sources, embedded,
+  support_sources, core_sources, reference_sources, primitive_sources, embedded,
   include_directories: root, dependencies: [fmt, json, rapidjson, xxhash, threads, dl],
   soversion: 1, install: true)
 lockstep = declare_dependency(link_with: library, include_directories: root, dependencies: fmt)

@@ -5,12 +5,6 @@ foreach stem : ['standalone', 'prelude', 'dialect', 'vendor', 'wg_reduce']
 endforeach
 kernel_files += files('opencl/kernels/probes.cl')
 
-common_backend_sources = files(
-  'common/build_identity.cpp',
-  'common/host_device.cpp',
-  'common/kernel_cache.cpp',
-)
-
 backends = {'cpu': {'sources': ['cpu/cpu_backend.cpp'], 'dependencies': []}}
 
 opencl = dependency('OpenCL', required: get_option('opencl'))

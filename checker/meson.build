@@ -14,7 +14,7 @@ checker_sources = files(
   'analyses/detectors.cpp',
   'analyses/diagnosis.cpp',
   'analyses/divergence.cpp',
-  'analyses/knowledge.cpp',
+  'analyses/vector_clock.cpp',
   'analyses/ordering.cpp',
   'analyses/race_reports.cpp',
   'analyses/races.cpp',

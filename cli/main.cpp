@@ -9,7 +9,7 @@
 #include "runner/providers/draft_description.hpp"
 #include "runner/results/results.hpp"
 #include "runner/version.hpp"
-#include "runner/workers/interruption.hpp"
+#include "support/interruption.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {

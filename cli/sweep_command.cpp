@@ -2,7 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/progress_bar.hpp"
-#include "runner/workers/interruption.hpp"
+#include "support/interruption.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {

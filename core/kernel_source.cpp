@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fnmatch.h>
 
-#include "backends/common/kernel_alias.hpp"
+#include "core/kernel_alias.hpp"
 #include "support/embedded.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"

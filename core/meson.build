@@ -5,6 +5,8 @@ core_sources = files(
   'element_type.cpp',
   'half.cpp',
   'host_array.cpp',
+  'host_device.cpp',
+  'kernel_cache.cpp',
   'kernel_source.cpp',
   'launch.cpp',
   'native.cpp',

@@ -37,7 +37,6 @@ runner_sources = files(
   'tuning/shape_grid.cpp',
   'tuning/tuner.cpp',
   'workers/device_list.cpp',
-  'workers/interruption.cpp',
   'workers/protocol.cpp',
   'workers/worker_pool.cpp',
   'workers/worker_process.cpp',

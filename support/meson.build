@@ -1,6 +1,8 @@
 support_sources = files(
+  'build_identity.cpp',
   'files.cpp',
   'hash.cpp',
+  'interruption.cpp',
   'json_parser.cpp',
   'json_view.cpp',
   'parallel.cpp',

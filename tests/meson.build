@@ -12,7 +12,7 @@ endif
 unruly_plugin = shared_module('unruly_plugin', 'helpers/unruly_plugin.cpp', name_prefix: '',
   include_directories: root, build_by_default: false)
 tests = executable('lockstep-tests',
-  '../checker/analyses/knowledge.cpp',
+  '../checker/analyses/vector_clock.cpp',
   '../checker/analyses/ordering.cpp',
   '../checker/analyses/races.cpp',
   '../checker/analyses/shadow.cpp',

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "backends/common/host_device.hpp"
 #include "checker/compile/compiler.hpp"
 #include "checker/devices.hpp"
 #include "checker/engine/scheduler.hpp"
 #include "core/backend.hpp"
+#include "core/host_device.hpp"
 
 namespace lockstep::checker {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <fstream>
 
-#include "backends/common/host_device.hpp"
 #include "core/backend.hpp"
 #include "core/host_array.hpp"
+#include "core/host_device.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 

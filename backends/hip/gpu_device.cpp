@@ -1,12 +1,12 @@
 #include "backends/hip/gpu_device.hpp"
 
-#include "backends/common/kernel_cache.hpp"
 #include "backends/common/release.hpp"
 #include "backends/hip/current_gpu.hpp"
 #include "backends/hip/gpu_vendor.hpp"
 #include "backends/hip/kernel_symbol.hpp"
 #include "backends/hip/offline_compiler.hpp"
 #include "backends/hip/stream_hold.hpp"
+#include "core/kernel_cache.hpp"
 #include "support/stopwatch.hpp"
 
 namespace lockstep::hip {

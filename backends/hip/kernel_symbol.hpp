@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "backends/common/kernel_alias.hpp"
+#include "core/kernel_alias.hpp"
 
 namespace lockstep {
 

@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "backends/common/kernel_alias.hpp"
 #include "core/errors.hpp"
+#include "core/kernel_alias.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 

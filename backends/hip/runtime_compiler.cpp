@@ -3,9 +3,9 @@
 #include <memory>
 #include <vector>
 
-#include "backends/common/kernel_alias.hpp"
 #include "backends/common/release.hpp"
 #include "backends/hip/hip_api.hpp"
+#include "core/kernel_alias.hpp"
 #include "support/text.hpp"
 
 namespace lockstep::hip {

@@ -3,10 +3,10 @@
 #include <cstdlib>
 #include <mutex>
 
-#include "backends/common/kernel_cache.hpp"
 #include "backends/opencl/describe_device.hpp"
 #include "backends/opencl/feature_probes.hpp"
 #include "backends/opencl/opencl_device.hpp"
+#include "core/kernel_cache.hpp"
 #include "support/text.hpp"
 
 namespace lockstep::opencl {

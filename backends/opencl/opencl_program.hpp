@@ -1,8 +1,8 @@
 #pragma once
 
-#include "backends/common/kernel_cache.hpp"
 #include "backends/opencl/opencl_api.hpp"
 #include "core/device.hpp"
+#include "core/kernel_cache.hpp"
 
 namespace lockstep::opencl {
 

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "checker/analyses/knowledge.hpp"
+#include "checker/analyses/vector_clock.hpp"
 #include "checker/program/module_format.hpp"
 
 namespace lockstep::checker {

@@ -13,7 +13,7 @@
 #include "runner/failures/expectations.hpp"
 #include "runner/results/results.hpp"
 #include "runner/workers/device_list.hpp"
-#include "runner/workers/interruption.hpp"
+#include "support/interruption.hpp"
 #include "support/parallel.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"

@@ -11,7 +11,7 @@
 #include <cstring>
 
 #include "checker/runtime/protocol.hpp"
-#include "runner/workers/interruption.hpp"
+#include "support/interruption.hpp"
 #include "support/process.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "backends/common/kernel_cache.hpp"
 #include "checker/compile/headers.hpp"
+#include "core/kernel_cache.hpp"
 
 namespace lockstep::checker {
 

@@ -1,6 +1,6 @@
 #include "checker/compile/dependencies.hpp"
 
-#include "backends/common/build_identity.hpp"
+#include "support/build_identity.hpp"
 #include "support/text.hpp"
 
 namespace lockstep::checker {

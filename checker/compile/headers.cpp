@@ -4,11 +4,11 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "backends/common/build_identity.hpp"
-#include "backends/common/kernel_cache.hpp"
 #include "checker/compile/dependencies.hpp"
 #include "checker/compile/overlay.hpp"
 #include "core/backend.hpp"
+#include "core/kernel_cache.hpp"
+#include "support/build_identity.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 

@@ -4,9 +4,9 @@
 #include <fmt/format.h>
 #include <sys/mman.h>
 
-#include "backends/common/kernel_alias.hpp"
 #include "checker/engine/hooks.hpp"
 #include "core/errors.hpp"
+#include "core/kernel_alias.hpp"
 #include "support/text.hpp"
 
 namespace lockstep::checker {

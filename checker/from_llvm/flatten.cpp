@@ -11,11 +11,11 @@
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
-#include "backends/common/kernel_alias.hpp"
 #include "checker/from_llvm/arithmetic.hpp"
 #include "checker/from_llvm/as_written.hpp"
 #include "checker/from_llvm/ir.hpp"
 #include "checker/from_llvm/refusal.hpp"
+#include "core/kernel_alias.hpp"
 
 namespace lockstep::checker {
 namespace {

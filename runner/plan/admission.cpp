@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "backends/common/idle_device.hpp"
+#include "core/idle_device.hpp"
 #include "runner/providers/provider.hpp"
 #include "support/text.hpp"
 

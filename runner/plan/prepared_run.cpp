@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "backends/common/build_identity.hpp"
 #include "core/backend.hpp"
 #include "core/kernel_source.hpp"
 #include "primitives/tuning/tuning_table.hpp"
@@ -11,6 +10,7 @@
 #include "runner/providers/kernel_description.hpp"
 #include "runner/providers/kernel_files.hpp"
 #include "runner/workers/worker_process.hpp"
+#include "support/build_identity.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 

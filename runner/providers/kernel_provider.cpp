@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "backends/common/kernel_alias.hpp"
+#include "core/kernel_alias.hpp"
 #include "runner/providers/expression.hpp"
 #include "runner/providers/kernel_description.hpp"
 #include "runner/providers/kernel_files.hpp"

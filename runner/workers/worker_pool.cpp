@@ -5,7 +5,7 @@
 
 #include "reports/formats/json_reader.hpp"
 #include "runner/execution/executor.hpp"
-#include "runner/workers/interruption.hpp"
+#include "support/interruption.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {

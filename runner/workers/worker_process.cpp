@@ -10,7 +10,7 @@
 #include <cstring>
 
 #include "reports/findings.hpp"
-#include "runner/workers/interruption.hpp"
+#include "support/interruption.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
 

@@ -5,9 +5,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "backends/common/host_device.hpp"
 #include "backends/hip/kernel_symbol.hpp"
 #include "backends/hip/offline_compiler.hpp"
+#include "core/host_device.hpp"
 #include "primitives/common/memory_traffic.hpp"
 #include "suites/kit/covering.hpp"
 #include "support/text.hpp"

@@ -2,11 +2,11 @@
 
 #include <cstring>
 
-#include "backends/common/idle_device.hpp"
 #include "backends/hip/kernel_symbol.hpp"
 #include "backends/opencl/describe_device.hpp"
 #include "backends/opencl/feature_probes.hpp"
 #include "core/backend.hpp"
+#include "core/idle_device.hpp"
 #include "peers/gpu_code.hpp"
 #include "primitives/wg_reduce/wg_reduce.hpp"
 #include "tests/helpers/made_up_gpu.hpp"

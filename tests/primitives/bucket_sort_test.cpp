@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "backends/common/idle_device.hpp"
+#include "core/idle_device.hpp"
 #include "suites/kit/data.hpp"
 #include "suites/kit/sort_check.hpp"
 #include "support/random.hpp"

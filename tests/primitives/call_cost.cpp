@@ -8,7 +8,7 @@
 
 #include <cstdlib>
 
-#include "backends/common/idle_device.hpp"
+#include "core/idle_device.hpp"
 #include "lockstep.hpp"
 #include "runner/execution/guarded_buffers.hpp"
 #include "support/stopwatch.hpp"

@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "backends/common/idle_device.hpp"
+#include "core/idle_device.hpp"
 #include "lockstep.hpp"
 #include "reference/sort.hpp"
 #include "suites/bucket_sort/sort_trials.hpp"

@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "backends/common/idle_device.hpp"
 #include "core/backend.hpp"
+#include "core/idle_device.hpp"
 
 namespace lockstep {
 namespace {

@@ -6,9 +6,9 @@
 
 #include <cmath>
 
-#include "backends/common/idle_device.hpp"
 #include "backends/opencl/command_times.hpp"
 #include "core/backend.hpp"
+#include "core/idle_device.hpp"
 #include "tests/helpers/made_up_gpu.hpp"
 
 namespace lockstep {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "backends/common/idle_device.hpp"
+#include "core/idle_device.hpp"
 #include "primitives/tuning/tuning_table.hpp"
 #include "runner/execution/executor.hpp"
 #include "runner/tuning/tuner.hpp"

@@ -1,4 +1,4 @@
-#include "backends/common/host_device.hpp"
+#include "core/host_device.hpp"
 
 #include "core/host_array.hpp"
 #include "support/stopwatch.hpp"

@@ -1,4 +1,4 @@
-#include "checker/analyses/knowledge.hpp"
+#include "checker/analyses/vector_clock.hpp"
 
 #include <array>
 #include <bit>

@@ -1,10 +1,10 @@
-#include "backends/common/kernel_cache.hpp"
+#include "core/kernel_cache.hpp"
 
 #include <fmt/format.h>
 
 #include <random>
 
-#include "backends/common/build_identity.hpp"
+#include "support/build_identity.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backends/common/host_device.hpp"
+#include "core/host_device.hpp"
 
 namespace lockstep {
 

@@ -1,11 +1,12 @@
-#include "backends/common/build_identity.hpp"
+#include "support/build_identity.hpp"
+
+#include <span>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <link.h>
 #include <sys/stat.h>
 
-#include "core/element_type.hpp"
 #include "support/arithmetic.hpp"
 
 namespace lockstep {
@@ -15,10 +16,10 @@ std::string build_id_of(const dl_phdr_info& object) {
   for (const auto& segment : std::span(object.dlpi_phdr, object.dlpi_phnum)) {
     if (segment.p_type != PT_NOTE) continue;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as integers.
-    const auto* notes = reinterpret_cast<const u8*>(object.dlpi_addr + segment.p_vaddr);
-    for (u64 at = 0; at + sizeof(ElfW(Nhdr)) <= segment.p_memsz;) {
+    const auto* notes = reinterpret_cast<const std::uint8_t*>(object.dlpi_addr + segment.p_vaddr);
+    for (std::uint64_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment.p_memsz;) {
       const auto& note = *reinterpret_cast<const ElfW(Nhdr)*>(notes + at);
-      const u64 contents = at + sizeof note + ceil_div(note.n_namesz, 4) * 4;
+      const std::uint64_t contents = at + sizeof note + ceil_div(note.n_namesz, 4) * 4;
       at = contents + ceil_div(note.n_descsz, 4) * 4;
       if (note.n_type == NT_GNU_BUILD_ID && at <= segment.p_memsz) {
         return fmt::format("{:02x}", fmt::join(std::span(notes + contents, note.n_descsz), ""));

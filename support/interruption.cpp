@@ -1,4 +1,4 @@
-#include "runner/workers/interruption.hpp"
+#include "support/interruption.hpp"
 
 #include <csignal>
 
