@@ -14,7 +14,7 @@ add_project_arguments('-Wconversion', '-ffp-contract=off', language: 'cpp')
 root = include_directories('.')
 fmt = dependency('fmt', include_type: 'system')
 json = dependency('nlohmann_json', include_type: 'system')
-rapidjson = dependency('RapidJSON', include_type: 'system')
+icu = [dependency('icu-uc'), dependency('icu-i18n')]
 xxhash = dependency('libxxhash')
 threads = dependency('threads')
 dl = cpp.find_library('dl', required: false)
@@ -49,8 +49,8 @@ harness_files = custom_target('harness-files', output: 'harness_files.cpp', inpu
 # Raise soversion whenever a program linked before would have to be built again.
 library = shared_library('lockstep',
   support_sources, core_sources, reference_sources, primitive_sources, embedded,
-  include_directories: root, dependencies: [fmt, json, rapidjson, xxhash, threads, dl],
-  soversion: 1, install: true)
+  include_directories: root, dependencies: [fmt, json, icu, xxhash, threads, dl],
+  soversion: 2, install: true)
 lockstep = declare_dependency(link_with: library, include_directories: root, dependencies: fmt)
 
 module_folder = get_option('libdir') / 'lockstep'
@@ -135,8 +135,10 @@ executable('fuzz-readers', 'tests/formats/fuzz_readers.cpp', dependencies: harne
   link_args: '-fsanitize=fuzzer', build_by_default: false)
 
 subdir('packaging')
-subdir('examples')
-subdir('tests')
+if not meson.is_subproject()
+  subdir('examples')
+  subdir('tests')
+endif
 
 summary({'modules': ' '.join(built), 'charts in HTML reports': has_charts}, bool_yn: true)
 summary(left_out, section: 'Left out')

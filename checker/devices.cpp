@@ -12,7 +12,8 @@ DeviceInfo describe_checker(Language language, u64 wave_width) {
   DeviceInfo info;
   info.name = fmt::format("{} simulator, waves of {}", language == Language::hip ? "HIP" : "OpenCL",
                           wave_width);
-  info.platform = simulator_platform;
+  info.platform = "Lockstep simulator";
+  info.has_runtime_headers = language == Language::hip;
   info.vendor = "other";
   info.driver = Toolchain::find().version;
   info.language = language;

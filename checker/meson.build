@@ -1,10 +1,13 @@
 # The checker needs clang, LLVM's library and AMD's device libraries, all of one LLVM, and HIP's
 # headers. An installed ROCm brings its own of each, and comes before the distribution's.
 checker_tool = {}
-checker_sources = files(
+# The race model's test compiles these too.
+race_detector_sources = files('analyses/ordering.cpp', 'analyses/races.cpp', 'analyses/shadow.cpp',
+                              'analyses/vector_clock.cpp')
+checker_sources = race_detector_sources + files(
   '../backends/checker/checker_backend.cpp',
   'compile/compiler.cpp',
-  'compile/dependencies.cpp',
+  'compile/build_cache.cpp',
   'compile/front_end.cpp',
   'compile/headers.cpp',
   'compile/options.cpp',
@@ -12,14 +15,10 @@ checker_sources = files(
   'compile/toolchain.cpp',
   'analyses/bounds.cpp',
   'analyses/detectors.cpp',
-  'analyses/diagnosis.cpp',
+  'analyses/source_lines.cpp',
   'analyses/divergence.cpp',
-  'analyses/vector_clock.cpp',
-  'analyses/ordering.cpp',
   'analyses/race_reports.cpp',
-  'analyses/races.cpp',
   'analyses/reporter.cpp',
-  'analyses/shadow.cpp',
   'analyses/spins.cpp',
   'analyses/unspecified.cpp',
   'devices.cpp',
@@ -69,12 +68,13 @@ lowering_sources = files(
   'from_llvm/taints.cpp',
   'from_llvm/waits.cpp',
 )
-check_command_sources = files('commands/check.cpp', 'commands/program_run.cpp')
+check_command_sources = files('commands/check.cpp', 'commands/program_input.cpp', 'commands/program_run.cpp')
 overlay_files = files(
   'compile/overlay/bfloat16.cuh',
   'compile/overlay/checked_hip.cuh',
   'compile/overlay/checked_opencl.cl',
   'compile/overlay/cooperative_groups.cuh',
+  'compile/overlay/cuda_arithmetic.cuh',
   'compile/overlay/cuda_names.cuh',
   'compile/overlay/cuda_runtime.cuh',
   'compile/overlay/more_atomics.cuh',

@@ -2,8 +2,6 @@
 
 #include "cli/commands.hpp"
 #include "cli/progress_bar.hpp"
-#include "reports/failure_groups.hpp"
-#include "reports/findings.hpp"
 #include "reports/terminal/text_table.hpp"
 #include "support/text.hpp"
 
@@ -46,14 +44,12 @@ std::string findings_text(const Report& report) {
   std::vector<Shown> all;
   for (const CaseResult& result : report.cases) {
     if (!is_failure(result.status) || !result.fails_the_run()) continue;
-    for (const std::string& finding : findings_in(result)) {
-      CaseResult alone = result;
-      alone.reason = finding;
-      const std::string cause = cause_of(alone);
+    for (const Finding& finding : result.findings) {
+      const std::string cause = finding.identity();
       auto same = std::ranges::find_if(all, [&](const Shown& one) {
         return one.cause == cause && !contains(one.devices, result.device);
       });
-      if (same == all.end()) same = all.insert(all.end(), {cause, finding, {}});
+      if (same == all.end()) same = all.insert(all.end(), {cause, finding.text(), {}});
       same->devices.push_back(result.device);
     }
   }
@@ -65,8 +61,14 @@ std::string findings_text(const Report& report) {
 }
 
 std::string verdict_of(const CaseResult& result) {
-  if (result.status == Status::skip)
-    return "not checked: " + first_line(result.reason.substr(result.detector().size() + 2));
+  if (result.status == Status::skip) {
+    const std::string why =
+        result.findings.empty() ? result.unchecked : result.findings.front().text();
+    return (result.expectation ? "not checked, as expected: " : "not checked: ") +
+           join(split(trim(why), '\n'), "\n    ");
+  }
+  if (result.leaves_a_gap())
+    return "failed as expected, but was not checked to its end: " + result.unchecked;
   if (result.expectation && result.fails_the_run() == (result.status == Status::pass) &&
       result.expectation->status != "flaky") {
     return fmt::format("{}: {}",
@@ -92,8 +94,7 @@ int check_command(const CheckRequest& request, const RunRequest& run) {
   fmt::print("Reports: {} and {}\n", (folder / "report.json").string(),
              (folder / "report.csv").string());
   if (std::ranges::any_of(report.cases, &CaseResult::fails_the_run)) return some_failed;
-  return std::ranges::count(report.cases, Status::skip, &CaseResult::status) > 0 ? nothing_ran
-                                                                                 : all_passed;
+  return std::ranges::any_of(report.cases, &CaseResult::leaves_a_gap) ? not_checked : all_passed;
 }
 
 }  // namespace lockstep

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "checker/commands/check.hpp"
+#include "cli/companions.hpp"
 #include "runner/plan/run_request.hpp"
 
 namespace lockstep {
 
-enum ExitStatus : int { all_passed = 0, some_failed = 1, bad_usage = 2, nothing_ran = 3 };
+enum ExitStatus : int { all_passed = 0, some_failed = 1, bad_usage = 2, not_checked = 3 };
 
 struct CompareRequest {
   std::string base;
@@ -28,7 +29,7 @@ int list_command(const std::string& suite_name, const std::string& template_lang
 /// `has_report` becomes true once the output folder's report is this run's.
 int sweep_command(const RunRequest& request, bool is_dry, bool& has_report);
 int check_command(const CheckRequest& request, const RunRequest& run);
-int apply_command(RunRequest request, const std::string& output,
+int apply_command(RunRequest request, const std::string& output, Companions beside,
                   const std::vector<std::string>& primary);
 int tune_command(const RunRequest& request, const TuneOptions& options);
 int compare_command(const CompareRequest& request);

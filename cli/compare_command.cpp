@@ -46,14 +46,16 @@ int compare_runs(const CompareRequest& request) {
   const Report base = reading.get();
   const auto is_excused = [&](const Change& change, const DeviceRecord& device) {
     const bool is_status = change.kind <= Change::Kind::newly_skipped;
-    return known.lists(*change.result, device.name,
+    if (change.kind == Change::Kind::unchecked) return known.lists(*change.result, device, "skip");
+    return known.lists(*change.result, device,
                        is_status ? name_of(change.result->status) : name_of(change.kind));
   };
   const Comparison comparison =
       compare_reports(base, next, request.threshold_percent / 100, is_excused);
   fmt::print("{}", comparison_text(comparison));
   if (!request.output.empty()) write_comparison(comparison, request.output);
-  return comparison.fails_the_gate() ? some_failed : all_passed;
+  if (comparison.fails_the_gate()) return some_failed;
+  return comparison.leaves_a_gap() ? not_checked : all_passed;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "reports/terminal/text_table.hpp"
+#include "suites/suite_jobs.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -12,9 +13,10 @@ std::string starter_for(const std::string& suite_name, const std::string& langua
   const auto language = static_cast<Language>(1 + index_of_name("template", language_name, names));
   std::vector<std::string> offered;
   for (const Suite* suite : all_suites()) {
-    if (!suite->starter(language).empty()) offered.push_back(suite->name());
+    if (!kernel_support(*suite).starter(language).empty()) offered.push_back(suite->name());
   }
-  std::string starter = suite_name.empty() ? "" : find_suite(suite_name).starter(language);
+  std::string starter =
+      suite_name.empty() ? "" : kernel_support(find_suite(suite_name)).starter(language);
   if (starter.empty()) {
     throw UsageError("--template needs a suite of one launch: " + join(offered, ", ") +
                      ". Kernels for the others are described in JSON; see docs/your-kernel.md");

@@ -31,6 +31,7 @@ struct Arguments {
   TuneOptions tune;
   CheckRequest check;
   std::string source;
+  Companions companions;
   std::vector<std::string> primary;
 };
 
@@ -54,9 +55,8 @@ void add_run(CLI::App& command, Arguments& arguments) {
   add_text(command, "-o,--output", run.output, "DIR", "Where the reports go; by default results");
   add_text(command, "--profile", run.profile, "NAME", "smoke, quick (the default), full or bench");
   command.add_flag("--no-time", run.no_time, "Check only");
-  add_text(command, "--input", run.worker.input, "FILE", "Data to use in place of generated data");
-  add_text(command, "--column", run.worker.column, "NAME",
-           "Its column: a name, or a number from 0");
+  add_text(command, "--input", run.input, "FILE", "Data to use in place of generated data");
+  add_text(command, "--column", run.column, "NAME", "Its column: a name, or a number from 0");
   add_list(command, "--kernel", run.worker.kernels, "FILE",
            "Your kernel: .cl, .hip, .json, or a folder of descriptions");
   add_list(command, "--plugin", run.worker.plugins, "LIB", "A plug-in library");
@@ -94,12 +94,12 @@ void add_check(CLI::App& command, Arguments& arguments) {
 void add_apply(CLI::App& command, Arguments& arguments) {
   RunRequest& run = arguments.run;
   command.add_option("suite", arguments.suite, "The primitive")->required();
-  add_text(command, "--input", run.worker.input, "FILE", ".npy, .csv, .txt or raw")->required();
+  add_text(command, "--input", run.input, "FILE", ".npy, .csv, .txt or raw")->required();
   add_text(command, "--output", arguments.output, "FILE", "Likewise")->required();
   add_text(command, "-d,--device", arguments.device, "DEVICE", "By default a GPU, if there is one");
   add_list(command, "-a,--axis", run.axes, "AXIS=VALUE", "Such as op=max or type=f32");
-  add_text(command, "--column", run.worker.column, "NAME", "A name, or a number from 0");
-  Companions& beside = run.worker.companions;
+  add_text(command, "--column", run.column, "NAME", "A name, or a number from 0");
+  Companions& beside = arguments.companions;
   auto* values =
       add_text(command, "--values", beside.values, "FILE", "One for each key, which moves with it");
   add_text(command, "--values-column", beside.values_column, "NAME", "Their column")->needs(values);
@@ -140,6 +140,19 @@ void add_tune(CLI::App& command, Arguments& arguments) {
                    "Print every shape as a suite file, and tune nothing");
 }
 
+/// CLI11 wants them last first. It would take the word after an empty `--flag=` for that flag's
+/// value.
+std::vector<std::string> words_for_parser(std::span<char* const> line) {
+  std::vector<std::string> words;
+  for (const std::string_view word : line) {
+    const bool is_empty_value = word.starts_with("--") && word.find('=') == word.size() - 1;
+    words.emplace_back(word.substr(0, word.size() - (is_empty_value ? 1 : 0)));
+    if (is_empty_value) words.emplace_back();
+  }
+  std::ranges::reverse(words);
+  return words;
+}
+
 int dispatch(int count, char** words) {
   Arguments arguments;
   CLI::App app("Checks and times GPU primitives, on HIP, OpenCL and the CPU.", "lockstep");
@@ -176,7 +189,7 @@ int dispatch(int count, char** words) {
   const auto rule = takes_arguments ? std::ranges::find(line, std::string_view("--")) : line.end();
   if (rule != line.end()) arguments.check.arguments.assign(rule + 1, line.end());
   try {
-    app.parse(static_cast<int>(rule - line.begin()), words);
+    app.parse(words_for_parser({line.begin() + 1, rule}));
   } catch (const CLI::ParseError& error) {
     if (app.exit(error) == 0) return all_passed;
     const auto& outputs = (*check ? check : run)->get_option("--output")->results();
@@ -223,7 +236,7 @@ int dispatch(int count, char** words) {
   if (!*apply) throw UsageError("name a command\n" + app.help());
   request.suites = {arguments.suite};
   if (!arguments.device.empty()) request.devices = {arguments.device};
-  return apply_command(request, arguments.output, arguments.primary);
+  return apply_command(request, arguments.output, arguments.companions, arguments.primary);
 }
 
 int complain(const std::exception& error, int status) {
@@ -250,7 +263,9 @@ int main(int count, char** words) {
   } catch (const UsageError& error) {
     return complain(error, bad_usage);
   } catch (const MissingDevice& error) {
-    return complain(error, nothing_ran);
+    return complain(error, not_checked);
+  } catch (const NotChecked& error) {
+    return complain(error, not_checked);
   } catch (const std::exception& error) {
     return complain(error, some_failed);
   }

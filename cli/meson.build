@@ -1,6 +1,7 @@
 cli_sources = files(
   'apply_command.cpp',
   'check_command.cpp',
+  'companions.cpp',
   'compare_command.cpp',
   'devices_command.cpp',
   'list_command.cpp',

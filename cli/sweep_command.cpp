@@ -18,7 +18,7 @@ int list_cases(const PreparedRun& run) {
     }
   }
   fmt::print(stderr, "{} cases would run.\n", count);
-  return count > 0 ? all_passed : nothing_ran;
+  return count > 0 ? all_passed : not_checked;
 }
 
 Outcome run_with_progress(const PreparedRun& run) {
@@ -52,9 +52,11 @@ int sweep_command(const RunRequest& request, bool is_dry, bool& has_report) {
              (folder / "report.json").string(), (folder / "report.csv").string());
   if (outcome.stopped_by) std::rethrow_exception(outcome.stopped_by);
   if (outcome.summary.failed() > 0) return some_failed;
+  if (outcome.summary.unchecked() > 0 && outcome.summary.ran() > 0) return not_checked;
   if (request.profile == "smoke" && outcome.summary.ran() > 0) suggest_next_steps(request.program);
   // With more shards than cases, some have none.
-  if (outcome.summary.ran() > 0 || run.plan.cases.empty()) return all_passed;
+  if (outcome.summary.ran() > 0 || (run.plan.cases.empty() && outcome.summary.unchecked() == 0))
+    return all_passed;
   throw MissingDevice("no case ran: each was skipped, out of scope, or for another kind of device");
 }
 

@@ -109,7 +109,7 @@ int tune_command(const RunRequest& request, const TuneOptions& options) {
   if (tuned > 0)
     fmt::print("Saved {} in {}\n", count_of(tuned, "shape"), users_tuning_file().string());
   if (failed > 0) return some_failed;
-  return tuned > 0 ? all_passed : nothing_ran;
+  return tuned > 0 ? all_passed : not_checked;
 }
 
 }  // namespace lockstep

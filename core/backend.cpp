@@ -6,6 +6,8 @@
 #include <fstream>
 #include <map>
 
+#include "support/files.hpp"
+
 namespace lockstep {
 namespace {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
@@ -30,9 +31,9 @@ Backend& load_backend(const std::string& name);
 /// Something else that such a module exports, with the same errors.
 void* load_from_backend(const std::string& name, const char* symbol);
 
-fs::path library_file();
+std::filesystem::path library_file();
 /// The folder that holds the backend modules and the stock plug-ins.
-fs::path module_directory();
+std::filesystem::path module_directory();
 /// Why the build gave up a module such as "amd" or "peer-cub", or an empty string.
 std::string why_left_out(const std::string& module);
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "support/hash.hpp"
+#include "core/trace.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -57,33 +57,23 @@ void Device::fill(const Buffer& buffer, u8 byte) {
   if (buffer.count > 0) fill_bytes(buffer, byte);
 }
 
-std::shared_ptr<const Program> Device::build(ProgramSource source) {
-  if (source.is_checked_as_written && info_.is_oclgrind()) {
-    source.options += " -cl-opt-disable";
-  }
-  source.options = trim(source.options + " " + options_.build_options);
-  const std::string text = expand_source(source, info_);
-  if (!source.include_paths.empty() && reads_other_files(text, source.options)) {
-    for (const fs::path& folder : source.include_paths) {
-      // Drivers split their options at every blank.
-      if (split_words(folder.string()).size() == 1) source.options += " -I" + folder.string();
-    }
-  }
+std::shared_ptr<const Program> Device::build(const ProgramSource& source) {
+  const CompilerInput input = prepare_source(source, info_, options_);
   if (trace_ != nullptr) {
-    trace_->builds.push_back({text, source.options});
+    trace_->builds.push_back(input);
     trace_->on_change(*trace_);
   }
 
-  const std::string key = hash_text(text) + source.options;
+  const std::string key = input.digest();
   if (const auto found = programs_.find(key); found != programs_.end()) return found->second;
   // A long sweep builds thousands of programs, and seldom returns to an old one.
   constexpr size_t most_programs_kept = 256;
   if (programs_.size() >= most_programs_kept) programs_.clear();
-  if (key == last_failure_.first) throw BuildError(last_failure_.second);
+  if (key == last_failure_.first) std::rethrow_exception(last_failure_.second);
   try {
-    return programs_.emplace(key, compile(text, source.options)).first->second;
-  } catch (const BuildError& error) {
-    last_failure_ = {key, error.what()};
+    return programs_.emplace(key, compile(input)).first->second;
+  } catch (const BuildError&) {
+    last_failure_ = {key, std::current_exception()};
     throw;
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <functional>
 #include <initializer_list>
 #include <map>
@@ -10,11 +11,13 @@
 
 #include "core/buffer.hpp"
 #include "core/device_info.hpp"
-#include "core/kernel_source.hpp"
 #include "core/launch.hpp"
-#include "core/waiver.hpp"
+#include "core/program_source.hpp"
 
 namespace lockstep {
+
+struct CompilerInput;
+struct Trace;
 
 /// One entry point of a program. It holds argument state, so each plan makes its own.
 class Kernel {
@@ -30,12 +33,12 @@ class Kernel {
 class Program {
  public:
   virtual ~Program() = default;
-  /// Throws a BuildError if there is no such kernel. The kernel may outlive the program.
+  /// Throws MissingKernel if there is none. The kernel may outlive the program.
   [[nodiscard]] virtual std::unique_ptr<Kernel> kernel(const std::string& name) const = 0;
 };
 
 struct DeviceOptions {
-  std::string build_options;  ///< added to every build
+  std::string build_options;  ///< added to every build, and split as a shell splits
   bool use_cache = true;
   /// No launch may have more work-items. Tests lower it to exercise the plans' splitting.
   u64 max_launch_items = (u64{1} << 32U) - 1;
@@ -54,18 +57,6 @@ struct Sample {
   double host_ns = 0;    ///< the host's clock around the same commands
   /// The device began before everything was queued, so the sample must be taken again.
   bool is_spoilt = false;
-};
-
-/// What a device was asked to build and launch, kept to explain a failure.
-struct Trace {
-  struct Build {
-    std::string source;
-    std::string options;
-  };
-  std::vector<Build> builds;
-  std::vector<std::string> launches;
-  /// Called before each recorded step runs, since that step may end the process.
-  std::function<void(const Trace&)> on_change = [](const Trace&) {};
 };
 
 /// An in-order queue on one device. Use it from one thread at a time.
@@ -99,7 +90,7 @@ class Device {
   void fill(const Buffer& buffer, u8 byte);
 
   /// Compiles, or finds the program among this device's earlier builds.
-  std::shared_ptr<const Program> build(ProgramSource source);
+  std::shared_ptr<const Program> build(const ProgramSource& source);
 
   /// Throws Unsupported, naming the limit, unless a group of this size can run.
   void require_group(const Extent& size, u64 local_bytes) const;
@@ -110,20 +101,12 @@ class Device {
     launch(kernel, shape, std::span(arguments.begin(), arguments.size()));
   }
 
-  /// Waits for all queued work. Throws DeviceLost if it faulted, or a checker's Finding.
+  /// Waits for all queued work. Throws DeviceLost if it faulted.
   virtual void finish() = 0;
   /// Runs what `enqueue` queues and measures it. The queue is held until all of it is in.
   virtual Sample time(const std::function<void()>& enqueue, TimedWork work) = 0;
   /// Drops these buffers from every cache, if the device can do exactly that.
   virtual bool evict(std::span<const Buffer> /*buffers*/) { return false; }
-  /// Restarts the choices of a device that makes random ones, so that a failure can be replayed.
-  virtual void reseed(u64 /*seed*/) {}
-  /// What a checker has remarked on since the last call. None of it is a failure.
-  virtual std::vector<std::string> take_notes() { return {}; }
-
-  /// For the checker's launches from here on. A device that finds nothing has nothing to waive.
-  void set_waivers(std::vector<Waiver> waivers) { waivers_ = std::move(waivers); }
-  [[nodiscard]] const std::vector<Waiver>& waivers() const { return waivers_; }
 
   /// Records builds and launches in `trace` until called with null.
   void set_trace(Trace* trace) { trace_ = trace; }
@@ -134,8 +117,7 @@ class Device {
   virtual void write_bytes(const Buffer& to, const std::byte* from) = 0;
   virtual void read_bytes(const Buffer& from, std::byte* to) = 0;
   virtual void fill_bytes(const Buffer& buffer, u8 byte) = 0;
-  virtual std::shared_ptr<const Program> compile(const std::string& source,
-                                                 const std::string& options) = 0;
+  virtual std::shared_ptr<const Program> compile(const CompilerInput& input) = 0;
   virtual void enqueue(Kernel& kernel, const Launch& shape,
                        std::span<const KernelArg> arguments) = 0;
 
@@ -153,10 +135,9 @@ class Device {
   DeviceInfo info_;
   DeviceOptions options_;
   std::map<std::string, std::shared_ptr<const Program>> programs_;
-  /// Its key and log: a sweep asks for a broken program again at every size.
-  std::pair<std::string, std::string> last_failure_;
+  /// Its key and error: a sweep asks for a broken program again at every size.
+  std::pair<std::string, std::exception_ptr> last_failure_;
   Trace* trace_ = nullptr;
-  std::vector<Waiver> waivers_;
 };
 
 }  // namespace lockstep

@@ -15,8 +15,6 @@ enum class Language : u8 { none, opencl, hip };
 /// `checker` is Lockstep's own or Oclgrind: it sees exact bounds, and its times mean nothing.
 enum class DeviceKind : u8 { gpu, cpu, checker };
 
-inline constexpr const char* simulator_platform = "Lockstep simulator";
-
 /// Names of optional features. A skip for a missing one carries the name.
 namespace feature {
 inline constexpr const char* fp16 = "fp16";
@@ -31,7 +29,7 @@ struct DeviceInfo {
   std::string platform;
   std::string vendor;        ///< "nvidia", "amd", "intel" or "other"
   std::string architecture;  ///< such as "sm_90" or "gfx90a", where known
-  std::string pci;
+  std::string pci;  ///< "domain:bus:device.function", without the domain if the driver gives none
   std::string driver;
   Language language = Language::none;  ///< `none` runs the reference instead of kernels
   DeviceKind kind = DeviceKind::cpu;
@@ -49,11 +47,16 @@ struct DeviceInfo {
   std::map<std::string, std::string> turned_off = {};
   /// Other faults that the probes found, each as a sentence that says what is done about it.
   std::vector<std::string> driver_faults = {};
+  /// The environment variables that were set to work around those faults, with their values.
+  std::map<std::string, std::string> workarounds = {};
+  /// A fence and an atomic can order one group's accesses before another group's.
+  bool orders_groups = true;
+  /// Its compiler has the installed headers of HIP and CUDA. Run-time compilers do not.
+  bool has_runtime_headers = false;
+  /// The build option without which it would check optimised code, or an empty string.
+  std::string as_written_option = {};
 
   [[nodiscard]] bool has(std::string_view feature_name) const;
-  /// Whether this is one of the devices of Lockstep's own checker.
-  [[nodiscard]] bool is_simulated() const { return platform == simulator_platform; }
-  [[nodiscard]] bool is_oclgrind() const { return kind == DeviceKind::checker && !is_simulated(); }
   /// Such as 90 for sm_90, and 0 for other vendors.
   [[nodiscard]] int nvidia_capability() const;
   /// Throws Unsupported if the feature is missing. `purpose` says what needs it.

@@ -13,21 +13,35 @@ class MissingDevice : public Error {
   using Error::Error;
 };
 
-/// The only error that may become a skip, so it has to name the limit or missing feature.
+/// The device cannot do this. It becomes a skip, so it names the limit or the missing feature.
 class Unsupported : public Error {
  public:
   Unsupported(std::string limit, const std::string& detail)
-      : Error(limit + ": " + detail), limit_(std::move(limit)) {}
+      : Error(limit + ": " + detail), limit_(std::move(limit)), detail_(detail) {}
   [[nodiscard]] const std::string& limit() const { return limit_; }
+  [[nodiscard]] const std::string& detail() const { return detail_; }
 
  private:
   std::string limit_;
+  std::string detail_;
 };
 
 /// A kernel did not compile. The message holds the build log.
 class BuildError : public Error {
  public:
   using Error::Error;
+};
+
+/// The program compiled, and has no kernel of the name that was asked for.
+class MissingKernel : public BuildError {
+ public:
+  using BuildError::BuildError;
+};
+
+/// The source may be right, but it holds something that the checker cannot run.
+class NotModelled : public BuildError {
+ public:
+  using BuildError::BuildError;
 };
 
 /// A runtime call failed. The device must not be trusted afterwards.
@@ -40,13 +54,6 @@ class DeviceError : public Error {
 class DeviceLost : public DeviceError {
  public:
   using DeviceError::DeviceError;
-};
-
-/// A checker caught a kernel breaking a rule. `detector` names the checker, such as "race".
-class Finding : public Error {
- public:
-  Finding(const std::string& detector, const std::string& detail)
-      : Error(detector + ": " + detail) {}
 };
 
 }  // namespace lockstep

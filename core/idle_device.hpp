@@ -16,8 +16,7 @@ class IdleDevice : public HostDevice {
     }
   };
 
-  std::shared_ptr<const Program> compile(const std::string& /*source*/,
-                                         const std::string& /*options*/) override {
+  std::shared_ptr<const Program> compile(const CompilerInput& /*input*/) override {
     return std::make_shared<AnyProgram>();
   }
   void enqueue(Kernel& /*kernel*/, const Launch& /*shape*/,

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "support/build_identity.hpp"
+#include "support/cache.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 
@@ -25,15 +26,6 @@ std::string never_seen() {
 
 }  // namespace
 
-fs::path cache_directory() {
-  if (const auto chosen = environment("LOCKSTEP_CACHE_DIR"); !chosen.empty()) return chosen;
-  if (const auto xdg = environment("XDG_CACHE_HOME"); !xdg.empty())
-    return fs::path(xdg) / "lockstep";
-  if (const auto home = environment("HOME"); !home.empty())
-    return fs::path(home) / ".cache/lockstep";
-  return {};
-}
-
 KernelCache::KernelCache(const DeviceInfo& device, const DeviceOptions& options,
                          const std::vector<fs::path>& programs)
     : folder_(options.use_cache ? cache_directory() : fs::path()),
@@ -45,9 +37,9 @@ KernelCache::KernelCache(const DeviceInfo& device, const DeviceOptions& options,
   if (!options.use_cache) toolchain_ += never_seen();
 }
 
-std::string KernelCache::key(const std::string& source, const std::string& options) const {
-  if (reads_other_files(source, options)) return unkept + hash_text(never_seen());
-  return key_of_text(options + "\n" + source);
+std::string KernelCache::key(const CompilerInput& input, const std::string& settings) const {
+  if (input.reads_unknown_files) return unkept + hash_text(never_seen());
+  return key_of_text(settings + "\n" + input.digest());
 }
 
 std::string KernelCache::key_of_text(const std::string& text) const {
@@ -74,6 +66,7 @@ std::optional<std::string> KernelCache::load(const std::string& key) const {
     const size_t space = line.find(' ');
     if (line.substr(0, space) != file_identity(line.substr(space + 1))) return std::nullopt;
   }
+  mark_cache_entry_used(folder_ / key);
   return std::string(rest);
 }
 
@@ -90,6 +83,7 @@ void KernelCache::store(const std::string& key, const std::string& binary) const
   } catch (const Error&) {
     return;
   }
+  note_cache_growth(body.size());
 }
 
 std::string KernelCache::load_or_build(const std::string& key,

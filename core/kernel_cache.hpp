@@ -6,12 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "core/device.hpp"
+#include "core/compiler_input.hpp"
 
 namespace lockstep {
-
-/// $LOCKSTEP_CACHE_DIR, else "lockstep" in the user's cache folder.
-fs::path cache_directory();
 
 /// Compiled programs on disk. Entries are renamed into place and carry a checksum, so any number of
 /// processes may share the folder, and a damaged entry is only a miss.
@@ -25,8 +22,9 @@ class KernelCache {
   KernelCache(const DeviceInfo& device, const DeviceOptions& options,
               const std::vector<fs::path>& programs = {});
 
-  /// Always a new one for a source that reads other files, since those may have changed.
-  [[nodiscard]] std::string key(const std::string& source, const std::string& options) const;
+  /// Always a new one for a source that reads unknown files, since those may have changed.
+  /// `settings` is whatever else steers the compiler.
+  [[nodiscard]] std::string key(const CompilerInput& input, const std::string& settings) const;
   /// For a compiler that says which files it read. The caller must see that they are unchanged.
   [[nodiscard]] std::string key_of_text(const std::string& text) const;
   [[nodiscard]] std::optional<std::string> load(const std::string& key) const;

@@ -20,12 +20,25 @@ std::optional<T> parse_whole_text(std::string_view text) {
   return value;
 }
 
+template <class T>
+u64 bits_of_value(T value) {
+  u64 bits = 0;
+  std::memcpy(&bits, &value, sizeof value);
+  return bits;
+}
+
 }  // namespace
 
 Scalar Scalar::of_number(ElementType type, long double value) {
   const auto scalar = fit_scalar(type, value);
   if (!scalar) throw UsageError(fmt::format("{} does not fit {}", value, name_of(type)));
   return *scalar;
+}
+
+Scalar Scalar::from_bits(ElementType type, u64 bits) {
+  if (size_of(type) < sizeof bits && bits >> (8 * size_of(type)) != 0)
+    throw UsageError(fmt::format("{:#x} has more bits than {}", bits, name_of(type)));
+  return {type, bits};
 }
 
 long double Scalar::number() const {
@@ -55,12 +68,14 @@ std::optional<long double> parse_number(std::string_view text) {
 }
 
 Scalar parse_scalar(ElementType type, std::string_view text) {
-  // Straight to the type where possible: going through long double would round twice.
-  if (type == ElementType::f64) {
-    if (const auto value = parse_whole_text<double>(text)) return Scalar::of(type, *value);
-  } else if (type == ElementType::f32) {
-    if (const auto value = parse_whole_text<float>(text)) return Scalar::of(type, *value);
-  }
+  // Straight to the type where possible: going through long double is slow, and rounds twice.
+  const auto direct = visit_type(type, [&]<class T>(T) -> std::optional<Scalar> {
+    if constexpr (std::is_arithmetic_v<T>) {
+      if (const auto value = parse_whole_text<T>(text)) return Scalar{type, bits_of_value(*value)};
+    }
+    return std::nullopt;
+  });
+  if (direct) return *direct;
   const auto number = parse_number(text);
   if (!number) throw UsageError(fmt::format("'{}' is not a number", text));
   const auto scalar = fit_scalar(type, *number);

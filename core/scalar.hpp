@@ -18,18 +18,17 @@ struct Scalar {
   ElementType type = ElementType::u64;
   u64 bits = 0;
 
-  /// The number `value` as a `type`, or a UsageError if it does not fit. An unsigned integer that
-  /// is at least as wide as the type gives its bits instead, and so does anything that is no
-  /// number.
+  /// The number `value` as a `type`, or a UsageError if it does not fit.
   template <class T>
+  requires std::is_arithmetic_v<T> || std::is_same_v<T, Half>
   static Scalar of(ElementType type, T value) {
-    if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, Half>) {
-      if (!gives_bits(type, value)) return of_number(type, convert<long double>(value));
-    }
+    if (!is_own_type<T>(type)) return of_number(type, convert<long double>(value));
     Scalar scalar{type, 0};
     std::memcpy(&scalar.bits, &value, std::min(sizeof value, sizeof scalar.bits));
     return scalar;
   }
+  /// The value of `type` that has these bits, or a UsageError if there are too many.
+  static Scalar from_bits(ElementType type, u64 bits);
 
   template <class T>
   [[nodiscard]] T as() const {
@@ -48,14 +47,10 @@ struct Scalar {
  private:
   static Scalar of_number(ElementType type, long double value);
 
+  /// Such a value is copied, which keeps a NaN's payload.
   template <class T>
-  static bool gives_bits(ElementType type, T value) {
-    const u64 bytes = size_of(type);
-    if constexpr (std::is_unsigned_v<T>) {
-      return sizeof value == bytes || (sizeof value > bytes && u64{value} >> (8 * bytes) == 0);
-    } else {
-      return sizeof value == bytes && (is_float_v<T> ? is_float(type) : is_signed_integer(type));
-    }
+  static bool is_own_type(ElementType type) {
+    return visit_type(type, []<class Own>(Own) { return std::is_same_v<Own, T>; });
   }
 };
 

@@ -10,19 +10,19 @@ jobs:
   lockstep:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           ref: ${{ github.event.pull_request.base.sha }}
           path: base
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           path: new
 
       - name: Run both sides
         run: |
           for side in base new; do
-            # Exit status 1 means that cases failed. The comparison decides which of them matter.
-            "$side/scripts/run" --profile bench -d opencl -o "results/$side" || [ $? = 1 ]
+            # Status 1 or 3 means that cases failed or were not checked. The comparison judges those.
+            "$side/scripts/run" --profile bench -d opencl -o "results/$side" || [[ $? = [13] ]]
           done
 
       - name: Compare
@@ -34,7 +34,7 @@ jobs:
           new/build/lockstep report results/new --to junit --output results/junit.xml
           cat results/compare/compare.md >>"$GITHUB_STEP_SUMMARY"
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: lockstep

@@ -1,24 +1,34 @@
 // Columns of numbers in delimited text, as spreadsheets and scripts save them.
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
+#include <functional>
+
+#include "formats/table_header.hpp"
 
 namespace lockstep {
 
-struct TextColumn {
-  struct Cell {
-    std::string number;  ///< with a decimal point, whatever the file had
-    size_t line;
-  };
-  std::vector<Cell> cells;
-  std::vector<std::string> warnings;
-  std::vector<size_t> gaps = {};  ///< for each empty cell, how many of `cells` stand before it
-};
+/// One column of a table. It keeps no cells: the text, which must outlive it, is read again.
+class TextColumn {
+ public:
+  /// Where the text can be read in two ways, throws a UsageError that names the line.
+  TextColumn(std::string_view text, const ColumnChoice& choice);
 
-/// `column` is a header's name, a number from 0, or empty if there is only one. Where the text can
-/// be read in two ways, throws a UsageError that names the line.
-TextColumn read_column(std::string_view text, const std::string& column);
+  /// Gives each number with a decimal point, whatever the file had, until `visit` returns false.
+  void for_each(const std::function<bool(std::string_view number, size_t line)>& visit) const;
+
+  std::vector<std::string> warnings;
+  size_t count = 0;
+  bool has_only_digits = true;  ///< and signs
+  std::vector<size_t> gaps;     ///< for each empty cell, how many numbers stand before it
+
+ private:
+  class Marks;
+
+  void refuse_totals_row(std::string_view text) const;
+
+  Selection selection_;
+  char decimal_mark_ = '.';
+  size_t last_line_ = 0;  ///< of the last row that is not blank
+};
 
 }  // namespace lockstep

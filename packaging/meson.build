@@ -1,39 +1,25 @@
 # What `meson install` adds to the program, the library and its modules.
 
-headers = get_option('includedir') / 'lockstep'
+staged = meson.current_build_dir() / 'include'
+run_command('mkdir', '-p', staged, check: true)
+# The stamp is named like a header, so that whatever depends on the library waits for it.
+public_headers = custom_target('public headers', input: in_kernel_headers, output: 'staged.hpp',
+  depfile: 'staged.d', build_by_default: true,
+  command: [find_program('../scripts/stage-headers'), meson.project_source_root(), staged, '@OUTPUT@', '@INPUT@'])
+install_subdir(staged, install_dir: get_option('includedir'), strip_directory: true)
 
-# The API.
-install_headers('../lockstep.hpp', subdir: 'lockstep')
-install_headers('../peers/plugin.hpp', subdir: 'lockstep/peers')
+# For a project that has Lockstep as a subproject.
+lockstep_dep = declare_dependency(link_with: library, sources: public_headers, compile_args: '-std=c++20',
+  include_directories: include_directories('include'))
+meson.override_dependency('lockstep', lockstep_dep)
+meson.override_find_program('lockstep', program)
 
-# What those include, and what earlier releases installed.
-not_for_users = ['meson.build', 'harness_files.hpp', 'tuning/default_shapes.hpp',
-                 'tuning/shipped_tuning.json']
-foreach folder, sources : {'support': support_sources, 'core': core_sources, 'primitives': primitive_sources}
-  unwanted = not_for_users
-  foreach source : sources
-    unwanted += [fs.name(source), 'detail' / fs.name(source), 'tuning' / fs.name(source)]
-  endforeach
-  install_subdir('..' / folder, install_dir: headers / folder, strip_directory: true, exclude_files: unwanted)
-endforeach
-# Headers that have moved keep their old paths.
-install_subdir('forwarders', install_dir: headers, strip_directory: true)
-
-install_headers(in_kernel_headers, subdir: 'lockstep')
-foreach stem : public_kernels
-  # wg_reduce has a file of its own in each language.
-  foreach extension : stem == 'wg_reduce' ? [] : ['cl', 'hip']
-    configure_file(input: 'in_kernel.in', output: stem + '.' + extension,
-      configuration: {'STEM': stem, 'EXTENSION': extension}, install_dir: headers)
-  endforeach
-endforeach
 install_data('../docs/report.schema.json', '../docs/suite.schema.json',
   install_dir: get_option('datadir') / 'lockstep')
 
 # The run path lets a program start from a prefix that the loader does not search.
 import('pkgconfig').generate(name: 'lockstep', version: meson.project_version(),
-  description: 'GPU primitives for HIP and OpenCL', subdirs: ['.', 'lockstep'],
-  requires_private: 'nlohmann_json',
+  description: 'GPU primitives for HIP and OpenCL',
   extra_cflags: '-std=c++20', libraries: ['-L${libdir}', '-llockstep', '-Wl,-rpath,${libdir}'])
 configure_file(input: 'lockstep-config.cmake.in', output: 'lockstep-config.cmake',
   configuration: {'libdir': get_option('prefix') / get_option('libdir'),

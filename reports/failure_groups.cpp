@@ -10,15 +10,6 @@
 namespace lockstep {
 namespace {
 
-/// "file.cl:12" out of a word such as "dir/file.cl:12:3:" or "file.hip(12):", else nothing.
-std::string source_line_in(std::string word) {
-  word.erase(0, word.rfind('/') + 1);
-  const size_t mark = word.find_first_of(":(");
-  if (mark == std::string::npos || word.find('.') > mark) return "";
-  const std::string line = word.substr(mark + 1, word.find_first_of(":),;", mark + 1) - mark - 1);
-  return is_digits(line) ? word.substr(0, mark) + ":" + line : "";
-}
-
 auto size_of_case(const CaseResult& result) {
   const auto by_value = [](const std::string& digits) { return std::pair(digits.size(), digits); };
   return std::pair(by_value(result.axis("n")), by_value(result.used("wg")));
@@ -26,19 +17,28 @@ auto size_of_case(const CaseResult& result) {
 
 std::vector<std::string> group_key(const CaseResult& failure) {
   const std::string algo = failure.axis("impl") == "lockstep" ? failure.used("algo") : "";
-  return {failure.device, failure.suite, failure.axis("impl"), algo, cause_of(failure)};
+  return {failure.device, failure.suite, failure.axis("impl"), algo, identity_of_cause(failure)};
 }
 
 }  // namespace
 
+std::string identity_of_cause(const CaseResult& failure) {
+  return failure.findings.empty() ? "" : failure.findings.front().identity();
+}
+
 std::string cause_of(const CaseResult& failure) {
-  if (failure.status == Status::pass) return "passed, but is listed as a known failure";
+  if (failure.findings.empty()) return "passed, but is listed as a known failure";
   std::set<std::string> places;
-  for (const auto& word : split_words(first_line(failure.reason))) {
-    if (const auto place = source_line_in(word); !place.empty()) places.insert(place);
-  }
+  for (const Location& location : failure.findings.front().locations)
+    places.insert(location.brief());
   const std::vector<std::string> sorted(places.begin(), places.end());
   return failure.detector() + (sorted.empty() ? "" : " at " + join(sorted, " and "));
+}
+
+std::string subject_of(const CaseResult& result) {
+  const std::string impl = result.axis("impl");
+  return fmt::format("{}{} on {}", result.suite, impl.empty() ? "" : " (" + impl + ")",
+                     result.device);
 }
 
 std::vector<FailureGroup> failures_in(const Report& report) {
@@ -65,10 +65,8 @@ void FailureGroups::offer(const CaseResult& failure) {
 }
 
 std::string heading_of(const FailureGroup& group) {
-  const CaseResult& smallest = group.smallest;
-  const std::string impl = smallest.axis("impl");
-  return fmt::format("{}{} on {}: {}, in {}", smallest.suite, impl.empty() ? "" : " (" + impl + ")",
-                     smallest.device, group.cause, count_of(group.count, "case"));
+  return fmt::format("{}: {}, in {}", subject_of(group.smallest), group.cause,
+                     count_of(group.count, "case"));
 }
 
 std::vector<FailureGroup> FailureGroups::list() const {

@@ -4,8 +4,12 @@
 
 namespace lockstep {
 
-/// The detector, and the source lines that it blames.
+/// Two failures have the same cause if this is the same.
+std::string identity_of_cause(const CaseResult& failure);
+/// The detector and the source lines that it blames, for people to read.
 std::string cause_of(const CaseResult& failure);
+/// Such as "scan (mine) on hip:0".
+std::string subject_of(const CaseResult& result);
 
 /// Such as "scan (mine) on hip:0: race at mine.hip:7, in 12 cases".
 std::string heading_of(const FailureGroup& group);

@@ -5,7 +5,7 @@ report_sources = files(
   'compare/time_ratio.cpp',
   'reach.cpp',
   'failure_groups.cpp',
-  'findings.cpp',
+  'gaps.cpp',
   'formats/csv_writer.cpp',
   'formats/escape.cpp',
   'formats/gbench_reader.cpp',
@@ -15,6 +15,7 @@ report_sources = files(
   'formats/junit_writer.cpp',
   'formats/markdown_writer.cpp',
   'formats/nvbench_reader.cpp',
+  'formats/released_cases.cpp',
   'formats/sarif_writer.cpp',
   'formats/writers.cpp',
   'html/html_writer.cpp',
@@ -25,4 +26,5 @@ report_sources = files(
   'terminal/pass_region.cpp',
   'terminal/summary.cpp',
   'terminal/text_table.cpp',
+  'verdict.cpp',
 )

@@ -15,8 +15,9 @@ std::uint64_t count_in(const std::string& text) {
 }  // namespace
 
 void Reach::add(const CaseResult& result) {
-  if (result.status == Status::skip) ++skips_[result.detector()];
-  if (result.status >= Status::skip || result.axis("n").empty() || result.detector() == "build")
+  if (result.status == Status::skip) ++skips_[result.limit];
+  if (result.status >= Status::skip || result.axis("n").empty() ||
+      result.has(Finding::Kind::source_error))
     return;
   std::uint64_t& size = sizes_[{result.suite, result.device, result.axis("impl")}];
   size = std::max(size, count_in(result.axis("n")));

@@ -47,4 +47,16 @@ bool CaseResult::fails_the_run() const {
   return expectation ? !expectation->is_met : is_failure(status);
 }
 
+bool CaseResult::leaves_a_gap() const {
+  return !unchecked.empty() && !fails_the_run() && !(expectation && expectation->status == "skip");
+}
+
+std::string CaseResult::detector() const {
+  return status == Status::skip || findings.empty() ? limit : findings.front().detector();
+}
+
+bool CaseResult::has(Finding::Kind kind) const {
+  return std::ranges::count(findings, kind, &Finding::kind) > 0;
+}
+
 }  // namespace lockstep

@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/finding.hpp"
+
 namespace lockstep {
 
 inline constexpr std::uint64_t report_schema = 1;
@@ -74,7 +76,13 @@ struct CaseResult {
   Values axes;
   Values resolved;
   Status status = Status::pass;
-  std::string reason;  ///< starts with the detector or limit, then a colon
+  // `conclude` sets the status and these four.
+  std::vector<Finding> findings;
+  std::string limit;  ///< that a skipped case met
+  /// Why something that was asked for was not checked, or an empty string.
+  std::string unchecked;
+  std::string reason;  ///< the findings or the limit as prose, for people only
+  std::string source;  ///< the user's file that the case was given, if any
   std::string replay;
   std::string digest;  ///< of the outputs
   std::optional<Mismatch> mismatch;
@@ -88,9 +96,13 @@ struct CaseResult {
   [[nodiscard]] std::string axis(std::string_view name) const;
   /// The value actually used, where the case left it to tuning.
   [[nodiscard]] std::string used(std::string_view name) const;
-  [[nodiscard]] std::string detector() const { return reason.substr(0, reason.find(':')); }
+  /// The limit of a skipped case, and otherwise the first finding's detector.
+  [[nodiscard]] std::string detector() const;
+  [[nodiscard]] bool has(Finding::Kind kind) const;
   /// An unexpected failure, or an unexpected pass.
   [[nodiscard]] bool fails_the_run() const;
+  /// Whether it keeps a run with no failure from exiting 0.
+  [[nodiscard]] bool leaves_a_gap() const;
 };
 
 /// One part of a sweep that was split.
@@ -125,6 +137,7 @@ struct DeviceRecord {
   std::string driver;
   double copy_bytes_per_second = 0;  ///< 0 if nothing was timed
   std::string kind = {};  ///< "gpu", "cpu" or "checker"; empty if the report does not say
+  std::string architecture = {};
 
   [[nodiscard]] bool is_gpu() const { return kind.empty() ? !pci.empty() : kind == "gpu"; }
   /// Such as "hip". A checker is a backend of its own.

@@ -30,7 +30,7 @@ class Sweeper {
     const auto large = left_to_do(schedule.large);
     const auto timed = left_to_do(schedule.timed);
 
-    WorkerPool pool(device.worker_setup(run_.request.worker), run_.request.timeout);
+    WorkerPool pool(run_.setup_for(run_.targets[target]), run_.request.timeout);
     const auto client = recording_client();
     constexpr size_t most_workers = 16;
     size_t workers = std::min<size_t>(usable_cores(), most_workers);
@@ -122,10 +122,13 @@ class Sweeper {
     for (auto& [position, result] : std::exchange(too_fast_, {})) {
       if (is_impossible(result)) {
         const Timing time = std::exchange(result.time, std::nullopt).value();
-        result.status = Status::fail;
-        result.reason = fmt::format(
-            "timing: {} is impossible: it would move the bytes {:.1f} times as fast as a copy does",
-            format_duration(time.median_ns), time.bytes_per_second / results_.ceiling(target_));
+        conclude(
+            result,
+            {{Finding::Kind::timing,
+              fmt::format(
+                  "{} is impossible: it would move the bytes {:.1f} times as fast as a copy does",
+                  format_duration(time.median_ns),
+                  time.bytes_per_second / results_.ceiling(target_))}});
       }
       record(position, std::move(result));
     }
@@ -151,7 +154,7 @@ class Sweeper {
           if (stop.empty()) {
             pool.run({Job::Mode::check, {}}, {{position}}, 1, recording_client());
           } else {
-            answer(position, Status::skip, fmt::format("{}: {}", ladder_limit, stop));
+            answer(position, {Admission::Kind::is_answered, ladder_limit, stop});
           }
         }
         const CaseResult result = results_.result(target_, position);
@@ -161,17 +164,15 @@ class Sweeper {
     }
   }
 
-  void answer(size_t position, Status status, const std::string& reason) {
+  void answer(size_t position, const Admission& admission) {
     CaseResult result =
         blank_result(Case::parse(run_.plan.cases[position].id), run_.targets[target_].device.id);
-    result.status = status;
-    result.reason = reason;
+    admission.answer(result);
     record(position, std::move(result));
   }
 
   void prebuild(const std::deque<Batch>& batches, size_t workers) {
-    WorkerPool pool(run_.targets[target_].device.worker_setup(run_.request.worker),
-                    run_.request.timeout);
+    WorkerPool pool(run_.setup_for(run_.targets[target_]), run_.request.timeout);
     try {
       pool.run({Job::Mode::build, {}}, batches, workers,
                client_for([](size_t, const CaseResult&) {}));
@@ -197,8 +198,7 @@ class Sweeper {
   void answer_at_once(const std::vector<size_t>& positions) {
     for (const size_t position : positions) {
       if (is_resumed(position)) continue;
-      const Admission admission = run_.admit(run_.plan.cases[position], run_.targets[target_]);
-      answer(position, admission.status, admission.reason);
+      answer(position, run_.admit(run_.plan.cases[position], run_.targets[target_]));
     }
   }
 
@@ -257,9 +257,7 @@ Outcome run_sweep(const PreparedRun& run, const std::function<void(const Progres
   const bool is_complete = failures.has_value();
   std::tie(outcome.summary, outcome.head) =
       results.write(is_complete ? *failures : results.failures(), is_complete);
-  if (is_complete && !run.request.write_expect.empty()) {
-    results.draft_expectations(run.request.write_expect);
-  }
+  if (is_complete && run.draft) results.draft_expectations(*run.draft);
   return outcome;
 }
 

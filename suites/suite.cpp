@@ -1,5 +1,7 @@
 #include "suites/suite.hpp"
 
+#include "suites/suite_jobs.hpp"
+
 namespace lockstep {
 
 Suite::Suite(std::string name, std::string summary, std::vector<Axis> axes)
@@ -30,13 +32,18 @@ Case Suite::complete(Case partial) const {
   return partial;
 }
 
-Applied Suite::applied(const Case& subject, const HostArrays& outputs) const {
+const KernelSupport& kernel_support(const Suite& suite) {
+  static const KernelSupport none;
+  return does<KernelSupport>(suite) ? job_of<KernelSupport>(suite) : none;
+}
+
+Applied PrimitiveSuite::applied(const Case& subject, const HostArrays& outputs) const {
   for (const BufferSpec& buffer : buffers(subject)) {
     if (buffer.role == BufferSpec::Role::output)
       return {outputs.at(buffer.name), "",
               outputs.contains("values_out") ? outputs.at("values_out") : HostArray()};
   }
-  throw Error(name_ + " has no output");
+  throw Error(name() + " has no output");
 }
 
 Traffic Suite::traffic(const Case& subject) const {

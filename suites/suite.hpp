@@ -1,4 +1,4 @@
-// What the runner needs to know about a primitive. It knows nothing else.
+// An operation as the runner checks it: its axes, its buffers and its trials.
 #pragma once
 
 #include <functional>
@@ -106,30 +106,15 @@ struct TrialRecipe {
 struct DataSource {
   u64 seed = 0;
   std::optional<HostArray> file = {};  ///< the user's items, in place of generated ones
-  HostArrays companions =
-      {};  ///< what `apply` was given with them: "values", "offsets" or "primary"
+  /// The user's other arrays by name, such as "values", "offsets" and "primary".
+  HostArrays companions = {};
 };
 
 /// The group size of an implementation that has no tuning, for `wg=auto`.
 inline constexpr u64 untuned_group_size = 256;
 
-/// How a suite reads `--input`, if not as items of the case's `type`.
-struct FileForm {
-  std::optional<ElementType> type = {};
-  bool is_raw = false;   ///< whatever the file's name
-  bool is_cut = false;   ///< into pieces of `n`, which may exceed the file
-  u64 items_each = 1;    ///< for each of `n`
-  AxisValues axes = {};  ///< in place of the profile's
-  std::function<std::string(const HostArray&)> fault = {};  ///< why the items will not do, or ""
-};
-
-/// What `apply` writes, and what it prints.
-struct Applied {
-  HostArray items;
-  std::string remarks = {};
-  HostArray values = {};  ///< that moved with the items
-};
-
+/// What checking needs of an operation. The other jobs that a suite may take on, such as tuning or
+/// reading files, are the interfaces in suite_jobs.hpp.
 class Suite {
  public:
   /// Adds the `impl` axis.
@@ -159,54 +144,8 @@ class Suite {
   [[nodiscard]] virtual Traffic traffic(const Case& subject) const;
   /// The items that a case works through, which decides whether a slow device takes it.
   [[nodiscard]] virtual u64 weight(const Case& subject) const { return subject.count("n"); }
-
-  /// The case that stands for work of about `items` items in tuning, if there is one.
-  [[nodiscard]] virtual std::optional<Case> sized_for_tuning(const Case& subject, u64 items) const {
-    return subject.with("n", std::to_string(items));
-  }
-  /// The `suite` of a tuning file's entry, where an opt-in axis brings a plan with shapes of its
-  /// own.
-  [[nodiscard]] virtual std::string tuned_as(const Case& /*subject*/) const { return name_; }
-  [[nodiscard]] virtual bool may_be_tuned_to(const std::string& /*algo*/) const { return true; }
-  /// Whether `wg` times `items` is part of the result, so that tuning must keep it.
+  /// Whether `wg` times `items` is part of the result, so that an output's group is known.
   [[nodiscard]] virtual bool tile_is_in_contract() const { return false; }
-
-  [[nodiscard]] virtual FileForm file_form() const { return {}; }
-  /// Settles the axes that depend on the size of `--input`.
-  [[nodiscard]] virtual Case fitted_to_file(Case subject, u64 /*file_items*/) const {
-    return subject;
-  }
-  /// By default the first output, and "values_out" if there is one.
-  [[nodiscard]] virtual Applied applied(const Case& subject, const HostArrays& outputs) const;
-  /// What `apply` runs, once the file's companions are known. Throws a UsageError if they are
-  /// unsound.
-  [[nodiscard]] virtual Case fitted_to_companions(Case subject,
-                                                  const DataSource& /*source*/) const {
-    return subject;
-  }
-  /// How many of the applied items are results, where the file leaves the rest unwritten.
-  [[nodiscard]] virtual u64 most_applied(const Case& /*subject*/, u64 /*file_items*/) const {
-    return ~u64{0};
-  }
-
-  /// Lockstep's own kernels.
-  [[nodiscard]] virtual Implementation prepare(Device& device, const Case& subject) const = 0;
-  /// The CPU reference, on buffers in host memory.
-  [[nodiscard]] virtual Implementation reference(const Case& subject) const = 0;
-  /// With numbers for the sizes that were `auto`, for a user's kernel's expressions.
-  [[nodiscard]] virtual Case numbered(Case subject) const { return subject; }
-  /// The typedefs and macros that a user's kernel may ask for, besides WG and ITEMS.
-  [[nodiscard]] virtual std::string kernel_parameters(const Case& subject) const = 0;
-  /// The values that a user's kernel may take as arguments, given a trial's own.
-  [[nodiscard]] virtual Values kernel_values(const Case& /*subject*/, Values given) const {
-    return given;
-  }
-  /// A passing one-launch kernel to start from. Empty if the primitive needs more than one.
-  [[nodiscard]] virtual std::string starter(Language /*language*/) const { return ""; }
-  /// Macros that let such a kernel compile, though not run, among another suite's parameters.
-  [[nodiscard]] virtual std::string starter_placeholders() const { return ""; }
-  /// The axes that such a kernel cannot see, and their values.
-  [[nodiscard]] virtual AxisValues starter_domain() const { return {}; }
 
  private:
   std::string name_;

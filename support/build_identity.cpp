@@ -34,8 +34,17 @@ std::string build_id_of(const dl_phdr_info& object) {
 std::string file_identity(const fs::path& path) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return "absent";
-  return fmt::format("{}:{}:{}.{}", status.st_size, status.st_ino, status.st_mtim.tv_sec,
-                     status.st_mtim.tv_nsec);
+  return fmt::format("{}:{}:{}.{}", status.st_size, status.st_ino, status.st_ctim.tv_sec,
+                     status.st_ctim.tv_nsec);
+}
+
+bool has_changed_since(const fs::path& path, std::chrono::system_clock::time_point start) {
+  using namespace std::chrono;
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return true;
+  const auto changed = seconds(status.st_ctim.tv_sec) + nanoseconds(status.st_ctim.tv_nsec);
+  // A time in the future comes from a file server's wrong clock.
+  return changed > start.time_since_epoch() && changed <= system_clock::now().time_since_epoch();
 }
 
 std::map<std::string, std::string> loaded_libraries() {

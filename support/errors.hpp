@@ -15,4 +15,11 @@ class UsageError : public Error {
   using Error::Error;
 };
 
+/// The machine let Lockstep down, as with a full disk or a tool that crashed. It says nothing about
+/// the code that was being checked.
+class SystemError : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace lockstep

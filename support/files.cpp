@@ -2,12 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
 #include <atomic>
 #include <cerrno>
 #include <cstdlib>
+#include <tuple>
 
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -16,7 +18,7 @@ namespace lockstep {
 namespace {
 
 [[noreturn]] void fail_to_write(const std::string& what) {
-  throw Error(fmt::format("cannot write {}: {}", what, system_message()));
+  throw SystemError(fmt::format("cannot write {}: {}", what, system_message()));
 }
 
 }  // namespace
@@ -72,15 +74,36 @@ void make_directories(const fs::path& path) {
   if (error) throw UsageError(fmt::format("cannot create {}: {}", path.string(), error.message()));
 }
 
+std::optional<int> descriptor_named(fs::path path) {
+  constexpr int most_links = 40;
+  std::error_code unknown;
+  for (int links = 0; links < most_links; ++links) {
+    const fs::path folder = fs::absolute(path, unknown).parent_path();
+    const std::string name = path.filename();
+    if (is_digits(name) && name.size() < 10 && fs::equivalent(folder, "/proc/self/fd", unknown))
+      return std::stoi(name);
+    if (!fs::is_symlink(path, unknown)) break;
+    path = folder / fs::read_symlink(path, unknown);
+  }
+  return std::nullopt;
+}
+
 AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)) {
   static std::atomic<unsigned> drafts = 0;
   std::error_code ignored;
-  if (fs::is_other(path_, ignored)) {
+  if (const auto open_already = descriptor_named(path_)) {
+    file_ = Descriptor(fcntl(*open_already, F_DUPFD_CLOEXEC, 0));
+  } else if (fs::is_other(path_, ignored)) {
     file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
   } else {
     if (fs::is_symlink(path_, ignored)) path_ = fs::weakly_canonical(path_);
     draft_ = fmt::format("{}.{}-{}.draft", path_.string(), getpid(), drafts++);
     file_ = Descriptor(open(draft_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    if (struct stat old{}; file_.get() >= 0 && stat(path_.c_str(), &old) == 0) {
+      // Only root may keep another user's file theirs.
+      std::ignore = fchown(file_.get(), old.st_uid, old.st_gid);
+      fchmod(file_.get(), old.st_mode);
+    }
   }
   if (file_.get() < 0) fail_to_write(path_);
 }
@@ -104,13 +127,15 @@ void AtomicFile::flush() {
   pending_.clear();
 }
 
-void AtomicFile::commit() {
+void AtomicFile::finish() {
   flush();
-  if (draft_.empty()) return;
   // Some file systems only report a full disk here.
-  if (fdatasync(file_.get()) != 0 || rename(draft_.c_str(), path_.c_str()) != 0) {
-    fail_to_write(path_);
-  }
+  if (!draft_.empty() && fdatasync(file_.get()) != 0) fail_to_write(path_);
+}
+
+void AtomicFile::commit() {
+  finish();
+  if (!draft_.empty() && rename(draft_.c_str(), path_.c_str()) != 0) fail_to_write(path_);
   draft_.clear();
 }
 
@@ -121,7 +146,10 @@ void write_file(const fs::path& path, std::string_view bytes) {
 }
 
 TemporaryDirectory::TemporaryDirectory() {
-  std::string pattern = fs::temp_directory_path() / "lockstep-XXXXXX";
+  std::error_code unusable;
+  std::string pattern = fs::temp_directory_path(unusable) / "lockstep-XXXXXX";
+  if (unusable)
+    throw SystemError("cannot use the temporary folder, $TMPDIR: " + unusable.message());
   if (mkdtemp(pattern.data()) == nullptr) fail_to_write(pattern);
   path_ = pattern;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,7 +24,7 @@ class Descriptor {
   ~Descriptor();
 
   [[nodiscard]] int get() const { return number_; }
-  /// Throws an Error that names `what` unless every byte is written.
+  /// Throws a SystemError that names `what` unless every byte is written.
   void write_all(std::string_view bytes, const std::string& what) const;
 
  private:
@@ -36,8 +37,12 @@ std::string read_file(const fs::path& path);
 std::string read_file(const fs::path& path, std::uintmax_t largest);
 void make_directories(const fs::path& path);
 
+/// The descriptor of this process that a path such as /dev/stdout or /dev/fd/5 stands for.
+std::optional<int> descriptor_named(fs::path path);
+
 /// Builds a file beside its destination and renames it on `commit`, so that a crash or a full
-/// disk leaves the previous version whole.
+/// disk leaves the previous version whole. The new version keeps the old one's mode. A device, a
+/// pipe or an open descriptor is written in place.
 class AtomicFile {
  public:
   explicit AtomicFile(fs::path path);
@@ -46,13 +51,16 @@ class AtomicFile {
   ~AtomicFile();
 
   void write(std::string_view bytes);
+  /// Does all that can fail for lack of room. Call it on each of several files that belong
+  /// together, and only then commit them.
+  void finish();
   void commit();
 
  private:
   void flush();
 
   fs::path path_;
-  fs::path draft_;  ///< empty for a device or pipe, which is written in place
+  fs::path draft_;  ///< empty if the file is written in place
   Descriptor file_;
   std::string pending_;
 };

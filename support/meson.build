@@ -1,5 +1,6 @@
 support_sources = files(
   'build_identity.cpp',
+  'cache.cpp',
   'files.cpp',
   'hash.cpp',
   'interruption.cpp',

@@ -1,15 +1,19 @@
 #include "support/process.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <csignal>
 
 #include "support/errors.hpp"
+#include "support/interruption.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -38,7 +42,7 @@ std::vector<std::string> merged_environment(const Command& command) {
 
 pid_t spawn(const Command& command, std::vector<std::pair<int, int>> descriptors) {
   const auto program = find_program(command.words.at(0));
-  if (!program) throw Error("cannot find the program " + command.words[0]);
+  if (!program) throw SystemError("cannot find the program " + command.words[0]);
   auto words = command.words;
   auto variables = merged_environment(command);
   const auto arguments = as_c_strings(words);
@@ -46,7 +50,7 @@ pid_t spawn(const Command& command, std::vector<std::pair<int, int>> descriptors
 
   const pid_t parent = getpid();
   const pid_t child = fork();
-  if (child < 0) throw Error("cannot start " + program->string() + ": " + system_message());
+  if (child < 0) throw SystemError("cannot start " + program->string() + ": " + system_message());
   if (child > 0) {
     setpgid(child, child);  // Both sides set it: either may run first.
     return child;
@@ -87,9 +91,26 @@ int Process::wait() {
   return *status_;
 }
 
+bool Process::ends_within(int milliseconds) const {
+  const Descriptor handle(static_cast<int>(syscall(SYS_pidfd_open, id_, 0)));
+  pollfd ending{handle.get(), POLLIN, 0};
+  poll(&ending, 1, milliseconds);
+  siginfo_t ended{};
+  return waitid(P_PID, static_cast<id_t>(id_), &ended, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+         ended.si_pid != 0;
+}
+
+Pipe::Pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0)
+    throw SystemError("cannot make a pipe: " + system_message());
+  from = Descriptor(ends[0]);
+  to = Descriptor(ends[1]);
+}
+
 OutputCapture::OutputCapture() : file_(memfd_create("lockstep-output", MFD_CLOEXEC)) {
   if (file_.get() < 0 || fcntl(file_.get(), F_SETFL, O_APPEND) != 0) {
-    throw Error("cannot capture output: " + system_message());
+    throw SystemError("cannot capture output: " + system_message());
   }
 }
 
@@ -99,7 +120,7 @@ std::string OutputCapture::take(size_t limit) {
   std::string text(std::min(static_cast<size_t>(end), limit), '\0');
   const off_t start = end - static_cast<off_t>(text.size());
   if (pread(file_.get(), text.data(), text.size(), start) < 0 || ftruncate(file_.get(), 0) != 0) {
-    throw Error("cannot read captured output: " + system_message());
+    throw SystemError("cannot read captured output: " + system_message());
   }
   return text;
 }
@@ -108,6 +129,10 @@ CommandResult run_command(const Command& command) {
   OutputCapture capture;
   Process process(command,
                   {{capture.descriptor(), STDOUT_FILENO}, {capture.descriptor(), STDERR_FILENO}});
+  constexpr int idle_milliseconds = 20;
+  do {
+    throw_if_interrupted();
+  } while (!process.ends_within(idle_milliseconds));
   const int status = process.wait();
   return {status, capture.take()};
 }

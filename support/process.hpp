@@ -29,12 +29,21 @@ class Process {
 
   /// The exit status, or 128 plus the signal that ended it.
   int wait();
+  /// Waits up to this long, and says whether the child has ended.
+  [[nodiscard]] bool ends_within(int milliseconds) const;
   void send_signal(int signal) const;
   [[nodiscard]] pid_t id() const { return id_; }
 
  private:
   pid_t id_;
   std::optional<int> status_;
+};
+
+struct Pipe {
+  Pipe();
+
+  Descriptor from;
+  Descriptor to;
 };
 
 /// An unnamed file that collects a child's output, so that the child never blocks on a pipe.
@@ -54,6 +63,7 @@ struct CommandResult {
   std::string output;  ///< standard output and error together
 };
 
+/// Throws Interrupted, and ends the command, if a deferred signal comes first.
 CommandResult run_command(const Command& command);
 /// Looks `name` up as a shell would.
 std::optional<fs::path> find_program(const std::string& name);

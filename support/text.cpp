@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <array>
+#include <utility>
 
 #include "support/errors.hpp"
 
@@ -28,6 +29,32 @@ std::vector<std::string> split_words(std::string_view text) {
   for (text = trim(text); !text.empty(); text = trim(text.substr(words.back().size()))) {
     words.emplace_back(text.substr(0, text.find_first_of(blanks)));
   }
+  return words;
+}
+
+std::vector<std::string> split_shell_words(std::string_view text) {
+  std::vector<std::string> words;
+  bool is_in_word = false;
+  char quote = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (quote == 0 && contains(blanks, letter)) {
+      is_in_word = false;
+      continue;
+    }
+    if (!std::exchange(is_in_word, true)) words.emplace_back();
+    const bool escapes =
+        letter == '\\' && at + 1 < text.size() &&
+        (quote == 0 || (quote == '"' && has_text("\"\\$`", text.substr(at + 1, 1))));
+    if (escapes) {
+      words.back() += text[++at];
+    } else if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
+      quote = quote == 0 ? letter : '\0';
+    } else {
+      words.back() += letter;
+    }
+  }
+  if (quote != 0) throw UsageError(fmt::format("a quote is never closed in: {}", text));
   return words;
 }
 
@@ -90,6 +117,12 @@ std::string shell_word(std::string_view word) {
   };
   if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) return std::string(word);
   return fmt::format("'{}'", join(split(word, '\''), R"('\'')"));
+}
+
+std::string shell_line(std::span<const std::string> words) {
+  std::string line;
+  for (const std::string& word : words) line += (line.empty() ? "" : " ") + shell_word(word);
+  return line;
 }
 
 std::string format_bytes(double bytes) {

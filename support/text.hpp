@@ -13,6 +13,9 @@ namespace lockstep {
 /// Every piece, empty ones too: "a,,b" gives three.
 std::vector<std::string> split(std::string_view text, char separator);
 std::vector<std::string> split_words(std::string_view text);
+/// Splits at blanks and removes quotes and backslashes, as a POSIX shell does. Nothing is expanded.
+/// Throws a UsageError for a quote that is never closed.
+std::vector<std::string> split_shell_words(std::string_view text);
 std::string join(std::span<const std::string> pieces, std::string_view separator);
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
@@ -24,6 +27,8 @@ bool is_digits(std::string_view text);
 std::set<std::string> names_after(std::string_view text, std::string_view prefix);
 /// Quotes `word` for a POSIX shell, only where needed.
 std::string shell_word(std::string_view word);
+/// The inverse of `split_shell_words`.
+std::string shell_line(std::span<const std::string> words);
 /// Such as "1.5 GiB".
 std::string format_bytes(double bytes);
 

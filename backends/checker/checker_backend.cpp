@@ -26,8 +26,8 @@ struct CheckedKernel : Kernel {
 
 class CheckedProgram : public Program {
  public:
-  explicit CheckedProgram(const Compiled& compiled)
-      : module_(std::make_shared<Module>(compiled.shared_object)), note_(compiled.note) {}
+  explicit CheckedProgram(const Built& compiled)
+      : module_(std::make_shared<Module>(compiled.output)), note_(compiled.note) {}
 
   [[nodiscard]] std::unique_ptr<Kernel> kernel(const std::string& name) const override {
     return std::make_unique<CheckedKernel>(name, module_, note_);
@@ -81,7 +81,7 @@ void require_shape(const CheckedKernel& kernel, const Extent& size, Language lan
   }
 }
 
-class CheckerDevice : public HostDevice {
+class CheckerDevice : public HostDevice, public CheckingDevice {
  public:
   CheckerDevice(const DeviceInfo& info, const DeviceOptions& options)
       : HostDevice(info, options),
@@ -95,11 +95,13 @@ class CheckerDevice : public HostDevice {
   std::vector<std::string> take_notes() override {
     return scheduler_.detectors().reporter().take_notes();
   }
+  void set_waivers(std::vector<Waiver> waivers) override {
+    scheduler_.detectors().reporter().waivers = std::move(waivers);
+  }
 
  private:
-  std::shared_ptr<const Program> compile(const std::string& source,
-                                         const std::string& options) override {
-    return std::make_shared<CheckedProgram>(compiler_.build(source, options));
+  std::shared_ptr<const Program> compile(const CompilerInput& input) override {
+    return std::make_shared<CheckedProgram>(compiler_.build(input));
   }
 
   void enqueue(Kernel& kernel, const Launch& shape, std::span<const KernelArg> arguments) override {
@@ -107,7 +109,6 @@ class CheckerDevice : public HostDevice {
     require_match(target, arguments, info().language);
     require_shape(target, shape.group_size, info().language);
     Reporter& reporter = scheduler_.detectors().reporter();
-    reporter.waivers = waivers();
     if (!target.note.empty()) reporter.note(target.note);
     Job job{*target.module, target.entry, shape};
     job.seed = random_at(seed_, launches_++);

@@ -36,8 +36,7 @@ class CpuDevice : public HostDevice {
 #endif
 
  private:
-  std::shared_ptr<const Program> compile(const std::string& /*source*/,
-                                         const std::string& /*options*/) override {
+  std::shared_ptr<const Program> compile(const CompilerInput& /*input*/) override {
     throw Unsupported("kernels", "the cpu device runs the reference only");
   }
 

@@ -6,8 +6,10 @@
 #include "backends/hip/kernel_symbol.hpp"
 #include "backends/hip/offline_compiler.hpp"
 #include "backends/hip/stream_hold.hpp"
+#include "core/finding.hpp"
 #include "core/kernel_cache.hpp"
 #include "support/stopwatch.hpp"
+#include "support/text.hpp"
 
 namespace lockstep::hip {
 namespace {
@@ -45,7 +47,7 @@ class GpuProgram : public Program {
     kernel->module = module_;
     const hipError_t status = hipModuleGetFunction(
         &kernel->function, module_.get(), kernel_symbol(code_.binary, code_.listing, name).c_str());
-    if (status == hipErrorNotFound) throw BuildError("the program has no kernel named " + name);
+    if (status == hipErrorNotFound) throw MissingKernel("the program has no kernel named " + name);
     check("hipModuleGetFunction", status);
     LOCKSTEP_HIP(hipFuncGetAttribute, &kernel->max_group_size,
                  HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, kernel->function);
@@ -96,7 +98,8 @@ class GpuDevice : public Device {
     if (hold) {
       host.restart();
       if (!hold->release()) {
-        throw Finding("timing", "the work waited on its stream, and did not declare that");
+        throw FindingError(Finding::Kind::timing,
+                           "the work waited on its stream, and did not declare that");
       }
     }
     // The whole device, so that work slipped onto another stream shows on the host's clock.
@@ -149,13 +152,12 @@ class GpuDevice : public Device {
     LOCKSTEP_HIP(hipMemsetD8Async, address_of(buffer), byte, buffer.byte_count(), stream_);
   }
 
-  std::shared_ptr<const Program> compile(const std::string& source,
-                                         const std::string& extra_options) override {
+  std::shared_ptr<const Program> compile(const CompilerInput& input) override {
     const CurrentGpu current(ordinal_);
-    const std::string options = compiler_options(info().architecture, extra_options);
+    const auto options = compiler_options(info().architecture, input.options);
     // A cache entry is the listing, a zero byte and the binary.
-    const std::string entry = cache_.load_or_build(cache_.key(source, options), [&] {
-      const GpuCode code = compile_either_way(source, options);
+    const std::string entry = cache_.load_or_build(cache_.key(input, join(options, " ")), [&] {
+      const GpuCode code = compile_either_way(input, options);
       return code.listing.substr(0, code.listing.find('\0')) + '\0' + code.binary;
     });
     const size_t end = entry.find('\0');

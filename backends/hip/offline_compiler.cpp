@@ -55,22 +55,24 @@ std::string other_vendors_names(const std::string& source) {
 
 }  // namespace
 
-std::optional<GpuCode> compile_offline(const std::string& source, const std::string& options) {
+std::optional<GpuCode> compile_offline(const CompilerInput& input,
+                                       const std::vector<std::string>& options) {
+  const std::string& source = input.text;
   const auto tool = find_offline_tool();
   if (!tool) return std::nullopt;
   const TemporaryDirectory folder;
   const fs::path file = folder.path() / (is_nvidia ? "kernel.cu" : "kernel.hip");
   const fs::path listing = folder.path() / "kernel.ptx";
   const fs::path binary = folder.path() / "kernel.bin";
-  // The expanded source has lost these headers.
+  // The source has lost these headers.
   const char* headers =
       is_nvidia ? "#include <cuda_runtime.h>\n#include <cuda_fp16.h>\n#include <stdint.h>\n"
                 : "#include <hip/hip_runtime.h>\n#include <hip/hip_fp16.h>\n";
   write_file(file, fmt::format("#define LOCKSTEP_HAS_HEADERS\n{}{}{}", headers,
-                               other_vendors_names(source), source));
+                               other_vendors_names(input.all_text()), source));
   const auto run = [&](std::initializer_list<std::string> words) {
     Command command{{*tool, "-w"}, {"HIP_PLATFORM=amd"}};
-    for (const std::string& option : split_words(options)) {
+    for (const std::string& option : options) {
       const bool is_target = !is_nvidia && option.starts_with("--gpu-architecture=");
       command.words.push_back(is_target ? "--offload-arch" + option.substr(option.find('='))
                                         : option);
@@ -81,7 +83,8 @@ std::optional<GpuCode> compile_offline(const std::string& source, const std::str
   };
   if (is_nvidia) {
     run({"--expt-relaxed-constexpr", "--extended-lambda", "-ptx", file, "-o", listing});
-    if (has_text(options, "=compute_")) return GpuCode{read_file(listing), read_file(listing)};
+    if (has_text(join(options, " "), "=compute_"))
+      return GpuCode{read_file(listing), read_file(listing)};
     run({"-cubin", listing, "-o", binary});
   } else {
     run({"--genco", file, "-o", binary});
@@ -91,16 +94,16 @@ std::optional<GpuCode> compile_offline(const std::string& source, const std::str
   return GpuCode{read_file(binary), fs::exists(listing) ? read_file(listing) : ""};
 }
 
-GpuCode compile_either_way(const std::string& source, const std::string& options) {
+GpuCode compile_either_way(const CompilerInput& input, const std::vector<std::string>& options) {
   // hipRTC gives no listing, in which a kernel's C++ name could be looked up.
   std::string log = "error: a kernel is named by a template or namespace";
   try {
-    if (is_nvidia || !has_text(source, kernel_alias_prefix))
-      return compile_at_run_time(source, options);
+    if (is_nvidia || !has_text(input.text, kernel_alias_prefix))
+      return compile_at_run_time(input.text, options);
   } catch (const BuildError& error) {
     log = error.what();
   }
-  if (auto code = compile_offline(source, options)) return std::move(*code);
+  if (auto code = compile_offline(input, options)) return std::move(*code);
   throw BuildError(fmt::format("{}\nHost code and system headers need {}, which is not installed.",
                                log, offline_tool));
 }

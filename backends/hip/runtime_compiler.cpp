@@ -49,25 +49,27 @@ std::string target_for(const std::string& architecture) { return architecture; }
 
 }  // namespace
 
-std::string compiler_options(const std::string& architecture, const std::string& extra) {
-  const char* optimise = architecture.starts_with("sm_") ? "" : "-O3 ";
-  const std::string target = has_text(extra, "--gpu-architecture")
-                                 ? ""
-                                 : "--gpu-architecture=" + target_for(architecture) + " ";
-  return fmt::format("{}-std=c++17 {}{}", target, optimise, extra);
+std::vector<std::string> compiler_options(const std::string& architecture,
+                                          std::vector<std::string> extra) {
+  std::vector<std::string> options;
+  if (!has_text(join(extra, " "), "--gpu-architecture"))
+    options.push_back("--gpu-architecture=" + target_for(architecture));
+  options.emplace_back("-std=c++17");
+  if (!architecture.starts_with("sm_")) options.emplace_back("-O3");
+  std::ranges::move(extra, std::back_inserter(options));
+  return options;
 }
 
-GpuCode compile_at_run_time(const std::string& source, const std::string& options) {
+GpuCode compile_at_run_time(const std::string& source, const std::vector<std::string>& options) {
   hiprtcProgram program = nullptr;
   LOCKSTEP_RTC(hiprtcCreateProgram, &program, source.c_str(), "kernel.hip", 0, nullptr, nullptr);
   const std::shared_ptr<hiprtcProgram> owner(&program, [](hiprtcProgram* finished) {
     note_release("hiprtcDestroyProgram", hiprtcDestroyProgram(finished));
   });
 
-  const auto words = split_words(options);
   std::vector<const char*> arguments;
-  arguments.reserve(words.size());
-  for (const auto& word : words) arguments.push_back(word.c_str());
+  arguments.reserve(options.size());
+  for (const auto& word : options) arguments.push_back(word.c_str());
   const hiprtcResult status =
       hiprtcCompileProgram(program, static_cast<int>(arguments.size()), arguments.data());
   if (status != HIPRTC_SUCCESS) {

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace lockstep::hip {
 
 /// The compiler's whole command line for an architecture such as "gfx90a" or "sm_90". Throws
 /// MissingDevice, with the remedy, for a GPU that is too old for NVRTC.
-std::string compiler_options(const std::string& architecture, const std::string& extra);
+std::vector<std::string> compiler_options(const std::string& architecture,
+                                          std::vector<std::string> extra);
 
 struct GpuCode {
   std::string binary;
@@ -14,6 +16,6 @@ struct GpuCode {
 };
 
 /// Compiles with hipRTC or NVRTC, which needs no GPU. Throws a BuildError that holds the log.
-GpuCode compile_at_run_time(const std::string& source, const std::string& options);
+GpuCode compile_at_run_time(const std::string& source, const std::vector<std::string>& options);
 
 }  // namespace lockstep::hip

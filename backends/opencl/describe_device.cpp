@@ -87,10 +87,10 @@ std::string pci_address(const Properties& device) {
                   slot & 7U);
   }
   if (device.has("cl_amd_device_attribute_query")) {
-    // cl_device_topology_amd ends with the bus, device and function bytes.
+    // cl_device_topology_amd ends with the bus, device and function bytes. It has no domain.
     constexpr cl_device_info amd_topology = 0x4037;
     const auto topology = device.get<std::array<u8, 24>>(amd_topology);
-    return format(0, topology[21], topology[22], topology[23]);
+    return fmt::format("{:02x}:{:02x}.{:x}", topology[21], topology[22], topology[23]);
   }
   return "";
 }
@@ -143,7 +143,17 @@ DeviceInfo describe_device(const DeviceQuery& properties, const std::string& pla
   info.language = Language::opencl;
   const bool is_cpu = (device.get<cl_device_type>(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
   info.kind = is_cpu ? DeviceKind::cpu : DeviceKind::gpu;
-  if (info.platform == "Oclgrind") info.kind = DeviceKind::checker;
+  if (info.platform == "Oclgrind") {
+    info.kind = DeviceKind::checker;
+    info.orders_groups = false;
+    info.as_written_option = "-cl-opt-disable";
+  }
+  // ROCm names a device by its gfx id, and has the product's name under a query of its own.
+  constexpr cl_device_info amd_board_name = 0x4038;
+  if (device.has("cl_amd_device_attribute_query") && device.answers(amd_board_name)) {
+    info.architecture = info.name;
+    if (const std::string board = device.text(amd_board_name); !board.empty()) info.name = board;
+  }
   if (info.kind == DeviceKind::gpu) info.pci = pci_address(device);
   if (device.has("cl_nv_device_attribute_query")) {
     info.architecture =

@@ -20,10 +20,15 @@ constexpr const char* pocl_copies = "POCL_FULL_REPLICATION_THRESHOLD";
 
 bool is_pocl(const DeviceInfo& device) { return device.platform == "Portable Computing Language"; }
 
+void work_around(DeviceInfo& info, const char* variable) {
+  info.workarounds[variable] = "0";
+  setenv(variable, "0", 1);
+}
+
 /// The fault is a crash, which would take the caller's process with it, so it goes by the version.
 void avoid_replication(DeviceInfo& info) {
   if (!is_pocl(info) || !info.driver.starts_with("6.") || !environment(pocl_copies).empty()) return;
-  setenv(pocl_copies, "0", 1);
+  work_around(info, pocl_copies);
   info.driver_faults.push_back(
       fmt::format("worked around a fault of its compiler with {}=0: some builds of it make kernels "
                   "that crash in groups of 1 or 2",
@@ -38,7 +43,7 @@ class Prober {
         claimed_(claimed),
         options_{.build_options = {}, .use_cache = use_cache},
         cache_(claimed, options_),
-        source_(expand_source({"", {"probes"}}, claimed)) {}
+        source_(prepare_source({"", {"probes"}}, claimed)) {}
 
   std::string fault(const std::string& name,
                     const std::function<std::string(Device&)>& probe) const {
@@ -57,14 +62,14 @@ class Prober {
   DeviceInfo claimed_;
   DeviceOptions options_;
   KernelCache cache_;
-  std::string source_;
+  CompilerInput source_;
 };
 
 void check_barriers(const Prober& prober, DeviceInfo& info) {
   const std::string fault = prober.fault("barriers", fault_across_barriers);
   if (fault.empty()) return;
   const bool may_help = is_pocl(info) && environment(pocl_recomputes).empty();
-  if (may_help) setenv(pocl_recomputes, "0", 1);
+  if (may_help) work_around(info, pocl_recomputes);
   const bool is_cured = may_help && prober.fault("barriers", fault_across_barriers).empty();
   info.driver_faults.push_back(
       is_cured ? fmt::format("worked around a fault of its compiler with {}=0: {}", pocl_recomputes,

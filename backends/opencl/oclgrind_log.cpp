@@ -1,23 +1,22 @@
 #include "backends/opencl/oclgrind_log.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <fstream>
 
 #include "core/errors.hpp"
+#include "core/finding.hpp"
 #include "support/text.hpp"
 
 namespace lockstep::opencl {
 namespace {
 
 /// Causes before their effects: a race or a stray read often shows as an uninitialised value too.
-constexpr std::array<std::pair<const char*, const char*>, 5> detectors = {
-    {{"FATAL", "crash"},
-     {"divergence", "divergence"},
-     {"Invalid", "guard"},
-     {"data race", "race"},
-     {"ninitialized", "uninitialised"}}};
+constexpr std::array<std::pair<const char*, Finding::Kind>, 5> detectors = {
+    {{"FATAL", Finding::Kind::crash},
+     {"divergence", Finding::Kind::divergence},
+     {"Invalid", Finding::Kind::guard},
+     {"data race", Finding::Kind::race},
+     {"ninitialized", Finding::Kind::uninitialised}}};
 
 size_t rank_of(std::string_view report) {
   const std::string headline = first_line(report);
@@ -49,14 +48,16 @@ std::string without_quotes(std::string_view report) {
   return join(lines, "\n");
 }
 
-/// Every "file:line" of a report, whose own form is "At line 7 (column 3) of file:".
-std::vector<std::string> source_lines(std::string_view report) {
-  std::vector<std::string> places;
+/// Oclgrind's form is "At line 7 (column 3) of file:".
+std::vector<Location> source_lines(std::string_view report) {
+  std::vector<Location> places;
   for (const auto& line : split(report, '\n')) {
     const auto words = split_words(line);
-    if (words.size() < 5 || words[0] != "At" || words[1] != "line") continue;
-    const std::string file = fs::path(words.back()).filename();
-    places.push_back(file + (file.ends_with(':') ? "" : ":") + words[2]);
+    if (words.size() < 5 || words[0] != "At" || words[1] != "line" || !is_digits(words[2]))
+      continue;
+    std::string file = line.substr(line.find(" of ") + 4);
+    if (file.ends_with(':')) file.pop_back();
+    places.push_back({file, static_cast<std::uint32_t>(std::stoul(words[2]))});
   }
   return places;
 }
@@ -80,11 +81,14 @@ void OclgrindLog::throw_findings() {
   const std::string_view report = gravest_report(trim(log));
   if (report.empty()) return;
   const std::string headline = first_line(report);
-  const auto places = source_lines(report);
-  throw Finding(
-      rank_of(report) < detectors.size() ? detectors.at(rank_of(report)).second : "guard",
-      fmt::format("{}{}{}\nOclgrind: {}", headline.substr(0, headline.find(" address 0x")),
-                  places.empty() ? "" : " at ", join(places, " and "), without_quotes(report)));
+  Finding found{rank_of(report) < detectors.size() ? detectors.at(rank_of(report)).second
+                                                   : Finding::Kind::guard,
+                headline.substr(0, headline.find(" address 0x")), source_lines(report)};
+  const char* link = " at ";
+  for (const Location& place : found.locations)
+    found.message += std::exchange(link, " and ") + place.brief();
+  found.context = "Oclgrind: " + without_quotes(report);
+  throw FindingError(found);
 }
 
 }  // namespace lockstep::opencl

@@ -11,7 +11,7 @@ class OclgrindLog {
  public:
   /// Throws DeviceError unless OCLGRIND_LOG names the log, since findings would then go unseen.
   OclgrindLog();
-  /// Throws the first report since the last call as a Finding.
+  /// Throws the first report since the last call as a FindingError.
   void throw_findings();
 
  private:

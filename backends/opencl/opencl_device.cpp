@@ -69,7 +69,7 @@ class OpenClDevice : public Device {
         queue_(std::move(queue)),
         device_(device),
         builder_(context_.get(), device, info(), options) {
-    if (info().is_oclgrind()) oclgrind_.emplace();
+    if (info().kind == DeviceKind::checker) oclgrind_.emplace();
   }
 
   ~OpenClDevice() override {
@@ -101,7 +101,7 @@ class OpenClDevice : public Device {
   }
 
   Sample time(const std::function<void()>& enqueue, TimedWork work) override {
-    if (!delay_) delay_ = compile(helper_source, "")->kernel("delay");
+    if (!delay_) delay_ = compile({helper_source})->kernel("delay");
     if (!delay_sink_.handle) delay_sink_ = allocate(sizeof(u32));
     // A GPU's driver submits commands one by one behind a user event, and the gaps would be timed.
     const bool delays = !work.synchronises && info().kind == DeviceKind::gpu;
@@ -234,15 +234,14 @@ class OpenClDevice : public Device {
                              buffer.byte_offset(), buffer.byte_count()));
       return;
     }
-    if (!fill_) fill_ = compile(helper_source, "")->kernel("fill");
+    if (!fill_) fill_ = compile({helper_source})->kernel("fill");
     const u64 group_size = std::min<u64>(256, info().max_group_size);
     launch(*fill_, {{16 * info().compute_units}, {group_size}},
            {KernelArg::base_of(buffer), buffer.byte_offset(), buffer.byte_count(), u32{byte}});
   }
 
-  std::shared_ptr<const Program> compile(const std::string& source,
-                                         const std::string& options) override {
-    return builder_.build(source, options);
+  std::shared_ptr<const Program> compile(const CompilerInput& input) override {
+    return builder_.build(input);
   }
 
   /// A memory object that starts at the buffer's first element.

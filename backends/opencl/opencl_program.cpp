@@ -16,7 +16,7 @@ class OpenClProgram : public Program {
     cl_int status = CL_SUCCESS;
     kernel->handle.reset(clCreateKernel(program_.get(), name.c_str(), &status));
     if (status == CL_INVALID_KERNEL_NAME)
-      throw BuildError("the program has no kernel named " + name);
+      throw MissingKernel("the program has no kernel named " + name);
     check("clCreateKernel", status);
     return kernel;
   }
@@ -41,6 +41,16 @@ std::string binary_of(cl_program program, cl_device_id device) {
   return binary;
 }
 
+/// Drivers split their options at blanks, except between double quotes.
+std::string option_line(std::vector<std::string> options) {
+  for (std::string& option : options) {
+    if (!has_text(option, " ")) continue;
+    const size_t value = option.starts_with("-I") ? 2 : option.find('=') + 1;
+    option = fmt::format("{}\"{}\"", option.substr(0, value), option.substr(value));
+  }
+  return join(options, " ");
+}
+
 bool can_create_kernels(cl_program program) {
   const auto names =
       query_text(clGetProgramInfo, program, cl_program_info{CL_PROGRAM_KERNEL_NAMES});
@@ -58,16 +68,17 @@ ProgramBuilder::ProgramBuilder(cl_context context, cl_device_id device, const De
       device_(device),
       language_(language_option(device)),
       cache_(info, options),
-      is_oclgrind_(info.is_oclgrind()),
+      is_oclgrind_(info.kind == DeviceKind::checker),
       // Asking PoCL for a binary compiles every kernel a second time, and it keeps a cache itself.
       stores_binaries_(options.use_cache && !is_oclgrind_ &&
                        info.platform != "Portable Computing Language") {}
 
-std::shared_ptr<const Program> ProgramBuilder::build(const std::string& source,
-                                                     const std::string& extra_options) const {
-  const std::string options =
-      has_text(extra_options, "-cl-std") ? extra_options : language_ + " " + extra_options;
-  const std::string key = cache_.key(source, options + driver_settings());
+std::shared_ptr<const Program> ProgramBuilder::build(const CompilerInput& input) const {
+  const std::string& source = input.text;
+  std::string options = option_line(input.options);
+  if (!has_text(options, "-cl-std")) options = language_ + " " + options;
+  if (is_oclgrind_) options += " -DLOCKSTEP_OCLGRIND=1";
+  const std::string key = cache_.key(input, options + driver_settings());
   Owned<cl_program> program;
   if (const auto binary = stores_binaries_ ? cache_.load(key) : std::nullopt) {
     program = from_binary(*binary, options);

@@ -17,8 +17,7 @@ class ProgramBuilder {
   ProgramBuilder(cl_context context, cl_device_id device, const DeviceInfo& info,
                  const DeviceOptions& options);
 
-  [[nodiscard]] std::shared_ptr<const Program> build(const std::string& source,
-                                                     const std::string& extra_options) const;
+  [[nodiscard]] std::shared_ptr<const Program> build(const CompilerInput& input) const;
 
  private:
   [[nodiscard]] Owned<cl_program> from_source(const std::string& source,

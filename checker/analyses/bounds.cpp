@@ -32,10 +32,11 @@ std::string whereabouts(const MemoryMap& memory, const Access& access) {
   return beyond(address - nearest->begin, access.bytes, nearest->bytes, nearest->name);
 }
 
-Diagnosis diagnose_guard(const Reporter& reporter, const WorkItem& item, u32 site,
-                         const std::string& deed, const std::string& remedy) {
+Finding diagnose_guard(const Reporter& reporter, const WorkItem& item, u32 site,
+                       const std::string& deed, const std::string& remedy) {
   return reporter.diagnose(
-      "guard", fmt::format("{} {} at {}", reporter.who(item), deed, reporter.line_of(site)),
+      Finding::Kind::guard,
+      fmt::format("{} {} at {}", reporter.who(item), deed, reporter.line_of(site)),
       {{site, "the access"}}, remedy);
 }
 
@@ -50,8 +51,8 @@ std::string beyond(u64 offset, u64 bytes, u64 size, const std::string& name) {
                      size);
 }
 
-Diagnosis diagnose_stray(const Reporter& reporter, const Job& job, const MemoryMap& memory,
-                         const Access& access) {
+Finding diagnose_stray(const Reporter& reporter, const Job& job, const MemoryMap& memory,
+                       const Access& access) {
   const Site& site = access.item.sites[access.site];
   const std::string verb = verb_for(site, access.writes);
   if (const auto lost = access.place.data == nullptr && job.explain_address
@@ -69,15 +70,15 @@ Diagnosis diagnose_stray(const Reporter& reporter, const Job& job, const MemoryM
                         "test the address before using a wider type for it");
 }
 
-Diagnosis diagnose_index(const Reporter& reporter, const WorkItem& item, u32 site, u64 index,
-                         u64 length) {
+Finding diagnose_index(const Reporter& reporter, const WorkItem& item, u32 site, u64 index,
+                       u64 length) {
   return diagnose_guard(
       reporter, item, site,
       fmt::format("uses index {} of an array of {}", static_cast<i64>(index), length), stay_inside);
 }
 
-Diagnosis diagnose_overrun(const Reporter& reporter, const WorkItem& item, u32 site,
-                           const std::string& where) {
+Finding diagnose_overrun(const Reporter& reporter, const WorkItem& item, u32 site,
+                         const std::string& where) {
   return diagnose_guard(reporter, item, site, "reaches " + where, stay_inside);
 }
 

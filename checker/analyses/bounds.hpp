@@ -7,12 +7,12 @@
 namespace lockstep::checker {
 
 /// The access has no place, or is misaligned.
-Diagnosis diagnose_stray(const Reporter& reporter, const Job& job, const MemoryMap& memory,
-                         const Access& access);
-Diagnosis diagnose_index(const Reporter& reporter, const WorkItem& item, u32 site, u64 index,
-                         u64 length);
-Diagnosis diagnose_overrun(const Reporter& reporter, const WorkItem& item, u32 site,
-                           const std::string& where);
+Finding diagnose_stray(const Reporter& reporter, const Job& job, const MemoryMap& memory,
+                       const Access& access);
+Finding diagnose_index(const Reporter& reporter, const WorkItem& item, u32 site, u64 index,
+                       u64 length);
+Finding diagnose_overrun(const Reporter& reporter, const WorkItem& item, u32 site,
+                         const std::string& where);
 /// Such as "4 bytes past the end of NAME (64 bytes)". `offset` may have wrapped below 0.
 std::string beyond(u64 offset, u64 bytes, u64 size, const std::string& name);
 

@@ -16,17 +16,17 @@ void Detectors::on_launch(const Job& job, const MemoryMap& memory) {
       memory.global_bytes() + RaceFinder::shadow_factor * memory.watched_global_bytes();
   static const u64 available = host_memory_bytes();
   if (needed > available) {
-    throw Unsupported(
-        "memory", fmt::format("looking for races in this launch may need {}, and the host has {}",
-                              format_bytes(static_cast<double>(needed)),
-                              format_bytes(static_cast<double>(available))));
+    reporter_.stop(Finding::of_gap(
+        "memory",
+        fmt::format("looking for races in this launch needs {}, and the host has {}",
+                    format_bytes(static_cast<double>(needed)),
+                    format_bytes(static_cast<double>(available))),
+        "try a smaller input"));
   }
-  // The witnesses may also use what the buffers that are only read leave of their share.
-  const u64 share = std::min(memory.global_bytes(),
-                             (available - memory.global_bytes()) / RaceFinder::shadow_factor);
+  // Each core may run a checker, so the overflow pool takes only a part of what is left.
   races_.begin_launch({job.module.sites, job.shape.groups.total(), memory.shared_bytes(),
-                       memory.watched_global_bytes(), share, job.kernel.releases != 0,
-                       !reporter_.waivers.empty()});
+                       memory.watched_global_bytes(), (available - needed) / 4,
+                       job.kernel.releases != 0, !reporter_.waivers.empty()});
   reporter_.begin_launch(job);
   race_reports_.begin_launch(job, memory);
   unspecified_.begin_launch(job);
@@ -37,9 +37,11 @@ void Detectors::on_group_end(const WorkGroup& group) {
   report_held(group);
   races_.ordering().end_group(group.slot);
   if (!races_.has_forgotten()) return;
-  reporter_.note(fmt::format(
-      "{} made too many unordered accesses to remember them all, so a race may have been missed",
-      reporter_.kernel()));
+  reporter_.stop(Finding::of_gap(
+      "memory",
+      reporter_.kernel() +
+          " made too many unordered accesses to remember, so races cannot be ruled out",
+      "try a smaller input"));
 }
 
 void Detectors::on_barrier(const WorkGroup& group) {
@@ -122,7 +124,7 @@ void Detectors::report_or_hold(const WorkItem& item, u32 site, Taint taint, cons
   if (held_ || (is_from_shared && has_raced_) ||
       !reporter_.is_new(Reporter::Topic::unset_value, site, taint))
     return;
-  const Diagnosis found = unspecified_.diagnose(item, site, taint, deed);
+  const Finding found = unspecified_.diagnose(item, site, taint, deed);
   if (!is_from_shared) {
     reporter_.raise(found);
   } else if (!reporter_.waives(found)) {
@@ -139,12 +141,13 @@ void Detectors::on_time_passing() {
 }
 
 void Detectors::on_finding(const Finding& finding) {
-  if (held_ && !std::string_view(finding.what()).starts_with("race")) report_held(*held_->group);
+  if (held_ && finding.kind != Finding::Kind::race) report_held(*held_->group);
 }
 
 void Detectors::on_trap(const WorkItem& item, u32 site, const std::string& why) {
   reporter_.stop(reporter_.diagnose(
-      "crash", fmt::format("{} stops at {}: {}", reporter_.who(item), reporter_.line_of(site), why),
+      Finding::Kind::crash,
+      fmt::format("{} stops at {}: {}", reporter_.who(item), reporter_.line_of(site), why),
       {{site, "it stops here"}}, ""));
 }
 

@@ -9,7 +9,8 @@
 
 namespace lockstep::checker {
 
-/// The events of a launch. Each goes to the detectors that listen to it, and may throw a Finding.
+/// The events of a launch. Each goes to the detectors that listen to it, and may throw a
+/// FindingError.
 class Detectors {
  public:
   explicit Detectors(u32 wave_width) : races_(wave_width) {}
@@ -18,7 +19,7 @@ class Detectors {
 
   Reporter& reporter() { return reporter_; }
 
-  /// Throws Unsupported if the host lacks the memory to watch it.
+  /// Ends the launch as incomplete if the host lacks the memory to watch it.
   void on_launch(const Job& job, const MemoryMap& memory);
   void on_group_start(const WorkGroup& group) {
     races_.begin_group(group.slot, group.number, group.items().size());
@@ -98,7 +99,7 @@ class Detectors {
   /// A read of unset shared memory is often half of a race whose write has yet to run, and the race
   /// says more. So its finding waits until the group's next barrier.
   struct Held {
-    Diagnosis finding;
+    Finding finding;
     const WorkGroup* group;
     int patience = 8;
   };

@@ -8,7 +8,7 @@
 
 namespace lockstep::checker {
 
-Diagnosis diagnose_split_group(const Reporter& reporter, const WorkGroup& group) {
+Finding diagnose_split_group(const Reporter& reporter, const WorkGroup& group) {
   std::map<u32, u64> waiting;
   for (const auto& item : group.items()) {
     if (item->state != WorkItem::State::finished) ++waiting[item->site];
@@ -22,14 +22,14 @@ Diagnosis diagnose_split_group(const Reporter& reporter, const WorkGroup& group)
   if (const u64 returned = group.items().size() - group.unfinished)
     parts.push_back(fmt::format("{} returned", returned));
   return reporter.diagnose(
-      "divergence",
+      Finding::Kind::divergence,
       fmt::format("of {} work-items in group {}, {}", group.items().size(), group.number,
                   join(parts, "; ")),
       quotes,
       "let every work-item of a group reach the same barriers, outside branches on its own index");
 }
 
-Diagnosis diagnose_split_wave(const Reporter& reporter, const WorkGroup& group, u32 wave) {
+Finding diagnose_split_wave(const Reporter& reporter, const WorkGroup& group, u32 wave) {
   const Wave& lanes = group.waves[wave];
   const WorkItem* caller = nullptr;
   const WorkItem* absent = nullptr;
@@ -51,7 +51,7 @@ Diagnosis diagnose_split_wave(const Reporter& reporter, const WorkGroup& group, 
   if (caller == nullptr) return diagnose_split_group(reporter, group);
   const bool is_there = absent->site == caller->site;
   return reporter.diagnose(
-      "divergence",
+      Finding::Kind::divergence,
       fmt::format("the mask {:#x} of {} at {} names lane {}, which {}",
                   caller->offer.mask_or_fallback & lanes.existing, reporter.who(*caller),
                   reporter.line_of(caller->site), absent->lane,
@@ -61,10 +61,10 @@ Diagnosis diagnose_split_wave(const Reporter& reporter, const WorkGroup& group, 
       "name only the lanes that take this branch, as a ballot before it gives them");
 }
 
-Diagnosis diagnose_caller_left_out(const Reporter& reporter, const WorkItem& item) {
+Finding diagnose_caller_left_out(const Reporter& reporter, const WorkItem& item) {
   const u64 mask = item.offer.mask_or_fallback;
   return reporter.diagnose(
-      "divergence",
+      Finding::Kind::divergence,
       fmt::format("the mask {:#x} at {} leaves out its caller, lane {}, which is {}", mask,
                   reporter.line_of(item.site), item.lane, reporter.who(item)),
       {{item.site, "the wave operation"}},

@@ -6,9 +6,9 @@
 namespace lockstep::checker {
 
 /// No work-item can go on, or they wait at different barriers.
-Diagnosis diagnose_split_group(const Reporter& reporter, const WorkGroup& group);
+Finding diagnose_split_group(const Reporter& reporter, const WorkGroup& group);
 /// A mask names a lane that waits elsewhere.
-Diagnosis diagnose_split_wave(const Reporter& reporter, const WorkGroup& group, u32 wave);
-Diagnosis diagnose_caller_left_out(const Reporter& reporter, const WorkItem& item);
+Finding diagnose_split_wave(const Reporter& reporter, const WorkGroup& group, u32 wave);
+Finding diagnose_caller_left_out(const Reporter& reporter, const WorkItem& item);
 
 }  // namespace lockstep::checker

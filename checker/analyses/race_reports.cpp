@@ -89,7 +89,7 @@ bool RaceReports::on_conflict(const Access& access, const RaceFinder::Conflict& 
   const std::string other_verb = verb_for(sites[earlier.site], earlier.writes != 0);
   const Missing missing = missing_for(access, earlier);
   return reporter_.raise(reporter_.diagnose(
-      "race",
+      Finding::Kind::race,
       fmt::format("{} {} {} at {}, which {} {} at {}, with {}", who, verb,
                   memory_->name_at(sites[access.site], access.address), line, other, other_verb,
                   other_line, missing.what),

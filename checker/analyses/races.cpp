@@ -23,18 +23,19 @@ void RaceFinder::begin_launch(const Launch& launch) {
     next_group_ = 1;
   }
   first_group_ = std::exchange(next_group_, next_group_ + static_cast<u32>(launch.groups));
+  // No word keeps nearly this many older accesses. Pages that are never touched cost nothing.
+  constexpr u64 ample_for_a_word = 256 * sizeof(Witness);
   constexpr u64 least_pool = 16 << 20;
-  const u64 newest_bytes = launch.watched_bytes / 4 * sizeof(Witness);
-  global_.prepare(
-      launch.watched_bytes,
-      std::max(shadow_factor * launch.global_bytes, newest_bytes + least_pool) - newest_bytes);
+  global_.prepare(launch.watched_bytes,
+                  std::max(least_pool, std::min(launch.pool_bytes,
+                                                launch.watched_bytes / 4 * ample_for_a_word)));
   ordering_.begin_launch();
   has_forgotten_ = false;
 }
 
 void RaceFinder::begin_group(size_t slot, u64 number, size_t items) {
   if (shared_.size() <= slot) shared_.resize(slot + 1);
-  constexpr u64 pool_bytes = 8 << 20;
+  constexpr u64 pool_bytes = 64 << 20;
   shared_[slot].prepare(launch_.shared_bytes, pool_bytes);
   ordering_.begin_group(slot, first_group_ + static_cast<u32>(number), items);
 }

@@ -12,15 +12,15 @@ namespace lockstep::checker {
 /// replaces the like ones that it follows. Of those that are unordered, a few are kept.
 class RaceFinder {
  public:
-  /// The most that the witnesses of global memory take, as a multiple of its size.
-  static constexpr u64 shadow_factor = 16;
+  /// What the newest access to each word of global memory takes, as a multiple of its size.
+  static constexpr u64 shadow_factor = sizeof(Witness) / 4;
 
   struct Launch {
     std::span<const Site> sites;
     u64 groups = 0;
     u64 shared_bytes = 0;
     u64 watched_bytes = 0;  ///< of global memory
-    u64 global_bytes = 0;
+    u64 pool_bytes = 0;     ///< the most that the older accesses to global memory may take
     bool releases = false;
     bool keeps_each_site = false;  ///< so that a waived access never stands in for another
   };

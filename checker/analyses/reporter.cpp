@@ -16,12 +16,9 @@ std::string coordinates(u64 index, const Extent& extent) {
   return extent.z == 1 ? fmt::format("({}, {})", x, y) : fmt::format("({}, {}, {})", x, y, z);
 }
 
-bool names_line(const Waiver& waiver, const SourceLine& source) {
-  const auto from_root = [](const fs::path& file) {
-    return ("/" / file).lexically_normal().string();
-  };
-  return waiver.line == source.line &&
-         fs::absolute(source.file).lexically_normal().string().ends_with(from_root(waiver.file));
+bool names_line(const Waiver& waiver, const Location& source) {
+  return waiver.line == source.line && !waiver.path.empty() &&
+         source_file_named(source.file) == waiver.path;
 }
 
 }  // namespace
@@ -39,7 +36,7 @@ const Frame& Reporter::users_frame(u32 site) const {
   return *frame;
 }
 
-SourceLine Reporter::source_of(u32 site) const {
+Location Reporter::source_of(u32 site) const {
   const Frame& frame = users_frame(site);
   return {job_->module.text(frame.file), frame.line, frame.column};
 }
@@ -49,30 +46,32 @@ std::string Reporter::who(u64 group, u64 item) const {
                      coordinates(group, job_->shape.groups));
 }
 
-Diagnosis Reporter::diagnose(const std::string& detector, const std::string& headline,
-                             const std::vector<Quote>& quotes, const std::string& remedy) const {
+Finding Reporter::diagnose(Finding::Kind kind, const std::string& headline,
+                           const std::vector<Quote>& quotes, const std::string& remedy) const {
   const Module& module = job_->module;
-  Diagnosis found{detector, headline, {}};
+  Finding found{kind, headline, {}, remedy};
   for (const Quote& quote : quotes) {
-    found.text += found.lines.emplace_back(source_of(quote.site)).quoted(quote.caption);
+    const Location source = source_of(quote.site);
+    if (source.line == 0) continue;
+    Location& location = found.locations.emplace_back(with_quote(source, quote.caption));
     for (const Frame* frame = &users_frame(quote.site); frame->caller != 0;
          frame = &module.frames[frame->caller]) {
       const Frame& caller = module.frames[frame->caller];
-      found.text += fmt::format("\n        in {}, called at {}:{}", module.text(frame->function),
-                                module.text(caller.file), caller.line);
+      location.callers.push_back(fmt::format("in {}, called at {}:{}", module.text(frame->function),
+                                             module.text(caller.file), caller.line));
     }
   }
-  found.text += fmt::format("\nin the kernel {}, with a grid of {} and groups of {}", kernel(),
-                            job_->shape.groups.text(), job_->shape.group_size.text());
-  if (job_->launched_at) found.text += ", launched at " + job_->launched_at();
-  if (!remedy.empty()) found.text += "\nfix: " + remedy;
+  found.context = fmt::format("in the kernel {}, with a grid of {} and groups of {}", kernel(),
+                              job_->shape.groups.text(), job_->shape.group_size.text());
+  if (job_->launched_at) found.context += ", launched at " + job_->launched_at();
   return found;
 }
 
-bool Reporter::waives(const Diagnosis& found) {
+bool Reporter::waives(const Finding& found) {
   for (const Waiver& waiver : waivers) {
-    const auto is_named = [&](const SourceLine& source) { return names_line(waiver, source); };
-    if (waiver.detector != found.detector || std::ranges::none_of(found.lines, is_named)) continue;
+    const auto is_named = [&](const Location& source) { return names_line(waiver, source); };
+    if (waiver.detector != found.detector() || std::ranges::none_of(found.locations, is_named))
+      continue;
     note(fmt::format("{}:{}: a {} finding is allowed here: {}", waiver.file, waiver.line,
                      waiver.detector, waiver.reason));
     return true;
@@ -80,16 +79,16 @@ bool Reporter::waives(const Diagnosis& found) {
   return false;
 }
 
-bool Reporter::raise(const Diagnosis& found) {
+bool Reporter::raise(const Finding& found) {
   if (waives(found)) return false;
   if (!listener) stop(found);
   listener(found);
   return true;
 }
 
-void Reporter::stop(const Diagnosis& found) const {
+void Reporter::stop(const Finding& found) const {
   if (listener) listener(found);
-  throw Finding(found.detector, found.text);
+  throw FindingError(found);
 }
 
 std::vector<std::string> Reporter::take_notes() {

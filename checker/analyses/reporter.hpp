@@ -3,13 +3,13 @@
 #include <functional>
 #include <set>
 
-#include "checker/analyses/diagnosis.hpp"
+#include "checker/analyses/source_lines.hpp"
 #include "checker/engine/work_group.hpp"
-#include "core/waiver.hpp"
+#include "core/checking_device.hpp"
 
 namespace lockstep::checker {
 
-/// Writes findings and notes as a compiler would, and decides whether a launch goes on after one.
+/// Gives findings and notes their source lines, and decides whether a launch goes on after one.
 class Reporter {
  public:
   struct Quote {
@@ -21,7 +21,7 @@ class Reporter {
 
   std::vector<Waiver> waivers;
   /// If set, it hears of every finding that is not waived, and the launch goes on where it can.
-  std::function<void(const Diagnosis&)> listener;
+  std::function<void(const Finding&)> listener;
 
   void begin_launch(const Job& job);
 
@@ -38,23 +38,23 @@ class Reporter {
   bool is_new(Topic topic, u32 site, u32 other = 0) {
     return seen_.emplace(topic, site, other).second;
   }
-  /// The headline is one line, and names the source lines that identify the finding.
-  [[nodiscard]] Diagnosis diagnose(const std::string& detector, const std::string& headline,
-                                   const std::vector<Quote>& quotes,
-                                   const std::string& remedy) const;
+  /// The headline is one line, and the quotes identify the finding.
+  [[nodiscard]] Finding diagnose(Finding::Kind kind, const std::string& headline,
+                                 const std::vector<Quote>& quotes, const std::string& remedy) const;
   /// If so, it becomes a note.
-  bool waives(const Diagnosis& found);
-  /// Returns false if it is waived, and true if the listener took it. Otherwise throws a Finding.
-  bool raise(const Diagnosis& found);
-  /// For what no launch can go on after. Throws a Finding.
-  [[noreturn]] void stop(const Diagnosis& found) const;
+  bool waives(const Finding& found);
+  /// Returns false if it is waived, and true if the listener took it. Otherwise throws a
+  /// FindingError.
+  bool raise(const Finding& found);
+  /// For what no launch can go on after. Throws a FindingError.
+  [[noreturn]] void stop(const Finding& found) const;
 
   void note(std::string text) { notes_.insert(std::move(text)); }
   std::vector<std::string> take_notes();
 
  private:
   [[nodiscard]] const Frame& users_frame(u32 site) const;
-  [[nodiscard]] SourceLine source_of(u32 site) const;
+  [[nodiscard]] Location source_of(u32 site) const;
 
   const Job* job_ = nullptr;
   std::set<std::string> notes_;

@@ -15,8 +15,7 @@ void grow(std::shared_ptr<Witness>& witnesses, u64& capacity, u64 count) {
   const u64 bytes = count * sizeof(Witness);
   void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (pages == MAP_FAILED)
-    throw Unsupported("memory", "no room to look for races: " + system_message());
+  if (pages == MAP_FAILED) throw SystemError("no room to look for races: " + system_message());
   witnesses.reset(static_cast<Witness*>(pages), [bytes](Witness* old) { munmap(old, bytes); });
   capacity = count;
 }

@@ -26,7 +26,7 @@ void Spins::report_spin(const std::vector<WorkGroup*>& resident) const {
   const Poll& poll = last_polls_[resident.front()->slot];
   const bool has_unstarted = job_->shape.groups.total() > job_->resident_groups;
   reporter_.stop(reporter_.diagnose(
-      "timeout",
+      Finding::Kind::endless_loop,
       fmt::format("a spin that cannot end: {} waits at {} for a change that none of the {} "
                   "resident groups will make",
                   reporter_.who(*poll.item), reporter_.line_of(poll.site), resident.size()),
@@ -46,7 +46,7 @@ void Spins::report_deadline(const std::vector<WorkGroup*>& resident) const {
       busy = item.get();
   }
   reporter_.stop(reporter_.diagnose(
-      "timeout",
+      Finding::Kind::deadline,
       fmt::format("{} was still running when its time was up, with {} at {}", reporter_.kernel(),
                   reporter_.who(*busy), reporter_.line_of(busy->site)),
       {{busy->site, "it was here"}},

@@ -34,8 +34,8 @@ Taint UnspecifiedValues::from_idle_lane(const WorkItem& item, u32 lane) {
                           exists ? "takes no part" : "this wave does not have")});
 }
 
-Diagnosis UnspecifiedValues::diagnose(const WorkItem& item, u32 site, Taint taint,
-                                      const std::string& deed) const {
+Finding UnspecifiedValues::diagnose(const WorkItem& item, u32 site, Taint taint,
+                                    const std::string& deed) const {
   const std::string who = reporter_.who(item);
   const std::string line = reporter_.line_of(site);
   const Reporter::Quote use = {site, "the value is used here"};
@@ -45,14 +45,14 @@ Diagnosis UnspecifiedValues::diagnose(const WorkItem& item, u32 site, Taint tain
                             ? "the result of an integer division by zero"
                             : "a value that was never set, or is an idle lane's";
     return reporter_.diagnose(
-        "uninitialised", fmt::format("{} {} {} at {}", who, deed, value, line), {use},
+        Finding::Kind::uninitialised, fmt::format("{} {} {} at {}", who, deed, value, line), {use},
         taint == divided_by_zero ? "test the divisor first" : "give it a value on every path");
   }
   const Origin& origin = origins_[taint];
   const std::string source = reporter_.line_of(origin.site);
   if (origin.is_idle_lane) {
     return reporter_.diagnose(
-        "divergence",
+        Finding::Kind::divergence,
         fmt::format("the wave operation at {} reads an idle lane, and {} {} that value at {}",
                     source, who, deed, line),
         {{origin.site, "for example, " + origin.example}, use},
@@ -62,7 +62,7 @@ Diagnosis UnspecifiedValues::diagnose(const WorkItem& item, u32 site, Taint tain
             item.group->wave_width));
   }
   return reporter_.diagnose(
-      "uninitialised",
+      Finding::Kind::uninitialised,
       fmt::format("{} is read at {} where it was never set, and {} {} that value at {}",
                   origin.example, source, who, deed, line),
       {{origin.site, "the read"}, use},

@@ -17,8 +17,8 @@ class UnspecifiedValues {
     return taint > unset_shared && taint < origins_.size() && !origins_[taint].is_idle_lane;
   }
   /// `deed` is such as "branches on".
-  [[nodiscard]] Diagnosis diagnose(const WorkItem& item, u32 site, Taint taint,
-                                   const std::string& deed) const;
+  [[nodiscard]] Finding diagnose(const WorkItem& item, u32 site, Taint taint,
+                                 const std::string& deed) const;
 
  private:
   /// The first time that one site gave such a value.

@@ -4,15 +4,18 @@
 
 #include "checker/runtime/protocol.hpp"
 #include "core/backend.hpp"
+#include "core/include_scan.hpp"
 #include "reports/failure_groups.hpp"
-#include "reports/findings.hpp"
 #include "reports/formats/json_reader.hpp"
 #include "reports/formats/json_writer.hpp"
 #include "reports/formats/writers.hpp"
+#include "reports/verdict.hpp"
 #include "runner/execution/executor.hpp"
 #include "runner/failures/expectations.hpp"
+#include "runner/providers/waivers.hpp"
 #include "runner/results/results.hpp"
 #include "runner/workers/device_list.hpp"
+#include "support/build_identity.hpp"
 #include "support/interruption.hpp"
 #include "support/parallel.hpp"
 #include "support/stopwatch.hpp"
@@ -62,93 +65,102 @@ std::string replay_of(const CheckRequest& request, const RunRequest& run,
   words.insert(words.end(), {"-o", replay_folder(run.output)});
   if (!request.arguments.empty()) words.emplace_back("--");
   words.insert(words.end(), request.arguments.begin(), request.arguments.end());
-  std::ranges::transform(words, words.begin(), shell_word);
-  return join(words, " ");
+  return shell_line(words);
 }
 
-/// A finding says more than the wrong result that follows from it.
-void judge(const ProgramEnd& end, CaseResult& result) {
-  result.notes.insert(result.notes.end(), end.notes.begin(), end.notes.end());
-  result.metrics["launches"] = static_cast<double>(end.launches);
-  if (!end.findings.empty()) {
-    result.reason = join(end.findings, between_findings);
-    result.status = result.detector() == "crash"     ? Status::crash
-                    : result.detector() == "timeout" ? Status::timeout
-                                                     : Status::fail;
-    if (end.was_stopped && result.status == Status::fail)
-      result.notes.emplace_back("the program was stopped early, after what was found");
-  } else if (!end.refusal.empty() || end.launches == 0) {
-    result.status = Status::skip;
-    result.reason =
-        !end.refusal.empty()
-            ? end.refusal
-            : fmt::format("no_kernel: no kernel ran, and the program exited with status {}",
-                          end.status);
-  } else if (end.status != 0) {
-    result.status = Status::fail;
-    result.reason = fmt::format("mismatch: the program's own test failed: it exited with status {}",
-                                end.status);
+/// Runs of one program with other arguments are other cases.
+Case case_of(const CheckRequest& request) {
+  Case subject{program_suite, {{"impl", program_name(request.files.at(0))}}};
+  if (!request.arguments.empty()) subject.axes.emplace_back("args", shell_line(request.arguments));
+  return subject;
+}
+
+struct WidthBuild {
+  fs::path executable;
+  checker::BuiltProgram program;
+  std::optional<Finding> failure;
+};
+
+/// Builds the program for each device, side by side.
+std::vector<WidthBuild> build_widths(const checker::ProgramFiles& files,
+                                     const std::vector<DeviceEntry>& devices) {
+  const auto build = reinterpret_cast<decltype(&lockstep_build_program)>(
+      load_from_backend("sim", "lockstep_build_program"));
+  std::vector<WidthBuild> builds(devices.size());
+  const auto build_one = [&](u64 index, u64 /*end*/) {
+    WidthBuild& own = builds[index];
+    try {
+      own.executable = files.folder / std::to_string(index) / "program";
+      fs::create_directories(own.executable.parent_path());
+      build(files, devices[index].info.wave_width, own.executable, own.program);
+    } catch (const std::exception& error) {
+      own.failure = finding_of(error);
+    }
+  };
+  for_each_chunk(devices.size(), build_one, 1);
+  throw_if_interrupted();
+  for (WidthBuild& own : builds) {
+    for (const fs::path& file : own.program.users_files) {
+      if (has_changed_since(file, files.started))
+        own.failure =
+            Finding::of_gap("edited", file.string() + " changed while the program was being built",
+                            "check it again");
+    }
   }
-  if (result.status != Status::pass && !trim(end.output).empty())
-    result.reason.append(before_output).append(trim(end.output));
+  return builds;
 }
 
 }  // namespace
 
 Report check_program(const CheckRequest& request, const RunRequest& run,
                      const CheckListener& listener) {
+  OutputFolder output(run.output);
+  output.set_reports_aside();
   require_sources(request.files);
   const Expectations expectations = run.expect.empty() ? Expectations() : Expectations(run.expect);
   const auto devices = checkers_named(run.devices);
-  const auto build = reinterpret_cast<decltype(&lockstep_build_program)>(
-      load_from_backend("sim", "lockstep_build_program"));
-  make_directories(run.output);
   defer_interruptions();
 
-  const Case subject{program_suite, {{"impl", program_name(request.files.at(0))}}};
   Report report;
   report.head.run = start_record(run);
-  for (const DeviceEntry& device : devices)
-    report.cases.push_back(blank_result(subject, device.id));
   const TemporaryDirectory folder;
-  const auto executable = [&](size_t index) {
-    return folder.path() / std::to_string(index) / "program";
-  };
-  const auto build_one = [&](u64 index, u64 /*end*/) {
-    CaseResult& result = report.cases[index];
-    make_directories(executable(index).parent_path());
-    try {
-      build({request.files, run.worker.build_options}, devices[index].info.wave_width,
-            executable(index), result.notes);
-    } catch (const BuildError& error) {
-      result.status = Status::fail;
-      result.reason = "build: " + from_first_error(error.what());
-    }
-  };
-  for_each_chunk(devices.size(), build_one, 1);
-
+  const auto builds = build_widths(
+      {request.files, split_shell_words(run.worker.build_options), folder.path()}, devices);
+  ProgramInput input;
   for (size_t index = 0; index < devices.size(); ++index) {
-    throw_if_interrupted();
     const DeviceEntry& device = devices[index];
-    CaseResult& result = report.cases[index];
-    if (result.status == Status::pass) {
+    const WidthBuild& build = builds[index];
+    const DeviceRecord& record = report.head.devices.emplace_back(record_of(device, 0));
+    CaseResult& result = report.cases.emplace_back(blank_result(case_of(request), device.id));
+    result.source = request.files[0];
+    result.notes = build.program.notes;
+    if (build.failure) {
+      conclude(result, {*build.failure}, {.needs_every_case = true});
+    } else {
+      const auto waivers =
+          resolve_waivers(expectations.waivers(), {fs::path(run.expect).parent_path(), "."},
+                          build.program.users_files);
       listener.on_start(device.id);
       const Stopwatch clock;
-      judge(run_program({executable(index), request.arguments, device.info.wave_width,
-                         run.worker.seed, request.timeout, expectations.waivers()},
-                        listener),
-            result);
+      const ProgramEnd end =
+          run_program({build.executable, request.arguments, device.info.wave_width, run.worker.seed,
+                       request.timeout, waivers, expectations.expected_detectors(result, record)},
+                      input, listener);
       result.seconds = clock.seconds();
+      result.notes.insert(result.notes.end(), end.notes.begin(), end.notes.end());
+      result.metrics["launches"] = static_cast<double>(end.launches);
+      conclude(result, end.findings, {.needs_every_case = true});
+      if (result.status != Status::pass) add_output(result, end.output);
     }
     result.replay = replay_of(request, run, device.id);
     // This leaves only UTF-8, whatever the program printed.
     result = parse_case(JsonView::parse(to_json(result), "a program's result"));
-    expectations.apply(result, device.info.name);
-    report.head.devices.push_back(record_of(device, 0));
+    expectations.apply(result, record);
     for (const std::string& note : result.notes) {
       if (!contains(report.head.notes, note)) report.head.notes.push_back(note);
     }
   }
+  output.keep_previous_reports();
   report.head.run.is_complete = true;
   report.head.failures = failures_in(report);
   for (const std::string format : {"csv", "json"})

@@ -9,8 +9,10 @@
 
 #include <csignal>
 #include <cstring>
+#include <map>
 
 #include "checker/runtime/protocol.hpp"
+#include "core/finding_json.hpp"
 #include "support/interruption.hpp"
 #include "support/process.hpp"
 #include "support/stopwatch.hpp"
@@ -19,29 +21,14 @@
 namespace lockstep {
 namespace {
 
-using checker::Message;
-
-struct Pipe {
-  Pipe() {
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0)
-      throw Error("cannot start the program: " + system_message());
-    from = Descriptor(ends[0]);
-    to = Descriptor(ends[1]);
-    fcntl(from.get(), F_SETFL, O_NONBLOCK);
-  }
-
-  /// What is there now, which is at most what a pipe holds.
-  [[nodiscard]] std::string take() const {
-    std::string bytes(1 << 16, '\0');
-    bytes.resize(
-        static_cast<size_t>(std::max<ssize_t>(0, read(from.get(), bytes.data(), bytes.size()))));
-    return bytes;
-  }
-
-  Descriptor from;
-  Descriptor to;
-};
+/// What is in the pipe now, which is at most what a pipe holds.
+std::string take_from(const Pipe& pipe) {
+  fcntl(pipe.from.get(), F_SETFL, O_NONBLOCK);
+  std::string bytes(1 << 16, '\0');
+  bytes.resize(
+      static_cast<size_t>(std::max<ssize_t>(0, read(pipe.from.get(), bytes.data(), bytes.size()))));
+  return bytes;
+}
 
 /// Passes on the first `most_at_start` bytes at once, and the last `most_at_end` when all have
 /// come.
@@ -73,19 +60,13 @@ class CappedText {
   u64 left_out_ = 0;
 };
 
-/// Each width must get the same input, which only a file can give twice.
-Descriptor programs_input() {
-  std::error_code closed;
-  return Descriptor(open(fs::is_regular_file("/dev/stdin", closed) ? "/dev/stdin" : "/dev/null",
-                         O_RDONLY | O_CLOEXEC));
-}
-
 Command command_for(const ProgramStart& start) {
-  std::string settings = fmt::format("{}={}\n{}\n{}", checker::settings_variable, start.wave_width,
-                                     start.seed, start.timeout);
+  std::string settings =
+      fmt::format("{}={}\n{}\n{}\n{}\n{}", checker::settings_variable, start.wave_width, start.seed,
+                  start.timeout, getpid(), join(start.expected_detectors, " "));
   for (const Waiver& waiver : start.waivers)
-    settings +=
-        fmt::format("\n{}\n{}\n{}\n{}", waiver.detector, waiver.file, waiver.line, waiver.reason);
+    settings += fmt::format("\n{}\n{}\n{}\n{}\n{}", waiver.detector, waiver.file, waiver.line,
+                            waiver.reason, waiver.path);
   Command command{{start.executable}, {settings}};
   command.words.insert(command.words.end(), start.arguments.begin(), start.arguments.end());
   return command;
@@ -93,8 +74,9 @@ Command command_for(const ProgramStart& start) {
 
 class ProgramWatch {
  public:
-  ProgramWatch(const ProgramStart& start, const ProgramListener& listener)
+  ProgramWatch(const ProgramStart& start, ProgramInput& input, const ProgramListener& listener)
       : start_(start),
+        input_(input),
         listener_(listener),
         shown_(256 << 10, 8 << 10, listener.on_output),
         kept_(4 << 10, 4 << 10, [this](std::string_view bytes) { end_.output += bytes; }) {}
@@ -102,15 +84,16 @@ class ProgramWatch {
   ProgramEnd run() {
     const rlimit no_core_files{0, 0};
     setrlimit(RLIMIT_CORE, &no_core_files);
-    Process process(command_for(start_), {{programs_input().get(), STDIN_FILENO},
+    Process process(command_for(start_), {{input_.start(), STDIN_FILENO},
                                           {output_.to.get(), STDOUT_FILENO},
                                           {output_.to.get(), STDERR_FILENO},
                                           {messages_.to.get(), checker::message_descriptor}});
     watch(process);
     // Whatever it started must not outlive it.
     process.send_signal(SIGKILL);
-    end_.status = process.wait();
-    take_input();
+    status_ = process.wait();
+    input_.finish();
+    take_output();
     shown_.finish();
     kept_.finish();
     std::ranges::replace_if(
@@ -139,76 +122,101 @@ class ProgramWatch {
       }
       if (clock.seconds() > start_.timeout + grace_seconds && !std::exchange(is_late_, true))
         process.send_signal(SIGXCPU);
-      std::array<pollfd, 2> pipes = {
-          {{output_.from.get(), POLLIN, 0}, {messages_.from.get(), POLLIN, 0}}};
+      std::array<pollfd, 3> pipes = {
+          {{output_.from.get(), POLLIN, 0}, {messages_.from.get(), POLLIN, 0}, input_.awaited()}};
       constexpr int idle_milliseconds = 20;
       poll(pipes.data(), pipes.size(), idle_milliseconds);
-      take_input();
+      input_.pass_on();
+      take_output();
     }
     signal_ = SIGXCPU;
   }
 
-  void take_input() {
-    const std::string bytes = output_.take();
+  void take_output() {
+    const std::string bytes = take_from(output_);
     shown_.add(bytes);
     kept_.add(bytes);
-    auto messages = split(unfinished_message_ + messages_.take(), '\0');
+    auto messages = split(unfinished_message_ + take_from(messages_), '\0');
     unfinished_message_ = messages.back();
     messages.pop_back();
     for (const std::string& message : messages) {
-      if (!message.empty()) hear(static_cast<Message>(message[0]), message.substr(1));
+      if (!message.empty()) hear(static_cast<checker::Message>(message[0]), message.substr(1));
     }
   }
 
-  void hear(Message kind, const std::string& text) {
+  void hear(checker::Message kind, const std::string& text) {
     switch (kind) {
-      case Message::queued:
+      case checker::Message::queued:
         ++queued_;
         break;
-      case Message::launched:
+      case checker::Message::launched:
         ++end_.launches;
         break;
-      case Message::progress: {
+      case checker::Message::progress: {
         const auto words = split(text, ' ');
         listener_.on_progress(fmt::format("groups of launch {}, {}", end_.launches,
                                           join(std::span(words).subspan(2), " ")),
                               std::stoull(words.at(0)), std::stoull(words.at(1)));
         break;
       }
-      case Message::finding:
-        end_.findings.push_back(text);
+      case checker::Message::finding:
+        end_.findings.push_back(parse_finding(JsonView::parse(text, "a program's finding")));
         signal_ = 0;
         break;
-      case Message::refusal:
-        end_.refusal = text;
+      case checker::Message::refused: {
+        const Finding found = parse_finding(JsonView::parse(text, "a program's finding"));
+        refused_launches_.try_emplace(found.identity(), found);
         break;
-      case Message::note:
+      }
+      case checker::Message::asked:
+        refused_launches_.erase(text);
+        break;
+      case checker::Message::note:
         end_.notes.push_back(text);
         break;
-      case Message::signal:
+      case checker::Message::signal:
         signal_ = std::stoi(text);
         break;
-      case Message::stop:
-        end_.was_stopped = true;
+      case checker::Message::ended:
+      case checker::Message::cut_short:
+        stopped_by_ = kind;
     }
   }
 
   void explain_ending() {
+    using Kind = Finding::Kind;
+    auto& findings = end_.findings;
+    for (const auto& entry : refused_launches_) findings.push_back(entry.second);
     if (signal_ == SIGXCPU) {
-      end_.findings.push_back(
-          fmt::format("timeout: host code was still running after {} s\nfix: try a smaller input "
-                      "or a longer --timeout",
-                      start_.timeout));
+      findings.push_back({Kind::deadline,
+                          fmt::format("host code was still running after {} s", start_.timeout),
+                          {},
+                          "try a smaller input or a longer --timeout"});
     } else if (signal_ != 0) {
       const char* name = sigabbrev_np(signal_);
-      end_.findings.push_back(fmt::format("crash: host code ends with SIG{}",
-                                          name != nullptr ? name : std::to_string(signal_)));
-    } else if (queued_ > end_.launches && end_.status == 0) {
-      end_.refusal = "unfinished: the program ended without waiting for its last launches";
+      findings.push_back(
+          {Kind::crash, fmt::format("host code ends with SIG{}",
+                                    name != nullptr ? name : std::to_string(signal_))});
+    } else if (stopped_by_) {
+      if (stopped_by_ == checker::Message::cut_short)
+        findings.push_back(
+            Finding::of_gap("stopped", "the program was stopped early, after what was found"));
+    } else if (end_.launches == 0 && findings.empty()) {
+      findings.push_back(Finding::of_gap(
+          "no_kernel",
+          fmt::format("no kernel ran, and the program exited with status {}", status_)));
+    } else if (status_ != 0) {
+      findings.push_back(
+          {Kind::mismatch,
+           fmt::format("the program's own test failed: it exited with status {}", status_)});
+    } else if (queued_ > end_.launches) {
+      findings.push_back(
+          Finding::of_gap("unfinished", "the program ended without waiting for its last launches"));
     }
   }
 
   const ProgramStart& start_;
+  ProgramInput& input_;
   const ProgramListener& listener_;
   ProgramEnd end_;
   Pipe output_;
@@ -216,15 +224,19 @@ class ProgramWatch {
   CappedText shown_;
   CappedText kept_;
   std::string unfinished_message_;
+  std::map<std::string, Finding> refused_launches_;  ///< by identity
+  std::optional<checker::Message> stopped_by_;
   u64 queued_ = 0;
+  int status_ = 0;
   int signal_ = 0;  ///< that ended it, unless a finding has explained that
   bool is_late_ = false;
 };
 
 }  // namespace
 
-ProgramEnd run_program(const ProgramStart& start, const ProgramListener& listener) {
-  return ProgramWatch(start, listener).run();
+ProgramEnd run_program(const ProgramStart& start, ProgramInput& input,
+                       const ProgramListener& listener) {
+  return ProgramWatch(start, input, listener).run();
 }
 
 }  // namespace lockstep

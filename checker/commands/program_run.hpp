@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "core/waiver.hpp"
+#include "checker/commands/program_input.hpp"
+#include "core/checking_device.hpp"
+#include "core/finding.hpp"
 #include "support/files.hpp"
 
 namespace lockstep {
@@ -17,6 +19,7 @@ struct ProgramStart {
   u64 seed;
   double timeout;
   std::vector<Waiver> waivers;
+  std::vector<std::string> expected_detectors;  ///< whose findings do not stop the program
 };
 
 struct ProgramListener {
@@ -26,16 +29,14 @@ struct ProgramListener {
 };
 
 struct ProgramEnd {
-  std::vector<std::string> findings;  ///< each as a case's reason
-  std::string refusal;                ///< likewise, why it could not be checked to its end
+  std::vector<Finding> findings;
   std::vector<std::string> notes;
   std::string output;  ///< its start and its end, as plain text
   u64 launches = 0;
-  int status = 0;  ///< of its own exit
-  bool was_stopped = false;
 };
 
 /// Throws Interrupted.
-ProgramEnd run_program(const ProgramStart& start, const ProgramListener& listener);
+ProgramEnd run_program(const ProgramStart& start, ProgramInput& input,
+                       const ProgramListener& listener);
 
 }  // namespace lockstep

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "checker/program/vendors_files.hpp"
+#include "core/compiler_log.hpp"
 #include "core/errors.hpp"
 #include "support/text.hpp"
 
@@ -11,13 +12,8 @@ namespace {
 
 /// "file:line" of the log's first error, unless that is in a vendor's header.
 std::string users_first_error(const std::string& log) {
-  for (const std::string& line : split(log, '\n')) {
-    const size_t end = line.find(": error: ");
-    if (end == std::string::npos) continue;
-    const std::string place = line.substr(0, line.rfind(':', end - 1));
-    return is_vendors_file(place) ? "" : fs::path(place).filename();
-  }
-  return "";
+  const auto errors = error_locations(log);
+  return errors.empty() || is_vendors_file(errors[0].file) ? "" : errors[0].brief();
 }
 
 /// HIP's headers bring in the C library, which run-time compilers do not have. So a kernel named
@@ -58,7 +54,7 @@ std::string compile_to_bitcode(std::vector<std::string> clang, Language language
         has_constant_width ? constant_wave_width : "extern \"C\" __device__ const int warpSize;\n";
     write_file(source_file, is_hip ? fmt::format("{}{}{}", width, renames, source) : source);
     try {
-      run_tool(clang);
+      run_clang(clang, bitcode);
       return note;
     } catch (const BuildError& error) {
       if (!is_hip) throw;

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <optional>
-
 #include "checker/compile/toolchain.hpp"
+#include "support/cache.hpp"
 
 namespace lockstep::checker {
 
@@ -18,14 +17,13 @@ class Headers {
   [[nodiscard]] std::vector<std::string> options() const;
   /// Changes with any file that went into them.
   [[nodiscard]] const std::string& identity() const { return identity_; }
-  [[nodiscard]] fs::path include_folder() const { return folder_ / "include"; }
+  [[nodiscard]] fs::path include_folder() const { return folder_.path() / "include"; }
 
  private:
   std::string make(const Toolchain& tools, std::vector<std::string> clang) const;
 
   Language language_;
-  std::optional<TemporaryDirectory> own_folder_;
-  fs::path folder_;
+  CacheFolder folder_;
   std::string identity_;
 };
 

@@ -39,15 +39,18 @@ bool is_moot(std::string_view word) {
 
 }  // namespace
 
-Options::Options(const std::string& text) {
-  const auto words = split_words(text);
+Options::Options(const std::vector<std::string>& words) {
   for (size_t at = 0; at < words.size(); ++at) {
     std::string word = words[at];
     constexpr std::array takes_next = {"-D",       "-U", "-I",    "-isystem", "-iquote", "-include",
                                        "-imacros", "-L", "-arch", "-gencode", "-Xptxas", "-l"};
     if (contains(takes_next, word) && at + 1 < words.size()) word += words[++at];
-    if (is_moot(word)) continue;
+    if (word.empty() || is_moot(word)) continue;
     if (word.starts_with("--std=")) word.erase(0, 1);
+    // The overlay needs C++14, which takes all but a few corners of the older standards.
+    if (constexpr std::array older = {"++98", "++03", "++0x", "++11"};
+        word.starts_with("-std=") && contains(older, word.substr(word.size() - 4)))
+      word.replace(word.size() - 2, 2, "14");
     const bool is_own = starts_with_any(word, {"-D", "-U", "-I", "-i", "-W"}) &&
                         !starts_with_any(word, {"-D_", "-DHIP_", "-DNDEBUG"});
     const bool links = starts_with_any(word, {"-l", "-L", "-Wl,"}) || word.ends_with(".a") ||

@@ -2,15 +2,16 @@
 
 #include <fmt/format.h>
 
+#include "support/hash.hpp"
 #include "support/text.hpp"
 
 namespace lockstep::checker {
 namespace {
 
 constexpr std::array own_files = {
-    "checked_hip.cuh", "checked_opencl.cl",      "more_atomics.cuh",
-    "bfloat16.cuh",    "cooperative_groups.cuh", "wave_operations.cuh",
-    "cuda_names.cuh",  "cuda_runtime.cuh",       "plain_vectors.cuh"};
+    "checked_hip.cuh",        "checked_opencl.cl",   "more_atomics.cuh", "bfloat16.cuh",
+    "cooperative_groups.cuh", "wave_operations.cuh", "cuda_names.cuh",   "cuda_runtime.cuh",
+    "plain_vectors.cuh",      "cuda_arithmetic.cuh"};
 
 struct Forwarder {
   std::vector<const char*> names;
@@ -63,6 +64,18 @@ void write_overlay(const fs::path& folder, std::string_view hip_api) {
   for (const Forwarder& forwarder : forwarders()) {
     for (const char* name : forwarder.names) write(name, forwarder.text);
   }
+}
+
+const std::string& overlay_digest() {
+  static const std::string digest = [] {
+    std::string text = cuda_twins("hipDeviceAttributeSample");
+    for (const char* name : own_files) text += overlay_file(name).value();
+    for (const Forwarder& forwarder : forwarders()) {
+      for (const char* name : forwarder.names) text.append(name).append(forwarder.text);
+    }
+    return hash_text(text);
+  }();
+  return digest;
 }
 
 }  // namespace lockstep::checker

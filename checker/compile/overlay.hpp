@@ -11,6 +11,9 @@ namespace lockstep::checker {
 /// Writes them into a folder for the include path. `hip_api` is the text of HIP's host API.
 void write_overlay(const fs::path& folder, std::string_view hip_api);
 
+/// Changes with the text of any of them.
+const std::string& overlay_digest();
+
 }  // namespace lockstep::checker
 
 namespace lockstep {

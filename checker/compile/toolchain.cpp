@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "checker/program/module_format.hpp"
 #include "checker_toolchain.hpp"
 #include "core/backend.hpp"
+#include "core/compiler_log.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
@@ -18,6 +20,23 @@ std::string hip_options(const char* half, u64 wave_width) {
       "-x hip --cuda-{}-only --offload-arch={} -std=c++20 -Xclang -fno-cxx-modules "
       "--hip-version=" LOCKSTEP_HIP_VERSION " -DLOCKSTEP_WAVE_WIDTH={}",
       half, gpu_for(wave_width), wave_width);
+}
+
+/// Those that the checker can run. Clang would also announce other vendors'.
+constexpr const char* opencl_extensions =
+    "-all,+cl_khr_fp16,+cl_khr_fp64,+cl_khr_subgroups,+cl_khr_byte_addressable_store,"
+    "+cl_khr_global_int32_base_atomics,+cl_khr_global_int32_extended_atomics,"
+    "+cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics,"
+    "+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,+cl_clang_storage_class_specifiers,"
+    "+__cl_clang_function_pointers,+__cl_clang_variadic_functions,+__cl_clang_bitfields,"
+    "+__cl_clang_non_portable_kernel_param_types,+__opencl_c_fp64,+__opencl_c_subgroups,"
+    "+__opencl_c_generic_address_space,+__opencl_c_program_scope_global_variables,"
+    "+__opencl_c_atomic_order_acq_rel,+__opencl_c_atomic_order_seq_cst,+__opencl_c_images";
+
+void require_success(const fs::path& tool, const CommandResult& result) {
+  if (result.status == 0) return;
+  throw SystemError(fmt::format("{} ended with status {}: {}", tool.filename().string(),
+                                result.status, trim(result.output)));
 }
 
 }  // namespace
@@ -55,8 +74,8 @@ std::vector<std::string> Toolchain::clang_for(Language language, u64 wave_width)
       (language == Language::hip
            ? hip_options("device", wave_width)
            : fmt::format(
-                 "-x cl --target=amdgcn-amd-amdhsa -mcpu={} -cl-std=CL2.0 -Xclang -cl-ext=+all",
-                 gpu_for(wave_width))));
+                 "-x cl --target=amdgcn-amd-amdhsa -mcpu={} -cl-std=CL2.0 -Xclang -cl-ext={}",
+                 gpu_for(wave_width), opencl_extensions)));
   words.insert(words.begin(), clang);
   if (language == Language::hip) words.push_back("--rocm-path=" + hip.string());
   return words;
@@ -78,16 +97,23 @@ void Toolchain::make_module(Language language, u64 wave_width, const std::vector
   words.insert(words.end(), inputs.begin(), inputs.end());
   words.insert(words.end(), {"--", bitcode / (language == Language::hip ? "hip.bc" : "opencl.bc"),
                              bitcode / "ockl.bc", bitcode / "ocml.bc"});
-  run_tool(words);
-  run_tool({linker, "-shared", "--eh-frame-hdr", "-z", "noexecstack", object, "-o", module});
+  const auto [status, log] = run_command({words});
+  if (status == lowering_found_error) throw BuildError(log);
+  if (status == lowering_lacks_model) throw NotModelled(log);
+  if (status == lowering_lacks_symbol) throw UndefinedSymbol(log);
+  require_success(lower, {status, log});
+  require_success(linker, run_command({{linker, "-shared", "--eh-frame-hdr", "-z", "noexecstack",
+                                        object, "-o", module}}));
 }
 
-void run_tool(std::vector<std::string> words) {
-  const std::string name = fs::path(words.front()).filename();
-  const auto [status, log] = run_command({std::move(words)});
-  if (status != 0)
-    throw BuildError(
-        status == 1 ? log : fmt::format("error: {} ended with status {}\n{}", name, status, log));
+void run_clang(const std::vector<std::string>& words, const fs::path& output) {
+  const CommandResult result = run_command({words});
+  // Clang also exits 1 if it cannot write. Then no error has a source line, and the disk is full.
+  constexpr std::uintmax_t ample_bytes = 64 << 20;
+  if (result.status == 1 && (!error_locations(result.output).empty() ||
+                             fs::space(output.parent_path()).available > ample_bytes))
+    throw CompileError(result.output);
+  require_success(words.front(), result);
 }
 
 }  // namespace lockstep::checker

@@ -33,7 +33,20 @@ struct Toolchain {
   fs::path hip;      ///< the folder above HIP's `include`
 };
 
-/// Runs one of the programs. Throws a BuildError with all that it printed if it fails.
-void run_tool(std::vector<std::string> words);
+/// Clang refused the source or the options. The message is its log.
+class CompileError : public BuildError {
+ public:
+  using BuildError::BuildError;
+};
+
+/// Device code uses a function or variable that its own files do not define.
+class UndefinedSymbol : public BuildError {
+ public:
+  using BuildError::BuildError;
+};
+
+/// Runs a clang command that writes `output`. Throws a CompileError if the source or
+/// the options are at fault, and otherwise a SystemError.
+void run_clang(const std::vector<std::string>& words, const fs::path& output);
 
 }  // namespace lockstep::checker

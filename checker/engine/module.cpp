@@ -24,7 +24,7 @@ Module::Module(std::string_view shared_object)
   file_.write_all(shared_object, "a checked program");
   void* library =
       dlopen(fmt::format("/proc/self/fd/{}", file_.get()).c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) throw BuildError(dlerror());
+  if (library == nullptr) throw SystemError(dlerror());
   library_.reset(library, dlclose);
   text_ = table<char>("text");
   sites = table<Site>("sites");
@@ -49,11 +49,11 @@ const KernelEntry& Module::kernel_named(const std::string& name) const {
     if (text(kernel.symbol) != name && names.back() != name &&
         !has_text(text(kernel.aliases), alias))
       continue;
-    if (kernel.refusal != 0) throw BuildError(text(kernel.refusal));
+    if (kernel.refusal != 0) throw NotModelled(text(kernel.refusal));
     return kernel;
   }
-  throw BuildError(fmt::format("the program has no kernel named {}; it has {}", name,
-                               names.empty() ? "none" : join(names, ", ")));
+  throw MissingKernel(fmt::format("the program has no kernel named {}; it has {}", name,
+                                  names.empty() ? "none" : join(names, ", ")));
 }
 
 std::optional<size_t> Module::variable_named(const std::string& symbol) const {

@@ -16,7 +16,7 @@ class Module {
  public:
   using EntryPoint = void (*)(void* const* arguments);
 
-  /// Throws a BuildError if it cannot be loaded.
+  /// Throws a SystemError if it cannot be loaded.
   explicit Module(std::string_view shared_object);
 
   [[nodiscard]] std::string text(u32 offset) const { return &text_[offset]; }

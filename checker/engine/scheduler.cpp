@@ -65,7 +65,8 @@ void Scheduler::run(const Job& job) {
     run_groups();
   } catch (const std::exception& error) {
     for (const auto& group : groups_) group->abandon();
-    if (const auto* finding = dynamic_cast<const Finding*>(&error)) detectors_.on_finding(*finding);
+    if (const auto* found = dynamic_cast<const FindingError*>(&error))
+      detectors_.on_finding(found->finding);
     throw;
   }
 }

@@ -13,8 +13,8 @@ class Scheduler {
  public:
   explicit Scheduler(u32 wave_width) : wave_width_(wave_width), detectors_(wave_width) {}
 
-  /// Throws a Finding where the Reporter ends the launch, or Unsupported if the launch does not
-  /// fit.
+  /// Throws a FindingError where the Reporter ends the launch, or Unsupported if the launch does
+  /// not fit.
   void run(const Job& job);
   Detectors& detectors() { return detectors_; }
 

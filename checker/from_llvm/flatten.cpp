@@ -24,7 +24,7 @@ void run_passes(llvm::Module& module, const char* passes) {
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
   LLVMErrorRef problem = LLVMRunPasses(llvm::wrap(&module), passes, nullptr, options);
   LLVMDisposePassBuilderOptions(options);
-  if (problem != nullptr) throw Refusal(LLVMGetErrorMessage(problem));
+  if (problem != nullptr) throw std::runtime_error(LLVMGetErrorMessage(problem));
 }
 
 /// Gives part of a variable a first value that stands for "never set", wherever its life starts.

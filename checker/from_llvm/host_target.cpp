@@ -1,11 +1,12 @@
 #include "checker/from_llvm/host_target.hpp"
 
+#include <stdexcept>
+
 #include <llvm-c/Core.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Verifier.h>
 
 #include "checker/from_llvm/ir.hpp"
-#include "checker/from_llvm/refusal.hpp"
 
 namespace lockstep::checker {
 namespace {
@@ -58,7 +59,7 @@ HostTarget::HostTarget() {
   LLVMTargetRef target = nullptr;
   char* problem = nullptr;
   if (LLVMGetTargetFromTriple(triple.c_str(), &target, &problem) != 0)
-    throw Refusal(owned(problem));
+    throw std::runtime_error(owned(problem));
   // Most of the time is spent in the hooks, so optimising would cost more than it saves.
   machine_.reset(LLVMCreateTargetMachine(target, triple.c_str(), "", "", LLVMCodeGenLevelNone,
                                          LLVMRelocPIC, LLVMCodeModelDefault),
@@ -79,11 +80,11 @@ void HostTarget::write_object(llvm::Module& module, const char* path) const {
     if (function.isDeclaration() && function.use_empty()) function.eraseFromParent();
   }
   if (llvm::verifyModule(module, &llvm::errs()))
-    throw Refusal("error: the checker made invalid code of this program");
+    throw std::runtime_error("error: the checker made invalid code of this program");
   char* problem = nullptr;
   if (LLVMTargetMachineEmitToFile(machine_.get(), llvm::wrap(&module), const_cast<char*>(path),
                                   LLVMObjectFile, &problem) != 0) {
-    throw Refusal(owned(problem));
+    throw std::runtime_error(owned(problem));
   }
 }
 

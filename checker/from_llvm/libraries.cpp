@@ -59,7 +59,8 @@ void define_scratch(llvm::Module& module) {
 std::unique_ptr<llvm::Module> read_bitcode(const char* path, llvm::LLVMContext& context) {
   llvm::SMDiagnostic problem;
   auto module = llvm::getLazyIRFileModule(path, problem, context, true);
-  if (!module) throw Refusal(std::string(path) + ": error: " + problem.getMessage().str());
+  if (!module)
+    throw std::runtime_error(std::string(path) + ": error: " + problem.getMessage().str());
   return module;
 }
 
@@ -68,10 +69,10 @@ std::unique_ptr<llvm::Module> read_bitcode(const char* path, llvm::LLVMContext& 
 std::unique_ptr<llvm::Module> read_program(std::span<char*> paths, llvm::LLVMContext& context) {
   auto module = read_bitcode(paths[0], context);
   if (llvm::Error problem = module->materializeAll())
-    throw Refusal(llvm::toString(std::move(problem)));
+    throw std::runtime_error(llvm::toString(std::move(problem)));
   for (const char* path : paths.subspan(1)) {
     if (llvm::Linker::linkModules(*module, read_bitcode(path, context)))
-      throw Refusal("error: cannot link the device code of these files");
+      throw SourceError("error: cannot link the device code of these files");
   }
   return module;
 }
@@ -90,7 +91,7 @@ void link_libraries(llvm::Module& module, std::span<char*> paths, unsigned wave_
       if (is_host_service(function.getName())) function.deleteBody();
     }
     if (llvm::Linker::linkModules(module, std::move(library), llvm::Linker::LinkOnlyNeeded))
-      throw Refusal(std::string("error: cannot link ") + path);
+      throw std::runtime_error(std::string("error: cannot link ") + path);
   }
   for (llvm::Function& function : module) {
     if (function.isDeclaration() || own.contains(function.getName())) continue;

@@ -11,6 +11,27 @@
 #include "checker/from_llvm/instrument.hpp"
 #include "checker/from_llvm/libraries.hpp"
 #include "checker/from_llvm/refusal.hpp"
+#include "checker/program/module_format.hpp"
+
+namespace {
+
+/// This program has no run-time type information, as LLVM has none, so only `catch` can tell.
+int status_for_current_error() {
+  using namespace lockstep::checker;
+  try {
+    throw;
+  } catch (const UndefinedName&) {
+    return lowering_lacks_symbol;
+  } catch (const Refusal&) {
+    return lowering_lacks_model;
+  } catch (const SourceError&) {
+    return lowering_found_error;
+  } catch (...) {
+    return EXIT_FAILURE;
+  }
+}
+
+}  // namespace
 
 int main(int count, char** words) {
   using namespace lockstep::checker;
@@ -32,9 +53,9 @@ int main(int count, char** words) {
     instrument(*module, wave_width);
     host.write_object(*module, arguments[2]);
     // Taking the module apart would only cost time.
-    std::_Exit(0);
-  } catch (const std::exception& refusal) {
-    llvm::errs() << refusal.what() << "\n";
-    return 1;
+    std::_Exit(lowered);
+  } catch (const std::exception& error) {
+    llvm::errs() << error.what() << "\n";
+    return status_for_current_error();
   }
 }

@@ -15,6 +15,12 @@ class Refusal : public std::runtime_error {
   Refusal(const llvm::Instruction& where, const std::string& what);
 };
 
+/// The code is wrong, whatever runs it.
+class SourceError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 /// Another file of the program may define it.
 class UndefinedName : public Refusal {
  public:

@@ -104,7 +104,7 @@ Tables::Tables(llvm::Module& module) : module_(module) {
       add_variable(variable);
     } else if (variable.getAddressSpace() != shared_space && !variable.use_empty() &&
                !std::string_view(variable.getName()).starts_with("lockstep_hook_")) {
-      throw Refusal("error: undefined variable " + llvm::demangle(variable.getName().str()));
+      throw UndefinedName("error: undefined variable " + llvm::demangle(variable.getName().str()));
     }
   }
   for (llvm::Function& function : module) {

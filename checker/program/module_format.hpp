@@ -154,6 +154,14 @@ struct Variable {
   Kind kind = Kind::shared;
 };
 
+/// How `lockstep-lower` exits. Any other status is a fault of its own.
+enum LoweringStatus : std::uint8_t {
+  lowered = 0,
+  lowering_found_error = 10,   ///< in the source
+  lowering_lacks_model = 11,   ///< of something in the source
+  lowering_lacks_symbol = 12,  ///< which another file of the program may define
+};
+
 struct Parameter {
   enum class Kind : std::uint16_t { value, pointer, local, structure };
 

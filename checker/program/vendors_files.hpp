@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <string_view>
 
 namespace lockstep::checker {
@@ -18,6 +19,12 @@ inline bool is_vendors_file(std::string_view path) {
   return path == "parameters" || std::any_of(marks.begin(), marks.end(), [&](auto mark) {
            return path.find(mark) != std::string_view::npos;
          });
+}
+
+/// Whether it came with a package, and so is none of the user's own.
+inline bool is_installed_file(const std::filesystem::path& file) {
+  return is_vendors_file(file.string()) ||
+         file.lexically_normal().string().starts_with("/usr/include/");
 }
 
 }  // namespace lockstep::checker

@@ -46,8 +46,8 @@ std::optional<Reached> reach(Runtime& runtime, const char* deed, const Rows& row
   if (!lost)
     lost = {"host memory as if it were the device's",
             "check the pointers' order, and the copy's direction"};
-  runtime.verdicts.raise(
-      diagnose_host("guard", fmt::format("{} {}", deed, lost->where), call, lost->remedy));
+  runtime.verdicts.raise(diagnose_host(
+      Finding::Kind::guard, fmt::format("{} {}", deed, lost->where), call, lost->remedy));
   return std::nullopt;
 }
 
@@ -127,7 +127,7 @@ hipError_t copy_symbol(const void* shadow, bool is_target, const void* other, u6
     const Region& region = symbols_block(runtime, shadow).region;
     if (bytes > 0 && !region.holds(region.begin + offset, bytes)) {
       return runtime.verdicts.raise(
-          diagnose_host("guard",
+          diagnose_host(Finding::Kind::guard,
                         fmt::format("a copy {} {}", is_target ? "writes" : "reads",
                                     beyond(offset, bytes, region.bytes, region.name)),
                         CallStack::here(), "keep within the variable, or make it larger"));

@@ -163,7 +163,7 @@ hipError_t hipDeviceReset() {
 }
 
 hipError_t hipPeekAtLastError() {
-  static_cast<void>(answer([](Runtime& runtime) { runtime.unnoticed_refusal.reset(); }));
+  static_cast<void>(answer([](Runtime& runtime) { runtime.verdicts.on_asked_for_last_error(); }));
   return last_error();
 }
 hipError_t hipGetLastError() {
@@ -171,6 +171,7 @@ hipError_t hipGetLastError() {
   last_error() = hipSuccess;
   return error;
 }
+hipError_t __lockstep_exchange_error(hipError_t last) { return std::exchange(last_error(), last); }
 const char* hipGetErrorName(hipError_t error) { return words_for(error).first; }
 const char* hipGetErrorString(hipError_t error) { return words_for(error).second; }
 

@@ -54,6 +54,7 @@ FoundKernel find_kernel(const Runtime& runtime, const void* stub) {
 /// Why a GPU would refuse the launch, or an empty string.
 std::string fault_in(const FoundKernel& kernel, const Launch& shape, bool is_cooperative) {
   const u64 size = shape.group_size.total();
+  if (shape.groups.total() == 0) return "it has no groups";
   if (size == 0 || size > kernel.largest_size())
     return fmt::format("its groups have {} work-items, and may have 1 to {}", size,
                        kernel.largest_size());
@@ -135,30 +136,24 @@ void run_kernel(Runtime& runtime, const FoundKernel& kernel, const Launch& shape
   runtime.running_kernel.clear();
 }
 
-/// `is_unanswered`: the program cannot see what this returns, as with `<<<>>>`.
-hipError_t launch(const void* stub, const Configuration& asked, void** arguments,
-                  bool is_unanswered) {
-  return answer([&](Runtime& runtime) {
-    const FoundKernel kernel = find_kernel(runtime, stub);
-    const auto extent = [](dim3 size) { return Extent{size.x, size.y, size.z}; };
-    const Launch shape{extent(asked.groups), extent(asked.group_size), false, asked.shared_bytes};
-    const std::string name = kernel.module.text(kernel.entry.name);
+/// Returns the error in the low half. For a refused launch the high half is the refusal's number.
+u32 launch(const void* stub, const Configuration& asked, void** arguments) {
+  u32 refusal = 0;
+  const hipError_t outcome = answer([&](Runtime& runtime) {
+    std::string name = "a function";
     const auto refuse = [&](const std::string& why, hipError_t error) {
-      if (is_unanswered && !runtime.unnoticed_refusal) {
-        runtime.unnoticed_refusal = diagnose_host(
-            "error",
-            fmt::format("{} never ran, since {}, and the program never asked; it is launched", name,
-                        why),
-            asked.call, "mend the launch, and call hipGetLastError after it");
-      }
+      refusal = runtime.verdicts.on_refused(diagnose_host(
+          Finding::Kind::error,
+          fmt::format("{} never ran, since {}, and the program never asked; it is launched", name,
+                      why),
+          asked.call, "mend the launch, and call hipGetLastError after it"));
       throw error;
     };
-    if (shape.groups.total() == 0) {
-      runtime.verdicts.note(
-          fmt::format("{}: a launch of {} has no groups, which is an error on a GPU",
-                      asked.call.line().brief(), name));
-      throw hipErrorInvalidConfiguration;
-    }
+    if (!runtime.kernels.contains(stub)) refuse("it is no kernel", hipErrorInvalidDeviceFunction);
+    const FoundKernel kernel = find_kernel(runtime, stub);
+    name = kernel.module.text(kernel.entry.name);
+    const auto extent = [](dim3 size) { return Extent{size.x, size.y, size.z}; };
+    const Launch shape{extent(asked.groups), extent(asked.group_size), false, asked.shared_bytes};
     if (const std::string fault = fault_in(kernel, shape, asked.is_cooperative); !fault.empty())
       refuse(fault, hipErrorInvalidConfiguration);
     Streams::Handle stream = nullptr;
@@ -176,6 +171,7 @@ hipError_t launch(const void* stub, const Configuration& asked, void** arguments
     runtime.streams.enqueue(stream,
                             [=, &runtime] { run_kernel(runtime, kernel, shape, values, asked); });
   });
+  return refusal << 16U | static_cast<u32>(outcome);
 }
 
 const Module& module_of(void** handle) { return *reinterpret_cast<const Module*>(handle); }
@@ -192,7 +188,7 @@ extern "C" {
 struct FatBinary {
   u32 magic;
   u32 version;
-  const char* module_path;
+  const char* module_name;  ///< beside the executable
 };
 
 void** __hipRegisterFatBinary(const FatBinary* binary) {
@@ -200,7 +196,8 @@ void** __hipRegisterFatBinary(const FatBinary* binary) {
   Module* module = nullptr;
   static_cast<void>(answer([&](Runtime&) {
     // Files whose device code was linked together share one.
-    const fs::path path = fs::canonical(binary->module_path);
+    const fs::path path =
+        fs::canonical(fs::read_symlink("/proc/self/exe").parent_path() / binary->module_name);
     module = &modules.try_emplace(path, read_file(path)).first->second;
   }));
   return reinterpret_cast<void**>(module);
@@ -243,18 +240,37 @@ hipError_t __hipPopCallConfiguration(dim3* groups, dim3* group_size, size_t* sha
   return hipSuccess;
 }
 
-hipError_t hipLaunchKernel(const void* stub, dim3 groups, dim3 group_size, void** arguments,
-                           size_t shared_bytes, hipStream_t stream) {
+// checked_hip.cuh makes each launch call of these two.
+
+u32 __lockstep_launch(const void* stub, dim3 groups, dim3 group_size, void** arguments,
+                      size_t shared_bytes, hipStream_t stream, bool is_cooperative) {
   const auto caller = std::exchange(stubs_caller, std::nullopt);
   return launch(stub,
-                {groups, group_size, shared_bytes, stream, caller ? *caller : CallStack::here()},
-                arguments, caller.has_value());
+                {groups, group_size, shared_bytes, stream, caller ? *caller : CallStack::here(),
+                 is_cooperative},
+                arguments);
+}
+
+hipError_t __lockstep_ask(u32 outcome) {
+  if (const u32 refusal = outcome >> 16U)
+    static_cast<void>(answer([&](Runtime& runtime) { runtime.verdicts.on_asked(refusal); }));
+  return static_cast<hipError_t>(outcome & 0xffffU);
+}
+
+// A call through a pointer comes here, and is taken to use its result. A kernel's stub never does.
+
+hipError_t hipLaunchKernel(const void* stub, dim3 groups, dim3 group_size, void** arguments,
+                           size_t shared_bytes, hipStream_t stream) {
+  const bool is_from_stub = stubs_caller.has_value();
+  const u32 outcome =
+      __lockstep_launch(stub, groups, group_size, arguments, shared_bytes, stream, false);
+  return __lockstep_ask(is_from_stub ? outcome & 0xffffU : outcome);
 }
 
 hipError_t hipLaunchCooperativeKernel(const void* stub, dim3 groups, dim3 group_size,
                                       void** arguments, unsigned shared_bytes, hipStream_t stream) {
-  return launch(stub, {groups, group_size, shared_bytes, stream, CallStack::here(), true},
-                arguments, false);
+  return __lockstep_ask(
+      __lockstep_launch(stub, groups, group_size, arguments, shared_bytes, stream, true));
 }
 
 // Each compute unit holds one group, so that a grid which is sized by these is all resident.

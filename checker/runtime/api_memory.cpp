@@ -26,7 +26,7 @@ void free_now(Runtime& runtime, const char* name, const void* pointer, const Cal
                            : lost           ? lost->where
                                             : "host memory";
   runtime.verdicts.raise(
-      diagnose_host("guard", std::string(name) + " frees " + what, call,
+      diagnose_host(Finding::Kind::guard, std::string(name) + " frees " + what, call,
                     "free each allocation once, by the pointer that it was given as"));
 }
 

@@ -11,7 +11,7 @@
 
 namespace lockstep::checker {
 
-CallStack CallStack::here(bool is_interrupted) {
+CallStack CallStack::here(const void* handlers_caller) {
   std::array<void*, 64> frames{};
   const auto depth = static_cast<size_t>(backtrace(frames.data(), frames.size()));
   CallStack stack;
@@ -20,14 +20,15 @@ CallStack CallStack::here(bool is_interrupted) {
     const auto address = reinterpret_cast<u64>(frames[index]);
     if (address >> 32U != 0) continue;
     // A return address may already belong to the next line.
-    stack.addresses_[kept] = static_cast<u32>(address - (is_interrupted && kept == 0 ? 0 : 1));
+    const bool is_interrupted = index > 0 && frames[index - 1] == handlers_caller;
+    stack.addresses_[kept] = static_cast<u32>(address - (is_interrupted ? 0 : 1));
     ++kept;
   }
   return stack;
 }
 
-std::vector<SourceLine> CallStack::lines() const {
-  static auto& known = *new std::map<decltype(addresses_), std::vector<SourceLine>>;
+std::vector<Location> CallStack::lines() const {
+  static auto& known = *new std::map<decltype(addresses_), std::vector<Location>>;
   const auto [entry, is_new] = known.try_emplace(addresses_);
   if (!is_new) return entry->second;
   Command command{{"addr2line", "-i", "-e", fs::read_symlink("/proc/self/exe")}};
@@ -43,9 +44,9 @@ std::vector<SourceLine> CallStack::lines() const {
   return entry->second;
 }
 
-SourceLine CallStack::line() const {
+Location CallStack::line() const {
   const auto all = lines();
-  return all.empty() ? SourceLine{} : all.front();
+  return all.empty() ? Location{} : all.front();
 }
 
 }  // namespace lockstep::checker

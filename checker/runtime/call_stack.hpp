@@ -2,20 +2,22 @@
 
 #include <array>
 
-#include "checker/analyses/diagnosis.hpp"
+#include "checker/analyses/source_lines.hpp"
+#include "core/element_type.hpp"
 
 namespace lockstep::checker {
 
 /// Where the program's host code is. Taking one is cheap, and finding its lines is not.
 class CallStack {
  public:
-  /// `is_interrupted`: from a signal's handler, so the first address is not a return address.
-  static CallStack here(bool is_interrupted = false);
+  /// A signal's handler gives the address that it returns to. The frame after that one holds the
+  /// interrupted instruction itself, where every other holds a return address.
+  static CallStack here(const void* handlers_caller = nullptr);
 
   /// In the user's own files, innermost first.
-  [[nodiscard]] std::vector<SourceLine> lines() const;
+  [[nodiscard]] std::vector<Location> lines() const;
   /// The innermost, or an unknown line.
-  [[nodiscard]] SourceLine line() const;
+  [[nodiscard]] Location line() const;
 
  private:
   std::array<u32, 8> addresses_{};  ///< in the executable, which lies low in memory

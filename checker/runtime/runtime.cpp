@@ -1,8 +1,5 @@
 #include "checker/runtime/runtime.hpp"
 
-#include <fcntl.h>
-#include <fmt/format.h>
-
 #include "support/text.hpp"
 
 namespace lockstep::checker {
@@ -27,15 +24,12 @@ void note_idle_kernels(Runtime& runtime) {
 void at_program_exit() {
   static_cast<void>(answer([](Runtime& runtime) {
     runtime.streams.finish_all();
-    if (runtime.unnoticed_refusal) runtime.verdicts.raise(*runtime.unnoticed_refusal);
     note_idle_kernels(runtime);
   }));
 }
 
 Runtime* start_runtime() {
   auto* runtime = new Runtime;
-  runtime->scheduler.detectors().reporter().waivers = runtime->settings.waivers;
-  fcntl(message_descriptor, F_SETFD, FD_CLOEXEC);
   // Or a crash would take the program's last words with it.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   watch_signals();
@@ -44,21 +38,6 @@ Runtime* start_runtime() {
 }
 
 }  // namespace
-
-Settings Settings::read() {
-  const auto lines = split(environment(settings_variable), '\n');
-  if (lines.size() < 3) {
-    std::fputs("This program was built for the checker, and only lockstep check can run it.\n",
-               stderr);
-    std::_Exit(EXIT_FAILURE);
-  }
-  Settings settings{
-      static_cast<u32>(std::stoul(lines[0])), std::stoull(lines[1]), std::stod(lines[2]), {}};
-  for (size_t at = 3; at + 3 < lines.size(); at += 4)
-    settings.waivers.push_back(
-        {lines[at], lines[at + 1], std::stoull(lines[at + 2]), lines[at + 3]});
-  return settings;
-}
 
 Runtime& Runtime::get() {
   static Runtime* const runtime = start_runtime();
@@ -91,16 +70,9 @@ hipError_t answer(const std::function<void(Runtime&)>& body) {
     return hipSuccess;
   } catch (hipError_t error) {
     return last_error() = error;
-  } catch (const Finding&) {
-    runtime.verdicts.keep_up();  // The listener has already heard of it.
-  } catch (const Unsupported& refusal) {
-    send(Message::refusal, refusal.what());
-  } catch (const BuildError& error) {
-    send(Message::finding, std::string("build: ") + error.what());
   } catch (const std::exception& error) {
-    send(Message::finding, std::string("error: ") + error.what());
+    runtime.verdicts.end_with(finding_of(error));
   }
-  end_program();
 }
 
 }  // namespace lockstep::checker

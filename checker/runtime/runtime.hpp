@@ -12,16 +12,6 @@
 
 namespace lockstep::checker {
 
-struct Settings {
-  /// From `settings_variable`.
-  static Settings read();
-
-  u32 wave_width = 0;
-  u64 seed = 0;
-  double seconds = 0;
-  std::vector<Waiver> waivers;
-};
-
 /// A kernel or variable, which the host knows by the address of its stub or shadow.
 struct Symbol {
   const Module* module;
@@ -39,14 +29,12 @@ struct Runtime {
   const Stopwatch clock = {};
   std::recursive_mutex mutex;
   Scheduler scheduler{settings.wave_width};
-  Verdicts verdicts{scheduler.detectors().reporter()};
+  Verdicts verdicts{settings, scheduler.detectors().reporter()};
   Allocations memory;
   Streams streams{settings.seed};
   std::map<const void*, Symbol> kernels;
   std::map<const void*, Symbol> variables;
   std::set<const KernelEntry*> launched;
-  /// The first launch that was refused since the program last asked for an error.
-  std::optional<Diagnosis> unnoticed_refusal;
   std::string running_kernel;
 };
 

@@ -10,40 +10,44 @@
 namespace lockstep::checker {
 namespace {
 
-Diagnosis diagnose_signal(const Runtime& runtime, int signal, const void* address) {
-  const CallStack call = CallStack::here(true);
+Finding diagnose_signal(const Runtime& runtime, int signal, const void* address,
+                        const CallStack& call) {
   if (signal == SIGXCPU) {
     return diagnose_host(
-        "timeout", "host code was still running when the program's time was up,", call,
+        Finding::Kind::deadline, "host code was still running when the program's time was up,",
+        call,
         "try a smaller input or a longer --timeout. If it waits for a kernel's flag: the checker "
         "runs a kernel only when a call such as hipStreamQuery waits for it");
   }
   const std::string name = fmt::format("SIG{}", sigabbrev_np(signal));
   if (!runtime.running_kernel.empty())
-    return {"crash",
+    return {Finding::Kind::crash,
             fmt::format("the checker ended with {} in the kernel {}", name, runtime.running_kernel),
             {}};
   if (signal == SIGSEGV && runtime.memory.is_ours(address)) {
     if (const auto lost = runtime.memory.explain(reinterpret_cast<u64>(address), 1))
-      return diagnose_host("guard", "host code uses " + lost->where, call, lost->remedy);
-    return diagnose_host("crash",
+      return diagnose_host(Finding::Kind::guard, "host code uses " + lost->where, call,
+                           lost->remedy);
+    return diagnose_host(Finding::Kind::crash,
                          fmt::format("host code ends with {}, since it uses {},", name,
                                      runtime.memory.find(address)->describe()),
                          call, "copy it to the host first, or use managed memory");
   }
-  return diagnose_host("crash", "host code ends with " + name, call, "");
+  return diagnose_host(Finding::Kind::crash, "host code ends with " + name, call, "");
 }
 
 void on_signal(int signal, siginfo_t* details, void* /*context*/) {
+  Runtime& runtime = Runtime::get();
+  // The handler has been reset, so this ends a child as the signal would have.
+  if (runtime.settings.is_child()) return void(std::raise(signal));
   std::array<char, 8> number{};
   std::to_chars(number.data(), &number.back(), signal);
   send(Message::signal, number.data());
   // The rest needs a heap, which the crash may have spoilt or left locked.
   constexpr unsigned patience_seconds = 5;
   alarm(patience_seconds);
-  const Diagnosis found = diagnose_signal(Runtime::get(), signal, details->si_addr);
-  send(Message::finding, found.detector + ": " + found.text);
-  end_program();
+  const CallStack call = CallStack::here(__builtin_return_address(0));
+  runtime.verdicts.end_with(diagnose_signal(runtime, signal, details->si_addr, call));
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <set>
 
 #include "checker/analyses/reporter.hpp"
@@ -9,32 +11,64 @@
 
 namespace lockstep::checker {
 
+struct Settings {
+  /// From `settings_variable`.
+  static Settings read();
+
+  u32 wave_width = 0;
+  u64 seed = 0;
+  double seconds = 0;
+  pid_t parent = 0;  ///< of the program's first process
+  std::vector<std::string> expected_detectors = {};
+  std::vector<Waiver> waivers = {};
+
+  /// Whether this process is one that the program started, as a death test does.
+  [[nodiscard]] bool is_child() const { return getppid() != parent; }
+};
+
 /// Safe in a signal's handler.
 void send(Message kind, std::string_view text = "");
-/// Sends the program's buffered output first, and runs none of its exit handlers.
-[[noreturn]] void end_program();
 
 /// A finding in host code. `deed` is such as "hipFree frees", and the line is put after it.
-Diagnosis diagnose_host(const std::string& detector, const std::string& deed, const CallStack& call,
-                        const std::string& remedy);
+Finding diagnose_host(Finding::Kind kind, const std::string& deed, const CallStack& call,
+                      const std::string& remedy);
 
 /// Tells `lockstep check` of each finding and note once, and ends the program when going on would
-/// show nothing more.
+/// show nothing more. A finding that is expected never ends it.
 class Verdicts {
  public:
-  explicit Verdicts(Reporter& reporter);
+  Verdicts(const Settings& settings, Reporter& reporter);
 
-  void raise(const Diagnosis& found) { reporter_.raise(found); }
+  void raise(const Finding& found) { reporter_.raise(found); }
+  /// For a finding that nothing can go on after. Runs none of the program's exit handlers.
+  [[noreturn]] void end_with(const Finding& found);
   void note(const std::string& text);
   /// Call this often.
   void keep_up();
 
- private:
-  void on_finding(const Diagnosis& found);
+  /// A launch was refused. It is a finding unless the program asks for the error. Returns a number
+  /// above 0, for `on_asked`.
+  u32 on_refused(const Finding& found);
+  void on_asked(u32 refusal);
+  void on_asked_for_last_error();
 
+ private:
+  struct Refusal {
+    std::string identity;
+    u64 unasked = 0;
+  };
+
+  void on_finding(const Finding& found);
+  /// Whether it is new.
+  bool tell(const Finding& found);
+  [[noreturn]] void end_program(Message how);
+
+  const Settings& settings_;
   Reporter& reporter_;
   std::set<std::string> findings_;
+  size_t unexpected_findings_ = 0;
   std::set<std::string> notes_;
+  std::vector<Refusal> refusals_;  ///< one for each line
   Stopwatch since_first_finding_;
 };
 

@@ -15,36 +15,29 @@ jobs:
       LOCKSTEP_CACHE_DIR: /opt/lockstep-cache
     steps:
       - run: apt-get update -qq && apt-get install -y -qq git ca-certificates zstd
-      - uses: actions/checkout@v4
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
+
+      # Restored and saved apart, so that a run with findings also leaves the cache filled.
+      - uses: actions/cache/restore@v5
+        id: cache
+        with:
+          path: /opt/lockstep-deb
+          key: lockstep-debian-13-${{ vars.LOCKSTEP_COMMIT }}
+      - uses: actions/checkout@v6
+        if: steps.cache.outputs.cache-hit != 'true'
         with:
           repository: ${{ vars.LOCKSTEP_REPOSITORY }}
           ref: ${{ vars.LOCKSTEP_COMMIT }}
           path: .lockstep
-
-      - name: Install Lockstep's packages
-        id: packages
-        run: |
-          .lockstep/scripts/install-packages run
-          echo "versions=$(dpkg-query -W 'libllvm*' 'libamdhip64*' 'libfmt*' | cksum | cut -d' ' -f1)" >>"$GITHUB_OUTPUT"
-
-      # Restored and saved apart, so that a run with findings also leaves the cache filled.
-      - uses: actions/cache/restore@v4
-        id: cache
-        with:
-          path: /opt/lockstep
-          key: lockstep-${{ vars.LOCKSTEP_COMMIT }}-${{ steps.packages.outputs.versions }}
-      - name: Build Lockstep
+      - name: Build Lockstep's package
         if: steps.cache.outputs.cache-hit != 'true'
-        run: |
-          .lockstep/scripts/build --prefix /opt/lockstep
-          meson install -C .lockstep/build --quiet
-      - uses: actions/cache/save@v4
+        run: .lockstep/scripts/make-deb /opt/lockstep-deb
+      - uses: actions/cache/save@v5
         if: steps.cache.outputs.cache-hit != 'true'
         with:
-          path: /opt/lockstep
+          path: /opt/lockstep-deb
           key: ${{ steps.cache.outputs.cache-primary-key }}
-      - run: echo /opt/lockstep/bin >>"$GITHUB_PATH"
+      - run: apt-get install -y -qq /opt/lockstep-deb/*.deb
 
       - name: Check the kernels
         run: lockstep run --kernel kernels --no-time -o results/kernels
@@ -60,12 +53,12 @@ jobs:
             lockstep report "results/$part" --to md >>"$GITHUB_STEP_SUMMARY"
           done
           lockstep report results/kernels results/program --to sarif --output results/lockstep.sarif
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: junit
           path: results/junit-*.xml
-      - uses: github/codeql-action/upload-sarif@v3
+      - uses: github/codeql-action/upload-sarif@v4
         if: ${{ !cancelled() }}
         with:
           sarif_file: results/lockstep.sarif

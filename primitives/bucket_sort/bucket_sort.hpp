@@ -1,5 +1,7 @@
 #pragma once
 
+#include <variant>
+
 #include "primitives/bucket_sort/radix_sort.hpp"
 #include "primitives/bucket_sort/sample_sort.hpp"
 
@@ -39,20 +41,24 @@ class BucketSort {
   void enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch);
   void enqueue(const Buffer& in, const Buffer& out, const Buffer& values_in,
                const Buffer& values_out, const Buffer& scratch);
-  [[nodiscard]] bool waits_on_queue() const { return !radix_; }
+  [[nodiscard]] bool waits_on_queue() const {
+    return std::holds_alternative<SampleSort>(algorithm_);
+  }
 
   // These are always the sample sort's, which their first use compiles.
 
   [[nodiscard]] u64 ranges_scratch_bytes(u64 n, u64 ranges) const {
     return sample_sort().ranges_scratch_bytes(n, ranges);
   }
-  /// As in SampleSort: ascending, without values, and it waits on the queue.
+  /// Sorts parts of `keys`, each on its own and in place: ascending, and without values. `ranges`
+  /// holds two u64 for each, its beginning and its size. Ranges that overlap or pass the end are a
+  /// UsageError, and nothing is written. `spare` is as large as `keys`. It waits on the queue.
   void enqueue_ranges(const Buffer& keys, const Buffer& ranges, const Buffer& spare,
                       const Buffer& scratch);
   [[nodiscard]] u64 leaf_size() const { return sample_sort().leaf_size(); }
 
   [[nodiscard]] const Shape& shape() const {
-    return radix_ ? radix_->shape() : sample_sort().shape();
+    return std::visit([](const auto& sort) -> const Shape& { return sort.shape(); }, algorithm_);
   }
 
  private:
@@ -60,8 +66,8 @@ class BucketSort {
 
   Device& device_;
   Options options_;
-  std::optional<RadixSort> radix_;
-  mutable std::optional<SampleSort> sample_sort_;
+  mutable std::variant<RadixSort, SampleSort> algorithm_;
+  mutable std::optional<SampleSort> for_ranges_;  ///< beside a radix sort
 };
 
 }  // namespace lockstep

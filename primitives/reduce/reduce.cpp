@@ -52,13 +52,19 @@ Reduce::Reduce(Device& device, const Options& options)
       (is_single_pass ? "#define IS_SINGLE_PASS 1\n" : "#define IS_SINGLE_PASS 0\n") +
       (gives_half ? "typedef u16 RESULT;\n#define TO_RESULT f32_to_f16_bits\n"
                   : "typedef ACC RESULT;\n#define TO_RESULT\n");
+  const bool takes_runs = shape_.algo == "runs";
   const auto program =
-      device.build({parameters, {is_by_runs() ? "reduce_runs" : "reduce"}, {}, "", shape_.wg.x});
-  reduce_tiles_ = program->kernel(is_by_runs() ? "total_runs" : "reduce_tiles");
-  reduce_totals_ = program->kernel(is_by_runs() ? "fold_run_totals" : "reduce_totals");
+      device.build({parameters, {takes_runs ? "reduce_runs" : "reduce"}, {}, "", shape_.wg.x});
+  if (takes_runs) {
+    algorithm_ = ByRuns{program->kernel("total_runs"), program->kernel("fold_run_totals")};
+    return;
+  }
+  TwoPhase two_phase{program->kernel("reduce_tiles"), program->kernel("reduce_totals")};
   if (is_single_pass) {
-    reduce_single_pass_ = program->kernel("reduce_single_pass");
-    finished_.emplace(device);
+    algorithm_ = SinglePass{std::move(two_phase), program->kernel("reduce_single_pass"),
+                            GroupCounter(device)};
+  } else {
+    algorithm_ = std::move(two_phase);
   }
 }
 
@@ -83,32 +89,41 @@ void Reduce::enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch)
   require_buffer("in", in, options_.type, in.count);
   require_buffer("out", out, reduce_result_type(options_.op, options_.type), 1);
   const Buffer aligned = aligned_scratch(device_, scratch, scratch_bytes(in.count));
-  if (is_by_runs()) {
-    const Runs runs(device_.info(), shape_, in.count);
-    const Buffer totals = scratch_as(aligned, acc_, runs.count + 1);
-    launch_groups(device_, *reduce_tiles_, runs.groups, shape_.wg, {in, totals},
-                  {in.count, runs.length});
-    launch_groups(device_, *reduce_totals_, 1, shape_.wg, {totals, out},
-                  {runs.count, empty_result_of(options_.op, acc_)});
-    return;
-  }
+  std::visit([&](auto& own) { enqueue_with(own, in, out, aligned); }, algorithm_);
+}
+
+void Reduce::enqueue_with(ByRuns& own, const Buffer& in, const Buffer& out, const Buffer& scratch) {
+  const Runs runs(device_.info(), shape_, in.count);
+  const Buffer totals = scratch_as(scratch, acc_, runs.count + 1);
+  launch_groups(device_, *own.total_runs, runs.groups, shape_.wg, {in, totals},
+                {in.count, runs.length});
+  launch_groups(device_, *own.fold_totals, 1, shape_.wg, {totals, out},
+                {runs.count, empty_result_of(options_.op, acc_)});
+}
+
+void Reduce::enqueue_with(SinglePass& own, const Buffer& in, const Buffer& out,
+                          const Buffer& scratch) {
   const u64 groups = groups_for(in.count);
-  const Buffer totals = scratch_as(aligned, acc_, std::max<u64>(1, groups));
-  if (finished_ && groups > 1) {
-    require_group_order(device_.info(), "algo=single_pass");
-    device_.launch(
-        *reduce_single_pass_, {{groups}, shape_.wg},
-        {KernelArg::base_of(in), in.offset, in.count, KernelArg::base_of(totals), totals.offset,
-         KernelArg::base_of(out), out.offset, KernelArg::base_of(finished_->buffer())});
-    return;
-  }
+  if (groups <= 1) return enqueue_with(own.for_one_group, in, out, scratch);
+  require_group_order(device_.info(), "algo=single_pass");
+  const Buffer totals = scratch_as(scratch, acc_, groups);
+  device_.launch(
+      *own.reduce, {{groups}, shape_.wg},
+      {KernelArg::base_of(in), in.offset, in.count, KernelArg::base_of(totals), totals.offset,
+       KernelArg::base_of(out), out.offset, KernelArg::base_of(own.finished.buffer())});
+}
+
+void Reduce::enqueue_with(TwoPhase& own, const Buffer& in, const Buffer& out,
+                          const Buffer& scratch) {
+  const u64 groups = groups_for(in.count);
+  const Buffer totals = scratch_as(scratch, acc_, std::max<u64>(1, groups));
   if (groups > 0) {
-    device_.launch(*reduce_tiles_, {{groups}, shape_.wg},
+    device_.launch(*own.reduce_tiles, {{groups}, shape_.wg},
                    {KernelArg::base_of(in), in.offset, in.count, KernelArg::base_of(totals),
                     totals.offset, KernelArg::base_of(out), out.offset});
   }
   if (groups != 1) {
-    device_.launch(*reduce_totals_, {{1}, shape_.wg, groups > 0 && shape_.path == Path::native},
+    device_.launch(*own.reduce_totals, {{1}, shape_.wg, groups > 0 && shape_.path == Path::native},
                    {KernelArg::base_of(totals), totals.offset, static_cast<u32>(groups),
                     KernelArg::base_of(out), out.offset, empty_result_of(options_.op, acc_)});
   }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <string_view>
+#include <variant>
 
 #include "core/operators.hpp"
 #include "primitives/common/last_group.hpp"
@@ -36,7 +37,25 @@ class Reduce {
   [[nodiscard]] u64 addition_depth(u64 n) const;
 
  private:
-  [[nodiscard]] bool is_by_runs() const { return shape_.algo == "runs"; }
+  // The algorithms, each with its kernels.
+  struct TwoPhase {
+    std::unique_ptr<Kernel> reduce_tiles;
+    std::unique_ptr<Kernel> reduce_totals;
+  };
+  struct ByRuns {
+    std::unique_ptr<Kernel> total_runs;
+    std::unique_ptr<Kernel> fold_totals;
+  };
+  struct SinglePass {
+    TwoPhase for_one_group;
+    std::unique_ptr<Kernel> reduce;
+    GroupCounter finished;
+  };
+
+  void enqueue_with(TwoPhase& own, const Buffer& in, const Buffer& out, const Buffer& scratch);
+  void enqueue_with(ByRuns& own, const Buffer& in, const Buffer& out, const Buffer& scratch);
+  void enqueue_with(SinglePass& own, const Buffer& in, const Buffer& out, const Buffer& scratch);
+  [[nodiscard]] bool is_by_runs() const { return std::holds_alternative<ByRuns>(algorithm_); }
   [[nodiscard]] u64 most_groups() const;
   [[nodiscard]] u64 groups_for(u64 n) const;
 
@@ -44,10 +63,7 @@ class Reduce {
   Options options_;
   ElementType acc_;
   Shape shape_;
-  std::unique_ptr<Kernel> reduce_tiles_;  ///< or runs
-  std::unique_ptr<Kernel> reduce_totals_;
-  std::unique_ptr<Kernel> reduce_single_pass_;
-  std::optional<GroupCounter> finished_;  ///< for `single_pass`
+  std::variant<TwoPhase, ByRuns, SinglePass> algorithm_;
 };
 
 }  // namespace lockstep

@@ -74,31 +74,31 @@ Scan::Scan(Device& device, const Options& options)
   const auto program = device.build(source);
   if (shape_.algo == "single_pass") {
     using enum StatusTables::Reuse;
-    status_ = std::make_unique<StatusTables>(device, *program, shape_,
-                                             takes_turns ? by_turns
-                                             : in_place_ ? never
-                                                         : by_epoch);
-    scan_single_pass_ = program->kernel("scan_single_pass");
-    if (in_place_) finish_claimed_ = program->kernel("finish_claimed");
+    algorithm_ = SinglePass{std::make_unique<StatusTables>(device, *program, shape_,
+                                                           takes_turns ? by_turns
+                                                           : in_place_ ? never
+                                                                       : by_epoch),
+                            program->kernel("scan_single_pass"),
+                            in_place_ ? program->kernel("finish_claimed") : nullptr};
   } else if (shape_.algo == "runs") {
-    total_tiles_ = program->kernel("total_runs");
-    scan_totals_ = program->kernel("scan_run_totals");
-    scan_tiles_ = program->kernel("scan_each_run");
+    algorithm_ = ByRuns{program->kernel("total_runs"), program->kernel("scan_run_totals"),
+                        program->kernel("scan_each_run")};
   } else {
-    total_tiles_ = program->kernel("total_tiles");
-    scan_totals_ = program->kernel("scan_totals");
-    scan_tiles_ = program->kernel("scan_tiles");
+    algorithm_ = ThreePhase{program->kernel("total_tiles"), program->kernel("scan_totals"),
+                            program->kernel("scan_tiles")};
   }
 }
 
 u64 Scan::scratch_bytes(u64 n) const {
-  if (scan_single_pass_) {
+  if (std::holds_alternative<SinglePass>(algorithm_)) {
     const u64 tiles = n == 0 ? 0 : ceil_div(n, shape_.tile()) + 1;
     return with_room_to_align((status_words(tiles) + (in_place_ && n > 0 ? 1 + 2 * tiles : 0)) *
                               sizeof(u64));
   }
   const u64 tiles = ceil_div(n, shape_.tile());
-  const u64 totals = shape_.algo == "runs" ? Runs::most_totals(device_.info(), shape_, n) : tiles;
+  const u64 totals = std::holds_alternative<ByRuns>(algorithm_)
+                         ? Runs::most_totals(device_.info(), shape_, n)
+                         : tiles;
   return with_room_to_align(totals * size_of(algebra_.acc));
 }
 
@@ -123,53 +123,48 @@ void Scan::enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch, c
                        ceil_div(in.count, shape_.tile()),
                        call.init.value_or(algebra_.identity()),
                        call.mode == ScanMode::exclusive ? 1U : 0U,
-                       call.init.value_or(over_nothing)};
+                       call.init.value_or(over_nothing),
+                       call.stall_period};
   const Buffer aligned = aligned_scratch(device_, scratch, scratch_bytes(in.count));
-  if (scan_single_pass_) {
-    enqueue_single_pass(scan, aligned, call.stall_period);
-  } else if (shape_.algo == "runs") {
-    enqueue_runs(scan, aligned);
-  } else {
-    enqueue_three_phase(scan, aligned);
-  }
+  std::visit([&](auto& own) { enqueue_with(own, scan, aligned); }, algorithm_);
 }
 
 Launch Scan::launch_of(u64 groups, bool follows_own_launch) const {
   return {{groups}, shape_.wg, follows_own_launch && shape_.path == Path::native};
 }
 
-void Scan::enqueue_three_phase(const Arguments& scan, const Buffer& scratch) {
+void Scan::enqueue_with(ThreePhase& own, const Arguments& scan, const Buffer& scratch) {
   const Buffer totals = scratch_as(scratch, algebra_.acc, scan.tiles);
   const bool needs_carries = scan.tiles > 1;
   if (needs_carries) {
     for_each_launch(device_, scan.tiles, shape_.wg.x, [&](u64 first, u64 groups) {
-      device_.launch(*total_tiles_, launch_of(groups, false),
+      device_.launch(*own.total_tiles, launch_of(groups, false),
                      {KernelArg::base_of(scan.in), scan.in.offset, scan.in.count, first,
                       KernelArg::base_of(totals), totals.offset});
     });
-    device_.launch(*scan_totals_, launch_of(1, true),
+    device_.launch(*own.scan_totals, launch_of(1, true),
                    {KernelArg::base_of(totals), totals.offset, scan.tiles, scan.init});
   }
   for_each_launch(device_, scan.tiles, shape_.wg.x, [&](u64 first, u64 groups) {
-    device_.launch(*scan_tiles_, launch_of(groups, needs_carries && first == 0),
+    device_.launch(*own.scan_tiles, launch_of(groups, needs_carries && first == 0),
                    {KernelArg::base_of(scan.in), scan.in.offset, KernelArg::base_of(scan.out),
                     scan.out.offset, scan.in.count, first, KernelArg::base_of(totals),
                     totals.offset, scan.init, scan.exclusive, scan.first_exclusive});
   });
 }
 
-void Scan::enqueue_runs(const Arguments& scan, const Buffer& scratch) {
+void Scan::enqueue_with(ByRuns& own, const Arguments& scan, const Buffer& scratch) {
   const u64 n = scan.in.count;
   const Runs runs(device_.info(), shape_, n);
   const Buffer totals = scratch_as(scratch, algebra_.acc, runs.count + 1);
-  launch_groups(device_, *total_tiles_, runs.groups, shape_.wg, {scan.in, totals},
+  launch_groups(device_, *own.total_runs, runs.groups, shape_.wg, {scan.in, totals},
                 {n, runs.length});
-  launch_groups(device_, *scan_totals_, 1, shape_.wg, {totals}, {runs.count, scan.init});
-  launch_groups(device_, *scan_tiles_, runs.groups, shape_.wg, {scan.in, scan.out, totals},
+  launch_groups(device_, *own.scan_totals, 1, shape_.wg, {totals}, {runs.count, scan.init});
+  launch_groups(device_, *own.scan_runs, runs.groups, shape_.wg, {scan.in, scan.out, totals},
                 {n, runs.length, scan.exclusive, scan.first_exclusive});
 }
 
-void Scan::enqueue_single_pass(const Arguments& scan, const Buffer& scratch, u32 stall_period) {
+void Scan::enqueue_with(SinglePass& own, const Arguments& scan, const Buffer& scratch) {
   const u64 first_row = shape_.wg.x * vector_items();
   const u64 misalignment = device_.locate(scan.out).offset / size_of(algebra_.acc) % aligned_items;
   const auto head =
@@ -182,34 +177,34 @@ void Scan::enqueue_single_pass(const Arguments& scan, const Buffer& scratch, u32
   const Buffer claimed = in_place_ ? all.slice(words, 2 * tiles) : all;
   const bool may_last =
       !in_place_ || (tiles > 1 && prefers_last_group(device_.info(), scan.in.count));
-  const auto status = may_last ? status_->enqueue_empty(all.slice(0, words), tiles)
-                               : status_->enqueue_clear(all.slice(0, words), tiles);
+  const auto status = may_last ? own.status->enqueue_empty(all.slice(0, words), tiles)
+                               : own.status->enqueue_clear(all.slice(0, words), tiles);
   const Buffer stale = status.stale.value_or(all.slice(0, 0));
   const auto prefetch_tiles =
       static_cast<u32>(shape_.prefetch_bytes / (shape_.tile() * size_of(algebra_.acc)));
   launch_groups(
-      device_, *scan_single_pass_, tiles, shape_.wg,
-      {scan.in, scan.out, status.words, claimed, stale},
+      device_, *own.scan, tiles, shape_.wg, {scan.in, scan.out, status.words, claimed, stale},
       {n, head, scan.init, scan.exclusive, scan.first_exclusive, status.epoch, prefetch_tiles,
-       stall_period, u32{status.stale.has_value()}, static_cast<u32>(stale.count)},
+       scan.stall_period, u32{status.stale.has_value()}, static_cast<u32>(stale.count)},
       status.overlaps_clearing);
   if (!in_place_ || tiles == 1 || status.stale) return;
   const u64 groups =
       std::min({tiles, device_.info().compute_units, device_.max_groups(shape_.wg.x)});
-  launch_groups(device_, *finish_claimed_, groups, shape_.wg,
+  launch_groups(device_, *own.finish_claimed, groups, shape_.wg,
                 {scan.in, scan.out, status.words, claimed},
                 {n, head, scan.exclusive, scan.first_exclusive}, status.overlaps_clearing);
 }
 
 u64 Scan::addition_depth(u64 n) const {
   // Up to a run's total, and along it again.
-  if (shape_.algo == "runs") return 2 * Runs(device_.info(), shape_, n).addition_depth(shape_);
+  if (std::holds_alternative<ByRuns>(algorithm_))
+    return 2 * Runs(device_.info(), shape_, n).addition_depth(shape_);
   const u64 tiles = ceil_div(n, shape_.tile());
   const u64 group = group_depth(shape_, device_.info());
   // Up to a tile's total, and back down from its carry.
   const u64 within_tile = 2 * (shape_.items + 2) + group;
   // A look-back adds once for each tile it passes, and once more to publish.
-  if (scan_single_pass_) return within_tile + 2 * (tiles + 1);
+  if (std::holds_alternative<SinglePass>(algorithm_)) return within_tile + 2 * (tiles + 1);
   return within_tile + 2 * totals_per_item + group + ceil_div(tiles, shape_.wg.x * totals_per_item);
 }
 

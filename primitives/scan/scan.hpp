@@ -2,6 +2,7 @@
 
 #include <array>
 #include <string_view>
+#include <variant>
 
 #include "primitives/common/kernel_parameters.hpp"
 #include "primitives/common/look_back.hpp"
@@ -51,11 +52,29 @@ class Scan {
     Scalar init;
     u32 exclusive;
     Scalar first_exclusive;
+    u32 stall_period;
   };
 
-  void enqueue_three_phase(const Arguments& scan, const Buffer& scratch);
-  void enqueue_runs(const Arguments& scan, const Buffer& scratch);
-  void enqueue_single_pass(const Arguments& scan, const Buffer& scratch, u32 stall_period);
+  // The algorithms, each with its kernels.
+  struct ThreePhase {
+    std::unique_ptr<Kernel> total_tiles;
+    std::unique_ptr<Kernel> scan_totals;
+    std::unique_ptr<Kernel> scan_tiles;
+  };
+  struct ByRuns {
+    std::unique_ptr<Kernel> total_runs;
+    std::unique_ptr<Kernel> scan_totals;
+    std::unique_ptr<Kernel> scan_runs;
+  };
+  struct SinglePass {
+    std::unique_ptr<StatusTables> status;
+    std::unique_ptr<Kernel> scan;
+    std::unique_ptr<Kernel> finish_claimed;  ///< in place
+  };
+
+  void enqueue_with(ThreePhase& own, const Arguments& scan, const Buffer& scratch);
+  void enqueue_with(ByRuns& own, const Arguments& scan, const Buffer& scratch);
+  void enqueue_with(SinglePass& own, const Arguments& scan, const Buffer& scratch);
   [[nodiscard]] Launch launch_of(u64 groups, bool follows_own_launch) const;
   [[nodiscard]] u64 status_words(u64 tiles) const { return tiles * size_of(algebra_.acc) / 4; }
 
@@ -63,13 +82,7 @@ class Scan {
   Algebra algebra_;
   bool in_place_;
   Shape shape_;
-  // The three launches of `three_phase`, or of `runs`.
-  std::unique_ptr<Kernel> total_tiles_;
-  std::unique_ptr<Kernel> scan_totals_;
-  std::unique_ptr<Kernel> scan_tiles_;
-  std::unique_ptr<StatusTables> status_;
-  std::unique_ptr<Kernel> scan_single_pass_;
-  std::unique_ptr<Kernel> finish_claimed_;
+  std::variant<ThreePhase, ByRuns, SinglePass> algorithm_;
 };
 
 }  // namespace lockstep

@@ -114,20 +114,18 @@ Select::Select(Device& device, const Options& options)
   const auto program = device.build(source);
   if (options.in_place && !finished_)
     finish_in_place_ = program->kernel(is_single_pass ? "move_put_off" : "copy_matches");
-  if (options.in_place && is_single_pass) select_in_place_ = program->kernel("select_in_place");
-  if (shape_.algo == "runs") {
-    count_ = program->kernel("count_runs");
-    scan_run_totals_ = program->kernel("scan_run_totals");
-    select_ = program->kernel("select_each_run");
-    return;
-  }
-  select_ = program->kernel(is_single_pass ? "select_single_pass" : "select_tiles");
   if (is_single_pass) {
-    status_ = std::make_unique<StatusTables>(device, *program, shape_);
+    algorithm_ = SinglePass{std::make_unique<StatusTables>(device, *program, shape_),
+                            program->kernel("select_single_pass"),
+                            options.in_place ? program->kernel("select_in_place") : nullptr};
+  } else if (shape_.algo == "runs") {
+    algorithm_ = ByRuns{program->kernel("count_runs"), program->kernel("scan_run_totals"),
+                        program->kernel("select_each_run")};
   } else {
-    count_ = program->kernel("count_tiles");
-    scan_.emplace(device,
-                  Scan::Options{{counter_, counter_}, true, 1 << 16, {.path = shape_.path}});
+    const Scan::Options of_counts{{counter_, counter_}, true, 1 << 16, {.path = shape_.path}};
+    algorithm_ =
+        ThreePhase{program->kernel("count_tiles"), std::make_unique<Scan>(device, of_counts),
+                   program->kernel("select_tiles")};
   }
 }
 
@@ -137,11 +135,11 @@ Select::Tables Select::lay_out(u64 n, ScratchLayout& scratch) const {
   Tables tables{
       scratch.take(options_.type, spared),
       scratch.take(options_.values.value_or(options_.type), options_.values ? spared : 0)};
-  if (scan_run_totals_) {
+  if (std::holds_alternative<ByRuns>(algorithm_)) {
     tables.totals = scratch.take(counter_, Runs::most_totals(device_.info(), shape_, n));
-  } else if (scan_) {
+  } else if (const auto* three_phase = std::get_if<ThreePhase>(&algorithm_)) {
     tables.totals = scratch.take(counter_, tiles);
-    tables.other = scratch.take(ElementType::u8, scan_->scratch_bytes(tiles));
+    tables.other = scratch.take(ElementType::u8, three_phase->scan->scratch_bytes(tiles));
   } else {
     tables.totals = scratch.take(
         ElementType::u64, tiles * size_of(counter_) / sizeof(u32) + (options_.in_place ? 1 : 0));
@@ -211,51 +209,64 @@ void Select::select(const PairBuffers& buffers, const Buffer& count, const Buffe
 
   ScratchLayout layout(device_, scratch, scratch_bytes(n));
   const Tables tables = lay_out(n, layout);
-  is_in_place ? enqueue_in_place(work, tables) : enqueue_apart(work, tables);
+  std::visit(
+      [&](auto& own) {
+        is_in_place ? enqueue_in_place(own, work, tables) : enqueue_apart(own, work, tables);
+      },
+      algorithm_);
 }
 
-void Select::enqueue_apart(const Work& work, const Tables& tables) {
+void Select::enqueue_apart(ByRuns& own, const Work& work, const Tables& tables) {
+  const auto& [in, out, values_in, values_out] = work.buffers;
+  const Runs runs(device_.info(), shape_, in.count);
+  launch_groups(device_, *own.count_runs, runs.groups, shape_.wg, {in, work.flags, tables.totals},
+                {in.count, runs.length, work.threshold});
+  launch_groups(device_, *own.scan_totals, 1, shape_.wg, {tables.totals},
+                {runs.count, Scalar{counter_, 0}});
+  launch_groups(device_, *own.select_runs, runs.groups, shape_.wg,
+                {in, work.flags, out, values_in, values_out, work.count, tables.totals},
+                {in.count, runs.length, out.count, work.threshold});
+}
+
+void Select::enqueue_apart(ThreePhase& own, const Work& work, const Tables& tables) {
   const auto& [in, out, values_in, values_out] = work.buffers;
   const u64 tiles = ceil_div(in.count, shape_.tile());
-  const std::initializer_list<Buffer> all = {in,         work.flags, out,          values_in,
-                                             values_out, work.count, tables.totals};
-  if (scan_run_totals_) {
-    const Runs runs(device_.info(), shape_, in.count);
-    launch_groups(device_, *count_, runs.groups, shape_.wg, {in, work.flags, tables.totals},
-                  {in.count, runs.length, work.threshold});
-    launch_groups(device_, *scan_run_totals_, 1, shape_.wg, {tables.totals},
-                  {runs.count, Scalar{counter_, 0}});
-    launch_groups(device_, *select_, runs.groups, shape_.wg, all,
-                  {in.count, runs.length, out.count, work.threshold});
-  } else if (scan_) {
-    launch_groups(device_, *count_, tiles, shape_.wg, {in, work.flags, tables.totals},
-                  {in.count, work.threshold});
-    scan_->enqueue(tables.totals, tables.totals, tables.other, {.mode = ScanMode::exclusive});
-    launch_groups(device_, *select_, tiles, shape_.wg, all, {in.count, out.count, work.threshold});
-  } else {
-    const auto [status, epoch, overlaps, stale] = status_->enqueue_empty(tables.totals, tiles);
-    launch_groups(device_, *select_, tiles, shape_.wg,
-                  {in, work.flags, out, values_in, values_out, work.count, status},
-                  {in.count, out.count, work.threshold, epoch, prefetch_tiles(), work.stall_period},
-                  overlaps);
-  }
+  launch_groups(device_, *own.count_tiles, tiles, shape_.wg, {in, work.flags, tables.totals},
+                {in.count, work.threshold});
+  own.scan->enqueue(tables.totals, tables.totals, tables.other, {.mode = ScanMode::exclusive});
+  launch_groups(device_, *own.select_tiles, tiles, shape_.wg,
+                {in, work.flags, out, values_in, values_out, work.count, tables.totals},
+                {in.count, out.count, work.threshold});
 }
 
-void Select::enqueue_in_place(const Work& work, const Tables& tables) {
+void Select::enqueue_apart(SinglePass& own, const Work& work, const Tables& tables) {
+  const auto& [in, out, values_in, values_out] = work.buffers;
+  const u64 tiles = ceil_div(in.count, shape_.tile());
+  const auto [status, epoch, overlaps, stale] = own.status->enqueue_empty(tables.totals, tiles);
+  launch_groups(device_, *own.select, tiles, shape_.wg,
+                {in, work.flags, out, values_in, values_out, work.count, status},
+                {in.count, out.count, work.threshold, epoch, prefetch_tiles(), work.stall_period},
+                overlaps);
+}
+
+template <class Algorithm>
+void Select::enqueue_in_place(Algorithm& own, const Work& work, const Tables& tables) {
   const auto& [in, out, values_in, values_out] = work.buffers;
   const u64 capacity = std::min(in.count, out.count);
-  if (!select_in_place_) {
-    Work to_spare = work;
-    to_spare.buffers = {in, tables.spare.slice(0, capacity), values_in, tables.spare_values};
-    enqueue_apart(to_spare, tables);
-    launch_groups(device_, *finish_in_place_, ceil_div(capacity, shape_.tile()), shape_.wg,
-                  {tables.spare, out, tables.spare_values, values_out, work.count}, {capacity});
-    return;
-  }
+  Work to_spare = work;
+  to_spare.buffers = {in, tables.spare.slice(0, capacity), values_in, tables.spare_values};
+  enqueue_apart(own, to_spare, tables);
+  launch_groups(device_, *finish_in_place_, ceil_div(capacity, shape_.tile()), shape_.wg,
+                {tables.spare, out, tables.spare_values, values_out, work.count}, {capacity});
+}
+
+void Select::enqueue_in_place(SinglePass& own, const Work& work, const Tables& tables) {
+  const auto& [in, out, values_in, values_out] = work.buffers;
+  const u64 capacity = std::min(in.count, out.count);
   const u64 tiles = ceil_div(in.count, shape_.tile());
   if (tiles > 1) require_group_order(device_.info(), "algo=single_pass in place");
-  const auto [status, epoch, overlaps, stale] = status_->enqueue_empty(tables.totals, tiles);
-  launch_groups(device_, *select_in_place_, tiles, shape_.wg,
+  const auto [status, epoch, overlaps, stale] = own.status->enqueue_empty(tables.totals, tiles);
+  launch_groups(device_, *own.select_in_place, tiles, shape_.wg,
                 {in, work.flags, values_in, tables.spare, tables.spare_values, work.count, status,
                  tables.other, finished_ ? finished_->buffer() : tables.other},
                 {in.count, capacity, work.threshold, epoch, prefetch_tiles(), work.stall_period},

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <variant>
+
 #include "primitives/common/last_group.hpp"
 #include "primitives/common/scratch_layout.hpp"
 #include "primitives/scan/scan.hpp"
@@ -47,24 +49,41 @@ class Select {
   struct Tables;
   struct Work;
 
+  // The algorithms, each with its kernels.
+  struct ByRuns {
+    std::unique_ptr<Kernel> count_runs;
+    std::unique_ptr<Kernel> scan_totals;
+    std::unique_ptr<Kernel> select_runs;
+  };
+  struct ThreePhase {
+    std::unique_ptr<Kernel> count_tiles;
+    std::unique_ptr<Scan> scan;
+    std::unique_ptr<Kernel> select_tiles;
+  };
+  struct SinglePass {
+    std::unique_ptr<StatusTables> status;
+    std::unique_ptr<Kernel> select;
+    std::unique_ptr<Kernel> select_in_place;
+  };
+
   [[nodiscard]] Tables lay_out(u64 n, ScratchLayout& scratch) const;
   [[nodiscard]] Scalar threshold_of(const Call& call) const;
   [[nodiscard]] u32 prefetch_tiles() const;
   void select(const PairBuffers& buffers, const Buffer& count, const Buffer& scratch,
               const Call& call);
-  void enqueue_apart(const Work& work, const Tables& tables);
-  void enqueue_in_place(const Work& work, const Tables& tables);
+  void enqueue_apart(ByRuns& own, const Work& work, const Tables& tables);
+  void enqueue_apart(ThreePhase& own, const Work& work, const Tables& tables);
+  void enqueue_apart(SinglePass& own, const Work& work, const Tables& tables);
+  /// Selects into scratch, and copies the matches back.
+  template <class Algorithm>
+  void enqueue_in_place(Algorithm& own, const Work& work, const Tables& tables);
+  void enqueue_in_place(SinglePass& own, const Work& work, const Tables& tables);
 
   Device& device_;
   Options options_;
   ElementType counter_;
   Shape shape_;
-  std::optional<Scan> scan_;                 ///< for `three_phase`
-  std::unique_ptr<StatusTables> status_;     ///< for `single_pass`
-  std::unique_ptr<Kernel> count_;            ///< the matches of each tile or run
-  std::unique_ptr<Kernel> scan_run_totals_;  ///< for `runs`
-  std::unique_ptr<Kernel> select_;
-  std::unique_ptr<Kernel> select_in_place_;  ///< for `single_pass`
+  std::variant<ByRuns, ThreePhase, SinglePass> algorithm_;
   std::unique_ptr<Kernel> finish_in_place_;  ///< moves matches from scratch
   std::optional<GroupCounter> finished_;     ///< where the last group does that in its place
 };

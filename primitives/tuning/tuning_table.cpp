@@ -45,7 +45,7 @@ const SizeClass& size_class_of(u64 items) {
 
 TunedDevice TunedDevice::of(const DeviceInfo& device) {
   return {device.name, device.vendor, device.language == Language::hip ? "hip" : "opencl",
-          name_of(device.kind)};
+          name_of(device.kind), device.architecture};
 }
 
 TuningTable TuningTable::read(const fs::path& path) {
@@ -126,7 +126,8 @@ std::optional<TunedShape> TuningTable::find(const TunedDevice& device, std::stri
         owner != TunedDevice{owner.name, device.vendor, device.language, device.kind}) {
       continue;
     }
-    const bool is_own = owner.name == device.name;
+    const bool is_own =
+        owner.name == device.name || (!owner.name.empty() && owner.name == device.architecture);
     const bool is_same_type = shape.type == name_of(type);
     const bool serves_type =
         is_same_type ||

@@ -27,9 +27,14 @@ struct TunedDevice {
   std::string vendor;
   std::string language;
   std::string kind;
+  /// Not stored. A file may name an AMD GPU by this, its gfx id.
+  std::string architecture = {};
 
   static TunedDevice of(const DeviceInfo& device);
-  bool operator==(const TunedDevice&) const = default;
+  bool operator==(const TunedDevice& other) const {
+    return name == other.name && vendor == other.vendor && language == other.language &&
+           kind == other.kind;
+  }
 };
 
 struct TunedShape {

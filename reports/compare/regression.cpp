@@ -86,6 +86,28 @@ std::vector<CasePair> pair_cases(const Report& base, const Report& next,
   return pairs;
 }
 
+/// Each finding of the base accounts for one of the new run's: one with the same key, or else one
+/// on the same lines, whose text was edited.
+std::vector<Finding> gained_findings(const CaseResult& before, const CaseResult& after) {
+  const auto by_lines = [](Finding finding) {
+    for (Location& location : finding.locations) location.source.clear();
+    return finding.key();
+  };
+  std::vector<Finding> old = before.findings;
+  std::vector<Finding> gained = after.findings;
+  const auto cancel = [&](const auto& key_of) {
+    std::erase_if(gained, [&](const Finding& finding) {
+      const auto twin = std::ranges::find(old, std::invoke(key_of, finding), key_of);
+      if (twin == old.end()) return !finding.is_fault();
+      old.erase(twin);
+      return true;
+    });
+  };
+  cancel(&Finding::key);
+  cancel(by_lines);
+  return gained;
+}
+
 Change change_of_status(const CasePair& pair) {
   const auto [before, after] = pair;
   const auto change = [&](Kind kind, const std::string& detail = "") {
@@ -95,13 +117,21 @@ Change change_of_status(const CasePair& pair) {
   if (after == nullptr) return change(Kind::missing, "it is not in the new report");
   const bool failed_before = before != nullptr && is_failure(before->status);
   // Nothing of such a kernel was checked, so it is no comfort that the base was as broken.
-  if (is_failure(after->status) && after->detector() == "build")
+  if (is_failure(after->status) && after->has(Finding::Kind::source_error))
     return change(Kind::not_building, after->reason);
-  if (is_failure(after->status))
-    return change(failed_before ? Kind::same : Kind::newly_failing, after->reason);
+  if (is_failure(after->status)) {
+    if (!failed_before) return change(Kind::newly_failing, after->reason);
+    const auto gained = gained_findings(*before, *after);
+    if (!gained.empty())
+      return change(Kind::newly_failing, "a new finding, " + gained.front().text());
+  }
+  const bool is_newly_skipped =
+      before != nullptr && before->status != Status::skip && after->status == Status::skip;
+  if (after->leaves_a_gap() && !is_newly_skipped) return change(Kind::unchecked, after->unchecked);
+  if (is_failure(after->status)) return change(Kind::same, after->reason);
   if (before == nullptr) return change(Kind::added);
   const auto is_unreached = [](const CaseResult& result) {
-    return result.status == Status::skip && result.detector() == ladder_limit;
+    return result.status == Status::skip && result.limit == ladder_limit;
   };
   if (is_unreached(*before) != is_unreached(*after))
     return change(Kind::not_compared, "only one run's ladder reached this size");
@@ -132,13 +162,17 @@ Change change_of_time(const CasePair& pair, RatioEstimator& estimator, double th
 
 std::string name_of(Change::Kind kind) {
   constexpr std::array names = {
-      "does not build", "newly failing", "newly skipped", "missing", "slower", "too noisy to tell",
-      "not compared",   "faster",        "fixed",         "added",   "same"};
+      "does not build",    "newly failing", "newly skipped", "missing", "slower", "not checked",
+      "too noisy to tell", "not compared",  "faster",        "fixed",   "added",  "same"};
   return names.at(static_cast<size_t>(kind));
 }
 
 bool Comparison::fails_the_gate() const {
   return !faults.empty() || std::ranges::any_of(changes, &Change::fails_the_gate);
+}
+
+bool Comparison::leaves_a_gap() const {
+  return std::ranges::count(changes, Kind::unchecked, &Change::kind) > 0;
 }
 
 Comparison compare_reports(const Report& base, const Report& next, double threshold,
@@ -178,6 +212,8 @@ Comparison compare_reports(const Report& base, const Report& next, double thresh
     for (const CasePair& pair : cases[index]) {
       Change change =
           pair.is_timed() ? change_of_time(pair, estimator, threshold) : change_of_status(pair);
+      if (change.kind == Kind::unchecked && is_excused && is_excused(change, device))
+        change.kind = Kind::same;
       const bool is_known =
           (change.kind <= Kind::newly_failing && !change.result->fails_the_run()) ||
           (change.kind <= Kind::slower && is_excused && is_excused(change, device));

@@ -15,6 +15,7 @@ struct Change {
     newly_skipped,
     missing,
     slower,
+    unchecked,
     too_noisy,
     not_compared,
     faster,
@@ -41,6 +42,8 @@ struct Comparison {
   std::vector<std::string> faults = {};  ///< of the reports as wholes. Any one fails the gate
 
   [[nodiscard]] bool fails_the_gate() const;
+  /// Whether the new report has a case that was asked for and not checked.
+  [[nodiscard]] bool leaves_a_gap() const;
 };
 
 /// Whether a change that would fail the gate is a known one.

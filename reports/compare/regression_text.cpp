@@ -67,7 +67,9 @@ std::string comparison_text(const Comparison& comparison) {
   for (const auto& fault : comparison.faults) text += "Error: " + fault + "\n";
   for (const auto& warning : comparison.warnings) text += "Warning: " + plain_text(warning) + "\n";
   return text + fmt::format("{}. {} at a threshold of {:g}%.\n", tally_text(comparison),
-                            comparison.fails_the_gate() ? "FAILED" : "No regression found",
+                            comparison.fails_the_gate() ? "FAILED"
+                            : comparison.leaves_a_gap() ? "NOT ALL CHECKED, and no regression found"
+                                                        : "No regression found",
                             100 * comparison.threshold);
 }
 

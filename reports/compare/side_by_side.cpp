@@ -197,6 +197,10 @@ std::string same_card(const Report& report, const std::string& first, const std:
   }
   if (addresses.size() != 2) return "Not known to be one card: a side has no PCI address.\n";
   if (addresses[0] == addresses[1]) return "Both sides are one card, at " + addresses[0] + ".\n";
+  if (addresses[0].ends_with(addresses[1]) || addresses[1].ends_with(addresses[0])) {
+    return "The sides may be one card, at " + join(addresses, " and ") +
+           ": one driver gives no PCI domain.\n";
+  }
   return "The sides are different cards, at " + join(addresses, " and ") + ".\n";
 }
 

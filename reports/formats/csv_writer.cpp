@@ -39,7 +39,7 @@ CsvReportWriter::CsvReportWriter(const fs::path& path, std::vector<std::string> 
   header.insert(header.end(), axes_.begin(), axes_.end());
   for (const std::string axis : resolved_axes) header.push_back("resolved_" + axis);
   for (const auto& column : time_columns) header.emplace_back(column.first);
-  header.insert(header.end(), {"reason", "replay", "run_complete", "flags"});
+  header.insert(header.end(), {"reason", "replay", "run_complete", "flags", "unchecked"});
   header.insert(header.end(), counters_.begin(), counters_.end());
   write_row(header);
 }
@@ -55,7 +55,7 @@ void CsvReportWriter::add(const CaseResult& result) {
     row.push_back(is_known ? fmt::format("{}", *result.time.*column.second) : "");
   }
   row.insert(row.end(), {first_line(result.reason), result.replay, is_complete_ ? "true" : "false",
-                         result.time ? join(result.time->flags, " ") : ""});
+                         result.time ? join(result.time->flags, " ") : "", result.unchecked});
   for (const auto& name : counters_) {
     row.push_back(result.metrics.contains(name) ? fmt::format("{}", result.metrics.at(name)) : "");
   }

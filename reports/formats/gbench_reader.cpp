@@ -9,6 +9,7 @@
 
 #include "reports/statistics.hpp"
 #include "reports/terminal/text_table.hpp"
+#include "reports/verdict.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -85,12 +86,10 @@ struct Gathered {
 
   void add(const JsonView& row, const std::string& aggregate) {
     if (is_set(row, "error_occurred")) {
-      result.status = Status::fail;
-      result.reason = "error: " + row.word_or("error_message");
+      conclude(result, {{Finding::Kind::error, row.word_or("error_message")}});
     } else if (is_set(row, "skipped")) {
       if (result.status != Status::pass) return;
-      result.status = Status::skip;
-      result.reason = "skipped: " + row.word_or("skip_message");
+      conclude(result, {Finding::of_limit("skipped", row.word_or("skip_message"))});
     } else {
       add_measured(row, aggregate);
     }

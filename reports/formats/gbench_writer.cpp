@@ -15,9 +15,10 @@ std::vector<Json> rows_of(const CaseResult& result) {
   Json row = {{"name", name}, {"run_name", name}, {"run_type", "iteration"}, {"threads", 1}};
   if (!result.time) {
     if (result.status == Status::pass) return {};
-    const bool is_skip = result.status == Status::skip;
+    const bool is_skip = result.status == Status::skip && !result.leaves_a_gap();
     row[is_skip ? "skipped" : "error_occurred"] = true;
-    row[is_skip ? "skip_message" : "error_message"] = first_line(result.reason);
+    row[is_skip ? "skip_message" : "error_message"] =
+        result.leaves_a_gap() ? "not checked: " + result.unchecked : first_line(result.reason);
     return {row};
   }
   const Timing& time = *result.time;

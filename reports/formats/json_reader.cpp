@@ -4,8 +4,10 @@
 #include <cmath>
 #include <set>
 
+#include "core/finding_json.hpp"
 #include "reports/formats/gbench_reader.hpp"
 #include "reports/formats/nvbench_reader.hpp"
+#include "reports/formats/released_cases.hpp"
 #include "support/text_file.hpp"
 
 namespace lockstep {
@@ -59,7 +61,8 @@ ReportHead parse_head(const JsonView& json) {
   for (const JsonView& device : json["devices"].items()) {
     head.devices.push_back({device["id"].text(), device.word_or("name"), device.word_or("platform"),
                             device.word_or("pci"), device.word_or("driver"),
-                            device.number_or("copy_bytes_per_second", 0), device.word_or("kind")});
+                            device.number_or("copy_bytes_per_second", 0), device.word_or("kind"),
+                            device.word_or("architecture")});
   }
   for (const JsonView& group : json.items_of("failures")) {
     head.failures.push_back({group["cause"].text(), group["count"].count(),
@@ -86,6 +89,13 @@ CaseResult parse_case(const JsonView& json) {
   result.status = json["status"].parsed(parse_status);
   result.reason = json.word_or("reason");
   result.replay = json.word_or("replay");
+  result.limit = json.word_or("limit");
+  result.unchecked = json.word_or("unchecked");
+  result.source = json.word_or("source");
+  for (const JsonView& finding : json.items_of("findings"))
+    result.findings.push_back(parse_finding(finding));
+  if (!json.find("findings") || (is_failure(result.status) && result.findings.empty()))
+    upgrade_released_case(result);
   result.digest = json.word_or("digest");
   if (const auto wrong = json.find("mismatch")) {
     result.mismatch = {wrong->word_or("buffer"), count_or_zero(*wrong, "index"),
@@ -98,8 +108,8 @@ CaseResult parse_case(const JsonView& json) {
   // Earlier releases kept the time of a case that failed after it was timed.
   if (const auto time = json.find("time"); time && result.status == Status::pass)
     result.time = parse_timing(*time);
-  // JSON has no NaN or infinity, so those were written as null.
   for (const JsonView& note : json.items_of("notes")) result.notes.push_back(note.text());
+  // JSON has no NaN or infinity, so those were written as null.
   for (const auto& metric : json.members_of("metrics")) {
     result.metrics[metric.first] = json["metrics"].number_or(metric.first, NAN);
   }

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/finding_json.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -46,6 +47,11 @@ Json case_json(const CaseResult& result) {
   json["resolved"] = values_json(result.resolved);
   json["status"] = name_of(result.status);
   json["reason"] = result.reason;
+  json["findings"] = Json::array();
+  for (const Finding& finding : result.findings) json["findings"].push_back(finding_json(finding));
+  if (!result.limit.empty()) json["limit"] = result.limit;
+  if (!result.unchecked.empty()) json["unchecked"] = result.unchecked;
+  if (!result.source.empty()) json["source"] = result.source;
   json["replay"] = result.replay;
   if (!result.digest.empty()) json["digest"] = result.digest;
   if (const auto& wrong = result.mismatch) {
@@ -106,6 +112,7 @@ Json head_json(const ReportHead& head) {
                                {"driver", device.driver},
                                {"copy_bytes_per_second", device.copy_bytes_per_second}});
     if (!device.kind.empty()) json["devices"].back()["kind"] = device.kind;
+    if (!device.architecture.empty()) json["devices"].back()["architecture"] = device.architecture;
   }
   for (const FailureGroup& group : head.failures) {
     json["failures"].push_back({{"cause", group.cause},
@@ -131,6 +138,7 @@ void write_json(const Comparison& comparison, const fs::path& path) {
   const Json head = {{"schema", 1},
                      {"threshold", comparison.threshold},
                      {"failed", comparison.fails_the_gate()},
+                     {"unchecked", comparison.leaves_a_gap()},
                      {"faults", comparison.faults},
                      {"warnings", comparison.warnings},
                      {"cases", Json::array()}};

@@ -11,6 +11,7 @@ namespace {
 std::string outcome_of(const CaseResult& result) {
   if (result.fails_the_run())
     return result.status == Status::pass || result.status == Status::fail ? "failure" : "error";
+  if (result.leaves_a_gap()) return "error";
   return result.status == Status::pass ? "" : "skipped";
 }
 
@@ -37,12 +38,13 @@ std::string test_case(const CaseResult& result) {
     reason = fmt::format("expected to {} ({}): {}", known->status, known->reason,
                          reason.empty() ? "passed" : reason);
   }
+  if (result.leaves_a_gap()) reason = "not checked: " + result.unchecked + "\n" + reason;
   if (outcome == "skipped")
     return fmt::format("{}><skipped message=\"{}\"/></testcase>\n", opening,
                        xml_text(first_line(reason)));
   return fmt::format("{0}><{1} type=\"{2}\" message=\"{3}\">{4}</{1}></testcase>\n", opening,
-                     outcome, name_of(result.status), xml_text(first_line(reason)),
-                     xml_text(reason + "\nreplay: " + result.replay));
+                     outcome, result.leaves_a_gap() ? "unchecked" : name_of(result.status),
+                     xml_text(first_line(reason)), xml_text(reason + "\nreplay: " + result.replay));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "reports/failure_groups.hpp"
 #include "reports/formats/escape.hpp"
 #include "reports/formats/writers.hpp"
+#include "reports/gaps.hpp"
 #include "reports/reach.hpp"
 #include "reports/terminal/text_table.hpp"
 #include "support/text.hpp"
@@ -109,12 +110,14 @@ void write_markdown(const Report& report, const fs::path& path) {
          time.copy_fraction > 0 ? fmt::format("{:.0f}%", 100 * time.copy_fraction) : "",
          join(time.flags, ", ")});
   }
+  const auto gaps = std::ranges::count_if(report.cases, &CaseResult::leaves_a_gap);
   const std::string reach_text = reach.text(report.head);
   write_file(
-      path, fmt::format("## Lockstep: {} of {} failed{}\n\n", failures,
+      path, fmt::format("## Lockstep: {} of {} failed{}{}\n\n", failures,
                         count_of(report.cases.size(), "case"),
+                        gaps > 0 ? fmt::format(", {} not checked", gaps) : "",
                         report.head.run.is_complete ? "" : ", and the run is partial") +
-                notes_text(report.head.notes) + table({"Device", "Name", "Driver"}, devices) +
+                notes_text(gaps_and_notes(report)) + table({"Device", "Name", "Driver"}, devices) +
                 table({"Suite", "Device", ">Passed", ">Failed", ">Known", ">Skipped", ">Largest n"},
                       matrix) +
                 (reach_text.empty() ? "" : markdown_text(shortened(reach_text)) + "\n\n") +

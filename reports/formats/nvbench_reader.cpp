@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/scalar.hpp"
+#include "reports/verdict.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -51,8 +52,9 @@ CaseResult parse_state(const std::string& benchmark, const JsonView& state) {
   if (const auto skipped = state.find("is_skipped"); skipped && skipped->flag()) {
     // It also skips a state that threw.
     const std::string reason = state.word_or("skip_reason");
-    result.status = reason.starts_with("Unexpected error") ? Status::fail : Status::skip;
-    result.reason = (result.status == Status::fail ? "error: " : "skipped: ") + reason;
+    conclude(result,
+             {reason.starts_with("Unexpected error") ? Finding{Finding::Kind::error, reason}
+                                                     : Finding::of_limit("skipped", reason)});
     return result;
   }
   const auto numbers = summaries_of(state);

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "reports/failure_groups.hpp"
-#include "reports/findings.hpp"
 #include "reports/formats/writers.hpp"
 #include "support/text.hpp"
 
@@ -37,48 +36,36 @@ Sarif location_of(const fs::path& file, std::uint64_t line, const std::string& c
           {"message", {{"text", caption}}}};
 }
 
-/// From the lines that read "FILE:LINE: text" or "FILE:LINE:COLUMN: text", as a compiler's do.
-std::vector<Sarif> locations_in(const std::string& finding) {
-  const bool is_log = finding.starts_with("build: ");
-  const auto lines = split(is_log ? finding.substr(finding.find(' ') + 1) : finding, '\n');
+/// GitHub refuses a whole file if one result has no location. So a finding with no line is put at
+/// the top of the file that the case was given, or else under its suite's name.
+std::vector<Sarif> locations_of(const CaseResult& result, const std::vector<Location>& places) {
   std::vector<Sarif> locations;
-  for (const std::string& line : std::span(lines).subspan(is_log ? 0 : 1)) {
-    const size_t end = line.find(": ");
-    const auto parts = split(line.substr(0, end), ':');
-    const auto is_number = [](const std::string& part) {
-      return is_digits(part) && part.size() < 10 && part[0] != '0';
-    };
-    if (end == std::string::npos || line.starts_with(' ') || line.starts_with("In file included") ||
-        parts.size() < 2 || !is_number(parts[1]))
-      continue;
-    const Sarif location = location_of(parts[0], std::stoull(parts[1]), line.substr(end + 2));
+  for (const Location& place : places) {
+    const Sarif location = location_of(place.file, std::max(place.line, 1U),
+                                       place.caption.empty() ? result.id : place.caption);
     if (!contains(locations, location)) locations.push_back(location);
   }
+  if (locations.empty())
+    locations.push_back(
+        location_of(result.source.empty() ? result.suite : result.source, 1, result.id));
   return locations;
 }
 
-/// For a finding with no line: the file that the case was given.
-std::vector<Sarif> subject_of(const CaseResult& result) {
-  const auto words = split_words(result.replay);
-  const auto flag = std::ranges::find(words, result.suite == "check" ? "check" : "--kernel");
-  if (words.end() - flag < 2 || flag[1].starts_with('\'')) return {};
-  return {location_of(flag[1], 1, result.id)};
-}
+/// One thing to say about a case.
+struct Remark {
+  std::string rule;
+  std::string text;
+  Finding finding = {};
+};
 
 class SarifLog {
  public:
   /// A finding that several cases or devices share is one result.
-  void add(const CaseResult& result, const std::string& finding) {
-    CaseResult alone = result;
-    alone.reason = finding;
-    auto locations = locations_in(finding);
-    if (locations.empty()) locations = subject_of(result);
-    std::set<std::string> places;
-    for (const Sarif& location : locations) places.insert(location["physicalLocation"].dump());
-    std::string key = result.suite + " " + result.axis("impl") + " " + cause_of(alone);
-    for (const std::string& place : places) key += place;
+  void add(const CaseResult& result, const Remark& remark) {
+    const std::string key = join(
+        std::array{result.suite, result.axis("impl"), remark.rule, remark.finding.identity()}, " ");
     const auto [entry, is_new] = positions_.try_emplace(key, results_.size());
-    if (is_new) results_.push_back(result_for(alone, locations));
+    if (is_new) results_.push_back(result_for(result, remark));
     Sarif& devices = results_[entry->second]["properties"]["devices"];
     if (!contains(devices, result.device)) devices.push_back(result.device);
   }
@@ -96,15 +83,14 @@ class SarifLog {
   }
 
  private:
-  Sarif result_for(const CaseResult& failure, const std::vector<Sarif>& locations) {
-    const bool has_passed = failure.status == Status::pass;
-    const std::string rule = has_passed ? "unexpected-pass" : failure.detector();
+  Sarif result_for(const CaseResult& failure, const Remark& remark) {
+    const std::string& rule = remark.rule;
+    const auto locations = locations_of(failure, remark.finding.locations);
     rules_.insert(rule);
     std::string text;
     // Brackets would make a link.
-    for (const char letter :
-         fmt::format("{}\n{} on {}\nreplay: {}", has_passed ? cause_of(failure) : failure.reason,
-                     failure.id, failure.device, failure.replay))
+    for (const char letter : fmt::format("{}\n{} on {}\nreplay: {}", remark.text, failure.id,
+                                         failure.device, failure.replay))
       text += has_text("[]", {&letter, 1}) ? std::string{'\\', letter} : std::string{letter};
     Sarif entry = {{"ruleId", rule},
                    {"level", "error"},
@@ -126,8 +112,15 @@ class SarifLog {
 void write_sarif(const Report& report, const fs::path& path) {
   SarifLog log;
   for (const CaseResult& result : report.cases) {
+    if (result.leaves_a_gap()) {
+      const bool has_line = result.status == Status::skip && !result.findings.empty();
+      log.add(result, {"not-checked", "not checked: " + result.unchecked,
+                       has_line ? result.findings.front() : Finding{}});
+    }
     if (!result.fails_the_run()) continue;
-    for (const std::string& finding : findings_in(result)) log.add(result, finding);
+    if (result.status == Status::pass) log.add(result, {"unexpected-pass", cause_of(result)});
+    for (const Finding& finding : result.findings)
+      log.add(result, {finding.detector(), finding.text(), finding});
   }
   write_file(path,
              log.whole(report.head).dump(2, ' ', false, Sarif::error_handler_t::replace) + "\n");

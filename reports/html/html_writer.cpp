@@ -8,6 +8,7 @@
 #include "reports/compare/regression_text.hpp"
 #include "reports/failure_groups.hpp"
 #include "reports/formats/writers.hpp"
+#include "reports/gaps.hpp"
 #include "reports/reach.hpp"
 #include "support/harness_files.hpp"
 #include "support/text.hpp"
@@ -106,6 +107,8 @@ void write_html(const Report& report, const fs::path& path) {
     page.add(result);
     reach.add(result);
   }
+  page.head()["notes"] = gaps_and_notes(report);
+  page.head()["unchecked"] = std::ranges::count_if(report.cases, &CaseResult::leaves_a_gap);
   page.head()["reach"] = reach.text(report.head);
   for (const FailureGroup& group : failures_in(report)) {
     const CaseResult& smallest = group.smallest;

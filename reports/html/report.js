@@ -8,7 +8,8 @@ const field = (name) => filters.elements.namedItem(name);
 
 function showHeading() {
   const failed = allCases.filter((one) => one.isBad).length;
-  const tally = head.tally ?? `${failed} of ${allCases.length} cases failed`;
+  const unchecked = head.unchecked ? `, ${head.unchecked} not checked` : "";
+  const tally = head.tally ?? `${failed} of ${allCases.length} cases failed${unchecked}`;
   document.getElementById("title").textContent =
     `Lockstep: ${tally}${head.complete ? "" : ", and the run is partial"}`;
   const lines = head.devices.map(({ id, name, driver }) => `${id}: ${name}, driver ${driver}`);

@@ -46,7 +46,7 @@ std::string steps_text(const CaseResult& result) {
 std::string describe_failure(const CaseResult& failure) {
   auto lines = split(trim(failure.reason), '\n');
   // A compiler's last message may be the one that matters.
-  if (lines.size() > most_reason_lines && failure.detector() != "build") {
+  if (lines.size() > most_reason_lines && !failure.has(Finding::Kind::source_error)) {
     lines.resize(most_reason_lines);
     lines.emplace_back("(the report has the rest)");
   }
@@ -59,13 +59,14 @@ void Summary::add(const CaseResult& result) {
   std::uint64_t Counts::*kind = is_failure(result.status) ? &Counts::known : &Counts::passed;
   if (result.status == Status::skip) {
     kind = &Counts::skipped;
-    ++row.skips[result.detector()];
+    ++row.skips[result.limit];
   }
   if (result.fails_the_run()) kind = &Counts::failed;
   ++(row.counts.*kind);
   ++(total_.*kind);
   row.region.add(result);
   reach_.add(result);
+  gaps_.add(result);
 
   if (result.time && timed_count_++ < most_times_shown) timed_.push_back(result);
   if (result.status == Status::pass && result.fails_the_run() &&
@@ -138,9 +139,11 @@ std::string Summary::text(const ReportHead& head) const {
   text += counts_text(head);
   if (const std::string reach = reach_.text(head); !reach.empty()) text += reach + "\n";
   for (const auto& note : head.notes) text += "Note: " + note + "\n";
+  for (const auto& line : gaps_.lines()) text += line + "\n";
   text +=
       fmt::format("{} passed, {} failed, {} skipped", total_.passed, total_.failed, total_.skipped);
   if (total_.known > 0) text += fmt::format(", {} failed as expected", total_.known);
+  if (unchecked() > 0) text += fmt::format("; {} not checked", count_of(unchecked(), "case"));
   return text + (head.run.is_complete ? "\n" : ". The run is partial; --resume finishes it.\n");
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "reports/gaps.hpp"
 #include "reports/reach.hpp"
 #include "reports/report.hpp"
 #include "reports/terminal/pass_region.hpp"
@@ -20,6 +21,8 @@ class Summary {
   [[nodiscard]] std::uint64_t ran() const { return total_.passed + total_.failed + total_.known; }
   /// Unexpected failures and unexpected passes.
   [[nodiscard]] std::uint64_t failed() const { return total_.failed; }
+  /// Cases that were asked for, and not checked to their end.
+  [[nodiscard]] std::uint64_t unchecked() const { return gaps_.cases(); }
 
  private:
   struct Counts {
@@ -39,6 +42,7 @@ class Summary {
 
   std::map<std::array<std::string, 3>, Row> rows_;  ///< by suite, device and impl
   Reach reach_;
+  Gaps gaps_;
   Counts total_;
   std::vector<CaseResult> timed_;
   std::uint64_t timed_count_ = 0;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/finding.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 
@@ -53,7 +54,7 @@ void CaseRun::check() {
   // An odd count gives the repeat the poison that the first run did not have.
   const std::string last_digest = run(0, recipes_.size() | 1U);
   if (implementation_.layout.is_repeatable && last_digest != first_digest) {
-    throw Finding("mismatch", "two runs on the same input gave different bits");
+    throw FindingError(Finding::Kind::mismatch, "two runs on the same input gave different bits");
   }
   result_.digest = first_digest;
   traffic_ = trial(0)->traffic.value_or(traffic_);
@@ -116,8 +117,8 @@ void CaseRun::report(const Difference& difference, const HostArray& output,
   const bool is_poison =
       as_text(output.slice(index, 1).bytes()).find_first_not_of(static_cast<char>(layout.poison)) ==
       std::string::npos;
-  throw Finding(
-      "mismatch",
+  throw FindingError(
+      Finding::Kind::mismatch,
       fmt::format("{}[{}]{} is {}{}, expected {}; {} of {} wrong, on {}", mismatch.buffer, index,
                   writer, mismatch.actual, is_poison ? " (poison: never written?)" : "",
                   mismatch.expected, mismatch.count, output.size(), occasion));
@@ -159,7 +160,7 @@ void CaseRun::share_out_steps() {
 void CaseRun::check_after_sampling() {
   const std::string digest = verify(*trial(0), recipes_[0].name + ", after timing");
   if (implementation_.layout.is_repeatable && digest != result_.digest) {
-    throw Finding("mismatch", "a timed run gave other bits than the first run");
+    throw FindingError(Finding::Kind::mismatch, "a timed run gave other bits than the first run");
   }
 }
 

@@ -15,7 +15,7 @@ struct Workbench {
   Evidence* evidence = nullptr;
 };
 
-/// A prepared case on its buffers. Faults are thrown as Findings, after `result` is filled in.
+/// A prepared case on its buffers. Faults are thrown as FindingErrors, after `result` is filled in.
 class CaseRun {
  public:
   /// `buffers` are the contract's, and may be shared with other variants of the case.

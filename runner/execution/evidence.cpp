@@ -1,6 +1,7 @@
 #include "runner/execution/evidence.hpp"
 
 #include <fmt/format.h>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "formats/array_file.hpp"
 #include "support/text.hpp"
@@ -36,8 +37,19 @@ void Evidence::save_trace() const {
   const size_t builds = trace_.builds.size();
   const std::string suffix = builds > 1 ? fmt::format("-{}", builds) : "";
   const char* extension = device_.info().language == Language::hip ? "hip" : "cl";
-  write_file(folder_ / fmt::format("source{}.{}", suffix, extension), trace_.builds.back().source);
-  write_file(folder_ / fmt::format("options{}.txt", suffix), trace_.builds.back().options + "\n");
+  const CompilerInput& build = trace_.builds.back();
+  std::string source = build.text;
+  std::string options = shell_line(build.options);
+  if (const std::string copies = build.headers ? build.headers->folder() : ""; !copies.empty()) {
+    // The cache may drop the copies of the headers, so they are saved too.
+    const fs::path saved = fs::absolute(folder_) / ("headers" + suffix);
+    fs::remove_all(saved);
+    build.headers->write_copies(saved);
+    boost::replace_all(source, copies, saved.string());
+    boost::replace_all(options, copies, saved.string());
+  }
+  write_file(folder_ / fmt::format("source{}.{}", suffix, extension), source);
+  write_file(folder_ / fmt::format("options{}.txt", suffix), options + "\n");
 }
 
 }  // namespace lockstep

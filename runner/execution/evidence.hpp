@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/trace.hpp"
 #include "suites/suite.hpp"
 
 namespace lockstep {

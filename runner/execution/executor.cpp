@@ -1,10 +1,9 @@
 #include "runner/execution/executor.hpp"
 
-#include "reports/findings.hpp"
+#include "core/checking_device.hpp"
+#include "formats/array_file.hpp"
 #include "runner/plan/admission.hpp"
-#include "runner/plan/companions.hpp"
 #include "runner/plan/input_file.hpp"
-#include "suites/kit/values.hpp"
 #include "support/hash.hpp"
 #include "support/random.hpp"
 #include "support/stopwatch.hpp"
@@ -14,9 +13,9 @@ namespace lockstep {
 namespace {
 
 /// Lockstep's tuning must find a shape that fits, so that is never a reason to skip.
-bool is_tuning_fault(const Case& subject, const Unsupported& refusal) {
-  const bool is_about_shape = refusal.limit() == "group_size" ||
-                              refusal.limit() == "local_memory" || refusal.limit() == "resources";
+bool is_tuning_fault(const Case& subject, const Finding& found) {
+  const bool is_about_shape =
+      contains(std::array{"group_size", "local_memory", "resources"}, found.limit);
   return is_about_shape && subject["impl"] == "lockstep" && !subject.fixes("wg") &&
          !subject.fixes("items");
 }
@@ -28,6 +27,22 @@ void require_room(const Case& subject, const Implementation& implementation,
   const std::string problem = memory_shortfall(buffers, device);
   if (!problem.empty()) throw Unsupported("memory", problem);
 }
+
+/// While this lives, the driver compiles kernels as it would in the user's own program.
+class WithoutWorkarounds {
+ public:
+  explicit WithoutWorkarounds(const DeviceInfo& device) : variables_(device.workarounds) {
+    for (const auto& entry : variables_) unsetenv(entry.first.c_str());
+  }
+  WithoutWorkarounds(const WithoutWorkarounds&) = delete;
+  WithoutWorkarounds& operator=(const WithoutWorkarounds&) = delete;
+  ~WithoutWorkarounds() {
+    for (const auto& [name, value] : variables_) setenv(name.c_str(), value.c_str(), 1);
+  }
+
+ private:
+  const std::map<std::string, std::string>& variables_;
+};
 
 }  // namespace
 
@@ -46,7 +61,9 @@ Executor::Executor(Device& device, const Providers& providers, WorkerSetup setup
       setup_(std::move(setup)),
       listener_(std::move(listener)),
       timer_(device),
-      screener_(device, timer_, trials_) {}
+      screener_(device, timer_, trials_) {
+  for (const auto& [name, shared] : setup_.arrays) arrays_[name] = shared.map();
+}
 
 const Provider& Executor::provider_for(const Case& subject) const {
   for (const auto& provider : providers_) {
@@ -57,63 +74,29 @@ const Provider& Executor::provider_for(const Case& subject) const {
 
 DataSource Executor::source_for(const Case& subject) {
   if (subject["data"] != "file") return {random_at(setup_.seed, hash_number(subject.suite))};
-  if (const std::string form = subject.suite + subject["type"]; form != input_form_) {
-    const auto type = subject.has("type") ? std::optional(subject.type()) : std::nullopt;
-    input_ = load_input(setup_, find_suite(subject.suite), type).items;
-    input_form_ = form;
-    std::vector<std::string> already_shown;
-    companions_ = load_companions(setup_.companions, {input_}, already_shown);
-  }
-  return {setup_.seed, input_, companions_};
-}
-
-std::string Executor::save_applied(const Case& subject, const HostArrays& outputs,
-                                   const std::string& path) const {
-  const Suite& suite = find_suite(subject.suite);
-  const Applied applied = suite.applied(subject, outputs);
-  const u64 count = std::min(applied.items.size(), suite.most_applied(subject, input_.size()));
-  save_array(path, applied.items.slice(0, count));
-  if (companions_.contains("values"))
-    save_array(setup_.companions.values_output,
-               with_bits_as(applied.values.slice(0, count), companions_.at("values").type()));
-  return applied.remarks;
+  return {setup_.seed, arrays_.at(input_name(subject)), arrays_};
 }
 
 void Executor::attempt(Variant& variant, const std::function<void()>& step) {
-  CaseResult& result = variant.result;
-  const auto record = [&](Status status, std::string reason) {
-    result.status = status;
-    result.time.reset();
-    result.reason = std::move(reason);
-  };
+  using Kind = Finding::Kind;
   try {
     listener_.on_step(variant.position);
     step();
-  } catch (const Unsupported& refusal) {
-    record(Status::skip, refusal.what());
-    if (is_tuning_fault(variant.subject, refusal)) record(Status::fail, "tuning: " + result.reason);
-  } catch (const BuildError& error) {
-    record(Status::fail, "build: " + from_first_error(error.what()));
-  } catch (const Finding& finding) {
-    record(Status::fail, finding.what());
-    if (result.detector() == "crash") result.status = Status::crash;
-    if (result.detector() == "timeout") result.status = Status::timeout;
+  } catch (const std::exception& error) {
+    Finding found = finding_of(error);
+    if (is_tuning_fault(variant.subject, found)) found = {Kind::tuning, found.text()};
     // A write that reached a band may have reached the heap too.
     const bool wrote_astray =
-        result.detector() == "guard" && device_.info().kind != DeviceKind::checker;
-    is_fit_ = is_fit_ && !wrote_astray && result.status != Status::crash;
-  } catch (const DeviceLost& loss) {
-    record(Status::crash, std::string("crash: the device was lost: ") + loss.what());
-    is_fit_ = false;
-  } catch (const std::exception& error) {
-    record(Status::fail, std::string("error: ") + error.what());
-    is_fit_ = false;
+        found.kind == Kind::guard && device_.info().kind != DeviceKind::checker;
+    if (wrote_astray || found.kind == Kind::crash || found.kind == Kind::error) is_fit_ = false;
+    conclude(variant.result, {std::move(found)}, setup_.rules);
   }
 }
 
 bool Executor::check(const Job& job, Variant& variant, std::optional<GuardedBuffers>& buffers) {
   const Case& subject = variant.subject;
   Stopwatch clock;
+  CheckingDevice* checker = CheckingDevice::of(device_);
   attempt(variant, [&] {
     const Provider& provider = provider_for(subject);
     variant.result.reason = provider.declines(device_, subject);
@@ -121,6 +104,9 @@ bool Executor::check(const Job& job, Variant& variant, std::optional<GuardedBuff
       variant.result.status = Status::out_of_scope;
       return;
     }
+    std::optional<WithoutWorkarounds> plain_driver;
+    if (provider.info().kind != ProviderInfo::Kind::own && !job.works_around_driver)
+      plain_driver.emplace(device_.info());
     std::optional<Evidence> evidence;
     if (!job.save_to.empty()) evidence.emplace(device_, job.save_to);
     Implementation implementation = provider.prepare(device_, subject);
@@ -134,17 +120,18 @@ bool Executor::check(const Job& job, Variant& variant, std::optional<GuardedBuff
 
     clock.restart();
     if (!buffers) buffers.emplace(device_, find_suite(subject.suite).buffers(subject));
-    device_.reseed(random_at(setup_.seed, hash_number(variant.result.id)));
+    if (checker != nullptr) checker->reseed(random_at(setup_.seed, hash_number(variant.result.id)));
     const Workbench bench{device_, trials_,
                           [this, at = variant.position] { listener_.on_step(at); },
                           evidence ? &*evidence : nullptr};
     variant.run.emplace(bench, subject, std::move(implementation), source_for(subject), *buffers,
                         variant.result);
     variant.run->check();
-    if (!job.output.empty())
-      variant.result.reason = save_applied(subject, variant.run->outputs(), job.output);
+    if (job.outputs_to.empty()) return;
+    for (const auto& [name, items] : variant.run->outputs())
+      save_array(fs::path(job.outputs_to) / (name + ".npy"), items);
   });
-  variant.result.notes = device_.take_notes();
+  if (checker != nullptr) variant.result.notes = checker->take_notes();
   variant.result.seconds = clock.seconds();
   return variant.result.status == Status::pass;
 }

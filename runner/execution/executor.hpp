@@ -42,9 +42,6 @@ class Executor {
   [[nodiscard]] bool has_room_after(const std::list<Variant>& held) const;
   void measure_ceiling(const Job& job);
   /// Calls `step`, and records in the result any error that it throws.
-  /// Returns what to print.
-  [[nodiscard]] std::string save_applied(const Case& subject, const HostArrays& outputs,
-                                         const std::string& path) const;
   void attempt(Variant& variant, const std::function<void()>& step);
 
   Device& device_;
@@ -54,9 +51,7 @@ class Executor {
   TrialCache trials_;
   Timer timer_;
   Screener screener_;
-  HostArray input_;
-  HostArrays companions_;
-  std::string input_form_;  ///< the suite and type that it was read for
+  HostArrays arrays_;
   bool is_fit_ = true;
 };
 

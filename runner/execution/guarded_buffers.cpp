@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/finding.hpp"
 #include "suites/kit/comparison.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
@@ -94,13 +95,15 @@ void GuardedBuffers::check_untouched(const HostArrays& inputs) const {
       if (at == std::string_view::npos) continue;
       const i64 index =
           static_cast<i64>(band.offset + at) / size - static_cast<i64>(buffer.items.offset);
-      throw Finding("guard", fmt::format("'{}' has {} items, and was written at index {}", name,
-                                         buffer.spec.count, index));
+      throw FindingError(Finding::Kind::guard,
+                         fmt::format("'{}' has {} items, and was written at index {}", name,
+                                     buffer.spec.count, index));
     }
     if (buffer.spec.role != Role::input || buffer.is_overwritten) continue;
     if (const auto change = compare_bits(name, inputs.at(name), read(buffer.items))) {
-      throw Finding("guard", fmt::format("the input was overwritten: {}[{}] was {}, and is now {}",
-                                         name, change->index, change->expected, change->actual));
+      throw FindingError(Finding::Kind::guard,
+                         fmt::format("the input was overwritten: {}[{}] was {}, and is now {}",
+                                     name, change->index, change->expected, change->actual));
     }
   }
 }

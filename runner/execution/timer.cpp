@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/finding.hpp"
 #include "reports/statistics.hpp"
 #include "reports/terminal/text_table.hpp"
 #include "reports/timing_flags.hpp"
@@ -41,7 +42,8 @@ Sample Timer::cold_sample(const Bindings& bindings, const std::function<void()>&
     flush(bindings);
     if (const Sample taken = sample(); !taken.is_spoilt) return taken;
   }
-  throw Finding("timing", "the work waited on its queue, and did not declare that");
+  throw FindingError(Finding::Kind::timing,
+                     "the work waited on its queue, and did not declare that");
 }
 
 Timing Timer::summarise(const Sampled& work, Traffic traffic, TimedWork kind) const {
@@ -58,9 +60,10 @@ Timing Timer::summarise(const Sampled& work, Traffic traffic, TimedWork kind) co
   const bool hides_work = kind.is_foreign && device_.info().kind == DeviceKind::gpu &&
                           least_excess > 0.25 * middle + slack_ns;
   if (is_impossible || hides_work) {
-    throw Finding("timing",
-                  fmt::format("the device's clock says {}, and the host's {}",
-                              format_duration(middle), format_duration(middle + median(excesses))));
+    throw FindingError(
+        Finding::Kind::timing,
+        fmt::format("the device's clock says {}, and the host's {}", format_duration(middle),
+                    format_duration(middle + median(excesses))));
   }
   const double per_second = 1e9 / middle;
   Timing time{middle, times, relative_noise(times), static_cast<double>(traffic.items) * per_second,
@@ -103,7 +106,7 @@ double Timer::copy_ceiling(const Sampling& sampling) {
   for (u64 at = 0; at < bytes; at += copied.size()) {
     device_.read(to.buffer().slice(at, copied.size()), copied.bytes());
     if (as_text(copied.bytes()).find_first_not_of(pattern) != std::string_view::npos) {
-      throw Finding("mismatch", "the copy kernel did not copy");
+      throw FindingError(Finding::Kind::mismatch, "the copy kernel did not copy");
     }
   }
   return summarise(work, {bytes, 2 * bytes}, {}).bytes_per_second;

@@ -1,9 +1,7 @@
 #include "runner/failures/expectations.hpp"
 
 #include <fnmatch.h>
-#include <nlohmann/json.hpp>
 
-#include "reports/findings.hpp"
 #include "runner/providers/waivers.hpp"
 #include "support/json_view.hpp"
 #include "support/text.hpp"
@@ -15,28 +13,33 @@ bool fits(const std::string& pattern, const std::string& text) {
   return pattern == text || fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
 }
 
-constexpr std::array<std::string_view, 12> detectors = {
-    "mismatch", "guard", "race",   "divergence", "uninitialised", "crash",
-    "timeout",  "build", "timing", "error",      "tuning",        "required"};
-
 /// An entry without the key may name it as drafted reasons do, before a colon.
 std::string detector_named_in(const JsonView& entry) {
   if (const auto named = entry.find("detector")) {
-    named->parsed([](const std::string& name) { index_of_name("detector", name, detectors); });
+    named->parsed(kind_of_detector);
     return named->text();
   }
   const std::string opening = split(entry.word_or("reason"), ':')[0];
-  return contains(detectors, opening) ? opening : "";
+  return is_detector(opening) ? opening : "";
 }
 
 }  // namespace
 
-bool Expectations::Entry::excuses(const CaseResult& result) const {
-  if (!is_failure(result.status)) return status == "flaky";
-  if (status != "flaky" && status != name_of(result.status)) return false;
-  return std::ranges::all_of(findings_in(result), [&](const std::string& finding) {
-    const std::string own = finding.substr(0, finding.find(':'));
-    return detector.empty() ? own != "build" : own == detector;
+bool Expectations::Entry::is_about_a_failure() const {
+  return !contains(std::array{"skip", "slower", "missing"}, status);
+}
+
+bool Expectations::Entry::covers(std::string_view found_by) const {
+  return detector.empty() ? found_by != "build" : found_by == detector;
+}
+
+bool Expectations::excuse(const Entry& first, const Entries& all, const CaseResult& result) {
+  if (!is_failure(result.status)) return first.status == "flaky";
+  if (first.status != "flaky" && first.status != name_of(result.status)) return false;
+  return std::ranges::all_of(result.findings, [&](const Finding& finding) {
+    return !finding.is_fault() || std::ranges::any_of(all, [&](const Entry* entry) {
+      return entry->status == first.status && entry->covers(finding.detector());
+    });
   });
 }
 
@@ -64,62 +67,62 @@ Expectations::Expectations(const fs::path& file) {
   }
 }
 
-std::vector<const Expectations::Entry*> Expectations::matching(
-    const CaseResult& result, const std::string& device_name) const {
-  std::vector<const Entry*> found;
-  std::vector<size_t> candidates = patterns_;
-  const auto [first, last] = exact_.equal_range(result.id);
-  for (auto entry = first; entry != last; ++entry) candidates.push_back(entry->second);
-  std::sort(candidates.begin(), candidates.end());
+Expectations::Entries Expectations::matching(const CaseResult& result,
+                                             const DeviceRecord& device) const {
+  // An entry that names no arguments is for every run of its program.
+  const std::string bare_id = result.id.substr(0, result.id.find("/args="));
+  std::set<size_t> candidates(patterns_.begin(), patterns_.end());
+  for (const std::string& id : {result.id, bare_id}) {
+    const auto [first, last] = exact_.equal_range(id);
+    for (auto entry = first; entry != last; ++entry) candidates.insert(entry->second);
+  }
+  Entries found;
   for (const size_t index : candidates) {
     const Entry& entry = entries_[index];
-    const bool is_on_device = fits(entry.device, result.device) ||
-                              fits(entry.device, device_name) ||
-                              result.device.starts_with(entry.device + ":");
-    if (is_on_device && fits(entry.id, result.id)) found.push_back(&entry);
+    const bool is_on_device =
+        fits(entry.device, result.device) || fits(entry.device, device.name) ||
+        fits(entry.device, device.architecture) || result.device.starts_with(entry.device + ":");
+    if (is_on_device && (fits(entry.id, result.id) || fits(entry.id, bare_id)))
+      found.push_back(&entry);
   }
   return found;
 }
 
-void Expectations::apply(CaseResult& result, const std::string& device_name) const {
-  if (entries_.empty() || (result.status != Status::pass && !is_failure(result.status))) return;
-  constexpr std::array<std::string_view, 3> for_compare = {"skip", "slower", "missing"};
-  for (const Entry* entry : matching(result, device_name)) {
-    if (contains(for_compare, entry->status)) continue;
-    result.expectation = {entry->status, entry->reason, entry->excuses(result)};
+void Expectations::apply(CaseResult& result, const DeviceRecord& device) const {
+  const bool is_skip = result.status == Status::skip;
+  if (entries_.empty() || result.status == Status::out_of_scope ||
+      (is_skip && result.unchecked.empty()))
+    return;
+  const Entries all = matching(result, device);
+  for (const Entry* entry : all) {
+    if (is_skip ? entry->status != "skip" : !entry->is_about_a_failure()) continue;
+    result.expectation = {entry->status, entry->reason, is_skip || excuse(*entry, all, result)};
     return;
   }
 }
 
-bool Expectations::lists(const CaseResult& result, const std::string& device_name,
+bool Expectations::lists(const CaseResult& result, const DeviceRecord& device,
                          const std::string& outcome) const {
-  return std::ranges::any_of(matching(result, device_name), [&](const Entry* entry) {
-    return is_failure(result.status) && outcome != "missing" ? entry->excuses(result)
-                                                             : entry->status == outcome;
+  const Entries all = matching(result, device);
+  return std::ranges::any_of(all, [&](const Entry* entry) {
+    return is_failure(result.status) && outcome == name_of(result.status)
+               ? excuse(*entry, all, result)
+               : entry->status == outcome;
   });
 }
 
-void Expectations::add(const CaseResult& failure) {
-  const auto& known = failure.expectation;
-  const bool is_known = known && known->is_met;
-  entries_.push_back(
-      {failure.id, failure.device, is_known ? known->status : name_of(failure.status),
-       is_known ? known->reason : first_line(failure.reason),
-       is_failure(failure.status) && !(is_known && known->status == "flaky") ? failure.detector()
-                                                                             : ""});
-}
-
-void Expectations::write(const fs::path& file) const {
-  using Json = nlohmann::ordered_json;
-  Json document = {{"schema", 1}, {"expected", Json::array()}};
-  for (const Entry& entry : entries_) {
-    document["expected"].push_back({{"id", entry.id},
-                                    {"device", entry.device},
-                                    {"status", entry.status},
-                                    {"reason", entry.reason}});
-    if (!entry.detector.empty()) document["expected"].back()["detector"] = entry.detector;
+std::vector<std::string> Expectations::expected_detectors(const CaseResult& result,
+                                                          const DeviceRecord& device) const {
+  const Entries all = matching(result, device);
+  std::vector<std::string> detectors;
+  // After any other finding, a program does not go on.
+  for (const char* detector : {"race", "guard", "divergence", "uninitialised"}) {
+    if (std::ranges::any_of(all, [&](const Entry* entry) {
+          return entry->is_about_a_failure() && entry->covers(detector);
+        }))
+      detectors.emplace_back(detector);
   }
-  write_file(file, document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+  return detectors;
 }
 
 }  // namespace lockstep

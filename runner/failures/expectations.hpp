@@ -1,7 +1,7 @@
 // Known failures, which do not fail a run. One that passes does.
 #pragma once
 
-#include "core/waiver.hpp"
+#include "core/checking_device.hpp"
 #include "reports/report.hpp"
 #include "support/files.hpp"
 
@@ -12,33 +12,35 @@ class Expectations {
   Expectations() = default;
   explicit Expectations(const fs::path& file);
 
-  /// Sets `result.expectation` from the first entry that matches, unless the case did not run.
-  void apply(CaseResult& result, const std::string& device_name) const;
+  /// Sets `result.expectation` from the first entry that matches.
+  void apply(CaseResult& result, const DeviceRecord& device) const;
 
   /// Whether any entry allows this outcome: a status, "slower" or "missing".
-  [[nodiscard]] bool lists(const CaseResult& result, const std::string& device_name,
+  [[nodiscard]] bool lists(const CaseResult& result, const DeviceRecord& device,
                            const std::string& outcome) const;
 
   /// For `lockstep check`.
   [[nodiscard]] const std::vector<Waiver>& waivers() const { return waivers_; }
-
-  /// Adds an entry for exactly this failure, keeping the reason of one that already covered it.
-  void add(const CaseResult& failure);
-  void write(const fs::path& file) const;
+  /// The detectors whose findings some entry would excuse in this case.
+  [[nodiscard]] std::vector<std::string> expected_detectors(const CaseResult& result,
+                                                            const DeviceRecord& device) const;
 
  private:
   struct Entry {
     std::string id;      ///< a pattern, with * and ?
-    std::string device;  ///< a pattern for the device's id or name
+    std::string device;  ///< a pattern for the device's id, name or architecture
     std::string status;
     std::string reason;
     std::string detector;  ///< empty for any but `build`
 
-    [[nodiscard]] bool excuses(const CaseResult& result) const;
+    [[nodiscard]] bool is_about_a_failure() const;
+    [[nodiscard]] bool covers(std::string_view found_by) const;
   };
+  using Entries = std::vector<const Entry*>;
 
-  [[nodiscard]] std::vector<const Entry*> matching(const CaseResult& result,
-                                                   const std::string& device_name) const;
+  [[nodiscard]] Entries matching(const CaseResult& result, const DeviceRecord& device) const;
+  /// The entries that have the status of `first` together excuse a case with several findings.
+  static bool excuse(const Entry& first, const Entries& all, const CaseResult& result);
 
   std::vector<Entry> entries_;
   /// Entries without wildcards, by id: a drafted file has one for every failing case.

@@ -1,5 +1,7 @@
 #include "runner/failures/explain.hpp"
 
+#include <fmt/format.h>
+
 #include "runner/failures/shrink.hpp"
 #include "runner/workers/worker_pool.hpp"
 #include "support/hash.hpp"
@@ -14,8 +16,8 @@ constexpr double seconds_each = 15;
 /// Whether a smaller case, which is run untimed, could show the same thing.
 bool can_shrink(const CaseResult& failure, double timeout) {
   if (failure.status == Status::timeout) return timeout <= seconds_each / 3;
-  const std::array<std::string_view, 4> not_about_size = {"build", "required", "timing", "tuning"};
-  return !contains(not_about_size, failure.detector());
+  using enum Finding::Kind;
+  return !contains(std::array{source_error, required, timing, tuning}, failure.findings.at(0).kind);
 }
 
 /// A failure at a shape that the user never asked about would answer another question.
@@ -26,8 +28,25 @@ bool leaves_named_values(const PreparedRun& run, const Case& candidate) {
   });
 }
 
+/// A user's code runs on the driver as it is. This says so if that is why it fails.
+void try_workarounds(const PreparedRun& run, const Target& target, CaseResult& failure) {
+  const auto& workarounds = target.device.info.workarounds;
+  if (workarounds.empty() || failure.axis("impl") == "lockstep") return;
+  Job job{Job::Mode::check, {}};
+  job.works_around_driver = true;
+  WorkerPool pool(run.setup_for(target), std::min(run.request.timeout, seconds_each));
+  if (pool.run_one(job, failure.id).status != Status::pass) return;
+  std::string settings;
+  for (const auto& [name, value] : workarounds) settings += fmt::format(" {}={}", name, value);
+  std::vector<Finding> findings = failure.findings;
+  findings.at(0).remedy =
+      "this is the driver's fault, and a workaround cures it: the case passes with" + settings +
+      " in the environment. Set that for your own program too";
+  conclude(failure, std::move(findings));
+}
+
 void explain(const PreparedRun& run, const Target& target, FailureGroup& group, double seconds) {
-  WorkerPool pool(target.device.worker_setup(run.request.worker), run.request.timeout);
+  WorkerPool pool(run.setup_for(target), run.request.timeout);
   const Attempt attempt = [&](const Case& asked) -> std::optional<CaseResult> {
     const Suite& suite = find_suite(asked.suite);
     const Scope& scope =
@@ -40,6 +59,7 @@ void explain(const PreparedRun& run, const Target& target, FailureGroup& group, 
       return std::nullopt;
     }
     CaseResult result = pool.run_one({Job::Mode::check, {}}, candidate.id());
+    run.require_unchanged_sources();
     result.replay = run.replay(result, false);
     return result;
   };
@@ -48,7 +68,8 @@ void explain(const PreparedRun& run, const Target& target, FailureGroup& group, 
   if (smallest.status != Status::timeout)
     pool.set_timeout(std::min(run.request.timeout, seconds_each));
   if (can_shrink(smallest, run.request.timeout)) smallest = shrink(smallest, attempt, seconds);
-  if (smallest.detector() == "required") return;
+  if (smallest.has(Finding::Kind::required)) return;
+  try_workarounds(run, target, smallest);
 
   const fs::path folder =
       fs::path(run.request.output) / "failures" /

@@ -16,7 +16,7 @@ class Shrinker {
       : suite_(find_suite(failure.suite)),
         attempt_(attempt),
         seconds_(seconds),
-        cause_(cause_of(failure)),
+        cause_(identity_of_cause(failure)),
         best_(failure),
         subject_{failure.suite, failure.axes} {}
 
@@ -62,7 +62,7 @@ class Shrinker {
     }
     const auto result = attempt_(candidate);
     if (!result || result->id == best_.id || result->status != best_.status ||
-        cause_of(*result) != cause_)
+        identity_of_cause(*result) != cause_)
       return false;
     best_ = *result;
     subject_ = {best_.suite, best_.axes};

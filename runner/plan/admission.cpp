@@ -13,11 +13,11 @@ namespace {
 u64 largest_profile_size(const DeviceEntry& device, const ProviderInfo& provider) {
   if (device.info.kind == DeviceKind::gpu) return ~u64{0};
   // A peer on the host is there to be set against a GPU, at its sizes.
-  if (device.backend == "cpu" && provider.flag == "--plugin") return u64{1} << 28U;
+  if (device.backend == "cpu" && provider.kind == ProviderInfo::Kind::plugin) return u64{1} << 28U;
   if (device.info.kind == DeviceKind::cpu) return u64{1} << 25U;
   if (!device.is_oclgrind()) return u64{1} << 17U;
   // Lockstep's own kernels emulate shuffles with barriers, which are slow there.
-  return provider.flag.empty() ? 520 : 2100;
+  return provider.kind == ProviderInfo::Kind::own ? 520 : 2100;
 }
 
 std::string shortfall(const char* need, u64 bytes, const char* limit, u64 most) {
@@ -30,10 +30,10 @@ std::string shortfall(const char* need, u64 bytes, const char* limit, u64 most) 
 /// What the implementation would ask for, found with no runtime. Only a worker can ask a plug-in.
 std::vector<BufferSpec> planned_scratch(const Case& subject, const ProviderInfo& provider,
                                         const DeviceInfo& device) {
-  if (provider.flag == "--plugin") return {};
+  if (provider.kind == ProviderInfo::Kind::plugin) return {};
   IdleDevice idle(device, {});
   try {
-    return (provider.flag.empty() ? own_provider() : load_kernel(provider.path))
+    return (provider.kind == ProviderInfo::Kind::own ? own_provider() : load_kernel(provider.path))
         ->prepare(idle, subject)
         .scratch;
   } catch (const Error&) {
@@ -42,6 +42,12 @@ std::vector<BufferSpec> planned_scratch(const Case& subject, const ProviderInfo&
 }
 
 }  // namespace
+
+void Admission::answer(CaseResult& result) const {
+  if (!limit.empty()) return conclude(result, {Finding::of_limit(limit, reason)});
+  result.status = Status::out_of_scope;
+  result.reason = reason;
+}
 
 std::string memory_shortfall(const std::vector<BufferSpec>& buffers, const DeviceInfo& device) {
   u64 largest = 0;
@@ -74,17 +80,19 @@ Admission admit(const Case& subject, const Target& target,
   if (provider == nullptr) return {Admission::Kind::is_left_out};
   const u64 largest = largest_profile_size(device, *provider);
   const bool is_large = find_suite(subject.suite).weight(subject) > largest;
-  if (target.is_race_check && (provider->flag != "--kernel" || is_large))
+  if (target.role != Target::Role::whole &&
+      (provider->kind != ProviderInfo::Kind::kernel ||
+       (is_large && target.role == Target::Role::second_opinion)))
     return {Admission::Kind::is_left_out};
   if (auto outside = provider->suites.at(subject.suite).excludes(subject); !outside.empty()) {
-    return {Admission::Kind::is_answered, Status::out_of_scope, outside};
+    return {Admission::Kind::is_answered, "", outside};
   }
 
   const bool insists =
       is_users_size && (device.info.kind != DeviceKind::checker || device.is_named);
   if (is_large && !insists) {
-    return {Admission::Kind::is_answered, Status::skip,
-            fmt::format("size_limit: above {} items, name both the size and this device", largest)};
+    return {Admission::Kind::is_answered, size_limit,
+            fmt::format("above {} items, name both the size and this device", largest)};
   }
   Admission admission;
   const Suite& suite = find_suite(subject.suite);
@@ -100,7 +108,7 @@ Admission admit(const Case& subject, const Target& target,
     problem = memory_shortfall(buffers, device.info);
   }
   if (problem.empty()) return admission;
-  if (!is_users_size) return {Admission::Kind::is_answered, Status::skip, "memory: " + problem};
+  if (!is_users_size) return {Admission::Kind::is_answered, "memory", problem};
   throw UsageError(
       fmt::format("{} does not fit in memory on {}: {}", subject.id(), device.id, problem));
 }

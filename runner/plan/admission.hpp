@@ -8,18 +8,27 @@ namespace lockstep {
 
 /// A device, and how the sweep uses it.
 struct Target {
+  /// A checker that was not named takes only users' kernels. It gives a second opinion beside a
+  /// driver, or stands in where there is none.
+  enum class Role : u8 { whole, second_opinion, stand_in };
+
   DeviceEntry device;
-  /// A checker that joined unasked, for users' kernels only.
-  bool is_race_check = false;
+  Role role = Role::whole;
 };
+
+inline constexpr const char* size_limit = "size_limit";
 
 struct Admission {
   enum class Kind : u8 { runs, is_answered, is_left_out };
 
   Kind kind = Kind::runs;
-  Status status = Status::skip;  ///< of one that is answered at once
+  /// Of one that is answered at once: the limit that it meets, or nothing if it is out of scope.
+  std::string limit = {};
   std::string reason = {};
   u64 bytes = 0;  ///< of one that runs
+
+  /// Makes the result that of a case which is answered at once.
+  void answer(CaseResult& result) const;
 };
 
 /// Why these buffers, scratch among them, do not fit the device and the host, or an empty string.

@@ -8,36 +8,36 @@ namespace lockstep {
 namespace {
 
 void require_sizes_within(const Suite& suite, const std::vector<std::string>& sizes, u64 items) {
-  const FileForm form = suite.file_form();
+  const FileForm form = job_of<ReadsFiles>(suite).file_form();
   if (form.is_cut) return;
   const Axis within_file = Axis::of_counts("n", "", 0, 0, items / form.items_each);
   for (const auto& size : sizes) static_cast<void>(within_file.parse(size));
 }
 
-void refuse_if_beyond_limit(const WorkerSetup& setup, const Suite& suite, u64 count) {
+void refuse_if_beyond_limit(InputFile& input, const Suite& suite, u64 count) {
   const u64 limit = suite.find_axis("n")->highest;
   if (count <= limit) return;
-  const bool is_cut = suite.file_form().is_cut;
-  throw UsageError(fmt::format("{} holds {} {}, and the limit of {} is {}{}", setup.input, count,
+  const bool is_cut = job_of<ReadsFiles>(suite).file_form().is_cut;
+  throw UsageError(fmt::format("{} holds {} {}, and the limit of {} is {}{}", input.name(), count,
                                is_cut ? "bytes" : "items", suite.name(), limit,
                                is_cut ? " a buffer; `run -a n=` cuts a file into buffers" : ""));
 }
 
-LoadedArray load_typed(const WorkerSetup& setup, PlanRequest& request) {
+LoadedArray load_typed(InputFile& input, PlanRequest& request) {
   const Suite& first = *request.sweeps.front().suite;
   const auto types = request.values_asked("type");
   LoadedArray file;
-  for (const auto& type : types) file = load_input(setup, first, parse_element_type(type));
+  for (const auto& type : types) file = input.load(first, parse_element_type(type));
   if (!types.empty()) return file;
-  file = load_input(setup, first, std::nullopt);
-  if (first.file_form().type) return file;
+  file = input.load(first, std::nullopt);
+  if (job_of<ReadsFiles>(first).file_form().type) return file;
   const std::string type = name_of(file.items.type());
   const auto takes_type = [&](const Sweep& sweep) {
     return contains(sweep.suite->find_axis("type")->words, type);
   };
   if (std::none_of(request.sweeps.begin(), request.sweeps.end(), takes_type)) {
     throw UsageError(fmt::format("{} holds {}, which {} does not take; convert with -a type=: {}",
-                                 setup.input, type, first.name(),
+                                 input.name(), type, first.name(),
                                  first.find_axis("type")->describe_values()));
   }
   request.axes.push_back({"type", {type}});
@@ -47,7 +47,7 @@ LoadedArray load_typed(const WorkerSetup& setup, PlanRequest& request) {
 /// A suite with a form of its own reads the file differently from any other.
 void keep_one_form(std::vector<Sweep>& sweeps, std::vector<std::string>& warnings) {
   const auto has_form = [](const Sweep& sweep) {
-    return sweep.suite->file_form().type.has_value();
+    return job_of<ReadsFiles>(*sweep.suite).file_form().type.has_value();
   };
   const Suite* alone =
       std::all_of(sweeps.begin(), sweeps.end(), has_form) ? sweeps[0].suite : nullptr;
@@ -62,25 +62,37 @@ void keep_one_form(std::vector<Sweep>& sweeps, std::vector<std::string>& warning
 
 }  // namespace
 
-LoadedArray load_input(const WorkerSetup& setup, const Suite& suite,
-                       std::optional<ElementType> type) {
-  const FileForm form = suite.file_form();
-  LoadedArray file =
-      load_array(setup.input, setup.column, form.type ? form.type : type, form.is_raw);
+const LoadedArray& InputFile::load(const Case& subject) {
+  return load(find_suite(subject.suite),
+              subject.has("type") ? std::optional(subject.type()) : std::nullopt);
+}
+
+const LoadedArray& InputFile::load(const Suite& suite, std::optional<ElementType> type) {
+  const FileForm form = job_of<ReadsFiles>(suite).file_form();
+  if (!file_ || file_->is_forced_raw() != form.is_raw) {
+    file_.emplace(name_, form.is_raw);
+    loaded_.clear();
+  }
+  if (form.type) type = form.type;
+  if (!loaded_.contains(type)) {
+    const LoadedArray items = file_->load({column_}, type);
+    loaded_[type] = loaded_[items.items.type()] = items;
+  }
+  const LoadedArray& file = loaded_.at(type);
   std::string fault = form.fault ? form.fault(file.items) : "";
   if (file.items.size() % form.items_each != 0) {
     fault = fmt::format("{} items are not whole records of {}", file.items.size(), form.items_each);
   }
-  if (!fault.empty()) throw UsageError(setup.input + ": " + fault);
+  if (!fault.empty()) throw UsageError(name_ + ": " + fault);
   return file;
 }
 
-std::vector<std::string> plan_for_input(const WorkerSetup& setup, PlanRequest& request) {
+std::vector<std::string> plan_for_input(InputFile& input, PlanRequest& request) {
   std::vector<std::string> warnings;
   if (std::any_of(request.sweeps.begin(), request.sweeps.end(), std::mem_fn(&Sweep::names_file))) {
     for (const Sweep& sweep : request.sweeps) {
       if (!sweep.names_file()) continue;
-      request.file_items = load_input(setup, *sweep.suite, std::nullopt).items.size();
+      request.file_items = input.load(*sweep.suite, std::nullopt).items.size();
       require_sizes_within(*sweep.suite, sweep.sizes, *request.file_items);
     }
     return warnings;
@@ -88,20 +100,20 @@ std::vector<std::string> plan_for_input(const WorkerSetup& setup, PlanRequest& r
   if (!request.values_asked("data").empty()) throw UsageError("--input takes the place of data=");
   keep_one_form(request.sweeps, warnings);
   const Suite& suite = *request.sweeps.front().suite;
-  const FileForm form = suite.file_form();
+  const FileForm form = job_of<ReadsFiles>(suite).file_form();
   const auto sizes = request.values_asked("n");
   std::error_code unknown_size;
-  const u64 file_bytes = fs::file_size(setup.input, unknown_size);
+  const u64 file_bytes = fs::file_size(input.name(), unknown_size);
   if (form.is_raw && sizes.empty() && !unknown_size)
-    refuse_if_beyond_limit(setup, suite, file_bytes);
+    refuse_if_beyond_limit(input, suite, file_bytes);
 
-  const LoadedArray file = load_typed(setup, request);
-  for (const auto& warning : file.warnings) warnings.push_back(setup.input + ": " + warning);
+  const LoadedArray file = load_typed(input, request);
+  for (const auto& warning : file.warnings) warnings.push_back(input.name() + ": " + warning);
   request.reads_file = true;
   request.file_items = file.items.size();
   require_sizes_within(suite, sizes, file.items.size());
   if (sizes.empty()) {
-    refuse_if_beyond_limit(setup, suite, file.items.size() / form.items_each);
+    refuse_if_beyond_limit(input, suite, file.items.size() / form.items_each);
     request.axes.push_back({"n", {std::to_string(file.items.size() / form.items_each)}});
   }
   return warnings;

@@ -77,7 +77,8 @@ class Planner {
 
  private:
   [[nodiscard]] bool is_users(const ProviderInfo& provider) const {
-    return !provider.flag.empty() && contains(request_.default_impls, provider.name);
+    return provider.kind != ProviderInfo::Kind::own &&
+           contains(request_.default_impls, provider.name);
   }
 
   /// Lockstep's own kernels are there to stand beside the user's, so other suites are left out.
@@ -133,7 +134,7 @@ class Planner {
     if (sweep.names_file() && !request_.file_items) throw UsageError("data=file needs --input");
     if (request_.reads_file) {
       given.push_back({"data", {"file"}});
-      for (const auto& [axis, value] : suite.file_form().axes) {
+      for (const auto& [axis, value] : job_of<ReadsFiles>(suite).file_form().axes) {
         if (find_list(given, axis) == given.end()) given.push_back({axis, {value}});
       }
     }
@@ -242,7 +243,8 @@ class Planner {
 
   void add_sized(const Sweep& sweep, const Scope& scope, Case subject) {
     if (subject["data"] == "file")
-      subject = sweep.suite->fitted_to_file(std::move(subject), request_.file_items.value_or(0));
+      subject = job_of<ReadsFiles>(*sweep.suite)
+                    .fitted_to_file(std::move(subject), request_.file_items.value_or(0));
     subject = scope.laid_out(std::move(subject));
     if (is_excluded(subject, sweep.exclusions)) return;
     if (auto why = sweep.suite->conflict(subject); !why.empty()) {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/backend.hpp"
-#include "core/kernel_source.hpp"
+#include "core/include_scan.hpp"
 #include "primitives/tuning/tuning_table.hpp"
 #include "runner/plan/input_file.hpp"
 #include "runner/plan/shard.hpp"
@@ -68,7 +68,7 @@ std::vector<ProviderInfo> load_providers(WorkerSetup& setup, PlanRequest& reques
   auto providers = describe_providers(setup);
   if (providers.size() > 1) request.default_impls.clear();
   for (const ProviderInfo& provider : providers) {
-    if (!provider.flag.empty()) request.default_impls.push_back(provider.name);
+    if (provider.kind != ProviderInfo::Kind::own) request.default_impls.push_back(provider.name);
   }
   auto names = request.values_asked("impl");
   for (const Sweep& sweep : request.sweeps) {
@@ -90,41 +90,60 @@ std::vector<ProviderInfo> load_providers(WorkerSetup& setup, PlanRequest& reques
   return providers;
 }
 
-/// A driver rarely shows a race, so users' OpenCL kernels also go to the checker.
+/// A driver rarely shows a race, so users' OpenCL kernels also go to the checker. Where there is no
+/// driver, the checker is all that can run them.
 void add_checkers(PreparedRun& run) {
   const auto any_target = [&](const auto& test) {
-    return std::any_of(run.targets.begin(), run.targets.end(),
-                       [&](const Target& target) { return test(target.device); });
+    return std::ranges::any_of(run.targets,
+                               [&](const Target& target) { return test(target.device); });
   };
   const auto is_opencl = [](const auto& one) { return one.language == Language::opencl; };
-  const auto is_driver = [&](const DeviceEntry& device) {
+  const bool has_driver = any_target([&](const DeviceEntry& device) {
     return is_opencl(device.info) && device.info.kind != DeviceKind::checker;
-  };
-  const auto is_checker = [&](const DeviceEntry& device) {
-    return is_opencl(device.info) && device.info.is_simulated();
-  };
-  if (std::ranges::any_of(run.providers, is_opencl) && any_target(is_driver) &&
-      !any_target(is_checker)) {
-    for (const DeviceEntry& device : find_checkers(Language::opencl).devices)
-      run.targets.push_back({device, true});
+  });
+  const bool has_checker = any_target(
+      [&](const DeviceEntry& device) { return is_opencl(device.info) && device.is_own_checker(); });
+  if (std::ranges::any_of(run.providers, is_opencl) && !has_checker &&
+      (has_driver || run.request.devices.empty())) {
+    const DeviceList checkers = find_checkers(Language::opencl);
+    for (const DeviceEntry& device : checkers.devices)
+      run.targets.push_back(
+          {device, has_driver ? Target::Role::second_opinion : Target::Role::stand_in});
+    if (!checkers.absent.empty() && fs::exists(module_directory() / "lockstep-sim.so"))
+      run.broken_checker = checkers.absent.front().second;
   }
-  if (run.request.sanitize &&
-      !any_target([](const DeviceEntry& device) { return device.is_oclgrind(); })) {
+  if (run.request.sanitize && !any_target(std::mem_fn(&DeviceEntry::is_oclgrind))) {
     run.targets.push_back({select_devices({"opencl:oclgrind"}).at(0)});
     run.targets.back().device.is_named = false;
   }
 }
 
-/// The kernel's sources with their headers, and its options.
-std::pair<std::string, std::string> kernel_text(const ProviderInfo& provider,
-                                                const std::string& build_options) {
-  const KernelDescription description = describe_kernels(provider.path).front();
-  DeviceInfo device;
-  device.language = provider.language;
-  const std::string options = description.options + " " + build_options;
-  ProgramSource source{"", description.sources, description.include_paths, options};
-  source.stub_includes = description.stub_includes;
-  return {expand_source(source, device), options};
+/// Notes the files that the results depend on, as they are now.
+void take_stock_of_sources(PreparedRun& run) {
+  for (const ProviderInfo& provider : run.providers) {
+    if (provider.kind == ProviderInfo::Kind::own) continue;
+    run.sources[provider.path] = file_identity(provider.path);
+    if (provider.kind != ProviderInfo::Kind::kernel) continue;
+    const IncludeScan scan =
+        files_of(describe_kernels(provider.path).front(), run.request.worker.build_options);
+    for (const auto& entry : scan.files) run.sources[entry.first] = file_identity(entry.first);
+    if (scan.is_incomplete) run.impls_beyond_the_fingerprint.push_back(provider.name);
+  }
+}
+
+/// Lends the workers the file in each form that some case reads it in.
+void lend_input(PreparedRun& run, InputFile& input) {
+  std::map<const std::byte*, SharedArray> lent;
+  for (const PlannedCase& planned : run.plan.cases) {
+    const Case subject = Case::parse(planned.id);
+    if (subject["data"] != "file" || run.request.worker.arrays.contains(input_name(subject)))
+      continue;
+    const LoadedArray& file = input.load(subject);
+    const std::byte* start = file.items.bytes().data();
+    if (!lent.contains(start)) lent[start] = run.lender.lend(file.items);
+    run.request.worker.arrays[input_name(subject)] = lent.at(start);
+    run.input = {lent.at(start).map(), file.warnings, file.gaps, file.format};
+  }
 }
 
 }  // namespace
@@ -133,9 +152,10 @@ PreparedRun prepare_run(RunRequest request, std::optional<Profile> profile) {
   constexpr std::array<std::string_view, 5> features = {
       feature::fp16, feature::fp64, feature::subgroups, feature::builtin, feature::atomics64};
   for (const auto& name : request.required) index_of_name("feature", name, features);
-  if (request.worker.input.empty() && !request.worker.column.empty()) {
+  if (request.input.empty() && !request.column.empty()) {
     throw UsageError("--column needs --input");
   }
+  static_cast<void>(split_shell_words(request.worker.build_options));
   // A damaged tuning file is bad input, and not every case's failure.
   known_tuning();
   request.worker.kernels = expand_kernel_folders(request.worker.kernels);
@@ -148,13 +168,19 @@ PreparedRun prepare_run(RunRequest request, std::optional<Profile> profile) {
 
   PreparedRun run;
   if (!request.expect.empty()) run.expectations = Expectations(request.expect);
-  if (!request.worker.input.empty()) run.warnings = plan_for_input(request.worker, planning);
+  if (!request.write_expect.empty())
+    run.draft.emplace(request.write_expect, request.expect, request.output);
+  InputFile input(request.input, request.column);
+  if (!request.input.empty()) run.warnings = plan_for_input(input, planning);
   run.providers = planning.providers = load_providers(request.worker, planning);
   run.plan = make_plan(planning);
   if (!request.shard.empty()) run.shard = take_shard(request.shard, request.worker.seed, run.plan);
   run.sampling = profile->sampling;
   request.worker.timeout = request.timeout;
+  request.worker.rules.required = request.required;
   run.request = std::move(request);
+  if (!run.request.input.empty()) lend_input(run, input);
+  take_stock_of_sources(run);
   for (auto& device : select_devices(run.request.devices)) run.targets.push_back({device});
   add_checkers(run);
   return run;
@@ -166,7 +192,7 @@ Admission PreparedRun::admit(const Case& subject, const Target& target) const {
       !request.suites.empty() || find_suite(subject.suite).weight(subject) == subject.count("n");
   Admission admission =
       lockstep::admit(subject, target, providers, plan.has_users_sizes && is_meant);
-  if (admission.status != Status::out_of_scope) return admission;
+  if (admission.kind != Admission::Kind::is_answered || !admission.limit.empty()) return admission;
   // Of all the reasons, the one to give is what the user asked for and cannot have.
   const Scope& scope =
       find_provider(providers, subject, target.device.info)->suites.at(subject.suite);
@@ -181,7 +207,7 @@ Admission PreparedRun::admit(const PlannedCase& planned, const Target& target) c
   if (!planned.is_for(target.device.info)) return {Admission::Kind::is_left_out};
   Admission admission = admit(Case::parse(planned.id), target);
   // A ladder is the same for every device, and each takes the part that suits it.
-  if (planned.ladder > 0 && admission.reason.starts_with("size_limit"))
+  if (planned.ladder > 0 && admission.limit == size_limit)
     admission.kind = Admission::Kind::is_left_out;
   return admission;
 }
@@ -200,18 +226,19 @@ std::string PreparedRun::replay(const CaseResult& result, bool is_timed) const {
   for (const ProviderInfo& provider : providers) {
     // A file's name under `impl` depends on the others of its stem.
     const auto is_namesake = [&](const ProviderInfo& own) {
-      return own.name == result.axis("impl") && own.flag == provider.flag &&
+      return own.name == result.axis("impl") && own.kind == provider.kind &&
              fs::path(own.path).stem() == fs::path(provider.path).stem();
     };
-    if (std::ranges::any_of(providers, is_namesake)) add(provider.flag.c_str(), provider.path);
+    if (std::ranges::any_of(providers, is_namesake))
+      add(provider.kind == ProviderInfo::Kind::kernel ? "--kernel" : "--plugin", provider.path);
   }
   for (const auto& [axis, value] : result.axes) {
     if (axis != "data" || value != "file") add("-a", fmt::format("{}={}", axis, value));
   }
   const WorkerSetup& worker = request.worker;
   if (result.axis("data") == "file") {
-    add("--input", worker.input);
-    add("--column", worker.column);
+    add("--input", request.input);
+    add("--column", request.column);
   }
   if (!worker.build_options.empty())
     command += " --build-options=" + shell_word(worker.build_options);
@@ -223,30 +250,30 @@ std::string PreparedRun::replay(const CaseResult& result, bool is_timed) const {
   return command;
 }
 
-std::vector<std::string> PreparedRun::impls_beyond_the_fingerprint() const {
-  std::vector<std::string> names;
-  for (const ProviderInfo& provider : providers) {
-    if (provider.flag != "--kernel") continue;
-    const auto [text, options] = kernel_text(provider, request.worker.build_options);
-    if (reads_other_files(text, options)) names.push_back(provider.name);
+WorkerSetup PreparedRun::setup_for(const Target& target) const {
+  WorkerSetup setup = target.device.worker_setup(request.worker);
+  setup.rules.is_second_opinion = target.role == Target::Role::second_opinion;
+  return setup;
+}
+
+void PreparedRun::require_unchanged_sources() const {
+  for (const auto& [file, identity] : sources) {
+    if (file_identity(file) != identity)
+      throw NotChecked(file.string() +
+                       " changed during the run, so the report holds only what was checked before "
+                       "that; run it again");
   }
-  return names;
 }
 
 std::string PreparedRun::fingerprint() const {
-  // A run may be resumed with more time.
+  // A run may be resumed with more time, and by another process.
   WorkerSetup worker = request.worker;
   worker.timeout = 0;
-  std::string facts = encode(worker) + join(request.required, ",") +
-                      file_identity("/proc/self/exe") + file_identity(library_file()) +
-                      known_tuning().text();
-  if (!request.worker.input.empty()) facts += hash_text(read_file(request.worker.input));
-  for (const ProviderInfo& provider : providers) {
-    if (provider.flag == "--kernel") {
-      facts += read_file(provider.path) + kernel_text(provider, request.worker.build_options).first;
-    }
-    if (provider.flag == "--plugin") facts += file_identity(provider.path);
-  }
+  worker.arrays.clear();
+  std::string facts = encode(worker) + file_identity("/proc/self/exe") +
+                      file_identity(library_file()) + known_tuning().text();
+  for (const auto& entry : request.worker.arrays) facts += hash_bytes(entry.second.map().bytes());
+  for (const auto& entry : sources) facts += hash_text(read_file(entry.first));
   for (const Target& target : targets) {
     facts += target.device.id + target.device.info.name + target.device.info.driver +
              join(target.device.info.remarks(), "");

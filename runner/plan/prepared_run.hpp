@@ -1,11 +1,19 @@
 #pragma once
 
+#include "formats/array_file.hpp"
+#include "runner/failures/draft_expectations.hpp"
 #include "runner/failures/expectations.hpp"
 #include "runner/plan/admission.hpp"
 #include "runner/plan/plan.hpp"
 #include "runner/plan/run_request.hpp"
 
 namespace lockstep {
+
+/// The run cannot check what was asked for.
+class NotChecked : public Error {
+ public:
+  using Error::Error;
+};
 
 /// A request, checked and worked out: what will run where.
 struct PreparedRun {
@@ -16,8 +24,18 @@ struct PreparedRun {
   std::optional<Shard> shard;
   Sampling sampling;
   Expectations expectations;
+  std::optional<ExpectationsDraft> draft;  ///< for `--write-expect`
   std::vector<std::string> warnings;
+  LoadedArray input;  ///< `--input`, as the last case reads it
+  ArrayLender lender;
+  std::map<fs::path, std::string> sources;  ///< users' files, each with its identity at the start
+  /// Those whose compilers read files that the fingerprint cannot know.
+  std::vector<std::string> impls_beyond_the_fingerprint;
+  std::string broken_checker;  ///< why the checker, which is installed, could not join the run
 
+  [[nodiscard]] WorkerSetup setup_for(const Target& target) const;
+  /// Throws NotChecked, since one report must not speak of two versions of a kernel.
+  void require_unchanged_sources() const;
   [[nodiscard]] Admission admit(const Case& subject, const Target& target) const;
   [[nodiscard]] Admission admit(const PlannedCase& planned, const Target& target) const;
   /// The values that `-a` gave this suite's axes.
@@ -26,8 +44,6 @@ struct PreparedRun {
   [[nodiscard]] std::string replay(const CaseResult& result, bool is_timed) const;
   /// Changes with anything that could change a result.
   [[nodiscard]] std::string fingerprint() const;
-  /// Those whose compilers read files that the fingerprint cannot know.
-  [[nodiscard]] std::vector<std::string> impls_beyond_the_fingerprint() const;
 };
 
 /// `profile`, if given, replaces the request's. Throws a UsageError or MissingDevice, and writes

@@ -15,6 +15,8 @@ struct RunRequest {
   std::string output = "results";
   std::string profile = "quick";
   bool no_time = false;
+  std::string input;
+  std::string column;
   WorkerSetup worker;
   bool sanitize = false;
   std::string expect;

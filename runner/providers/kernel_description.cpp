@@ -39,7 +39,8 @@ KernelDescription describe_one_launch(const fs::path& path, const Suite& suite) 
   description.steps = {{KernelDescription::LaunchStep{
       suite.name(), {"ceil_div(n, wg * items)"}, {"wg"}, {{"", "in"}, {"", "out"}, {"u64", "n"}}}}};
   description.used_buffers = {"in", "out"};
-  for (const auto& [axis, value] : suite.starter_domain()) description.scope.domain[axis] = {value};
+  for (const auto& [axis, value] : kernel_support(suite).starter_domain())
+    description.scope.domain[axis] = {value};
   infer_scope(description, "wg items");
   return description;
 }
@@ -49,7 +50,7 @@ std::vector<KernelDescription> describe_single_file(const fs::path& path) {
   std::vector<KernelDescription> descriptions;
   std::vector<std::string> names;
   for (const Suite* suite : all_suites()) {
-    if (suite->starter(language_of(path)).empty()) continue;
+    if (kernel_support(*suite).starter(language_of(path)).empty()) continue;
     names.push_back(suite->name());
     if (defines_kernel(source, suite->name()))
       descriptions.push_back(describe_one_launch(path, *suite));
@@ -81,7 +82,7 @@ class DescriptionReader {
     if (const auto domain = json_.find("domain")) read_domain(*domain);
     result_.scope.close_unnamed_axes(*result_.suite);
     sample_ = sample_case();
-    for (const auto& value : result_.suite->kernel_values(sample_, {}))
+    for (const auto& value : kernel_support(*result_.suite).kernel_values(sample_, {}))
       names_.push_back(value.first);
     for (const auto& [axis, value] : json_.members_of("layout")) read_layout(axis, value);
     value_names_ = names_;
@@ -92,10 +93,16 @@ class DescriptionReader {
     for (const auto& [name, entry] : json_.members_of("scratch")) read_scratch(name, entry);
     result_.steps = read_steps(json_["launches"]);
     if (!has_launch_) json_["launches"].fail("expected at least one launch");
-    result_.waivers = read_waivers(json_);
     if (const auto options = json_.find("options")) result_.options = pattern(*options);
     if (const auto depth = json_.find("addition_depth"))
       result_.addition_depth = expression(*depth);
+    if (const auto allowed = json_.find("allow")) {
+      std::set<fs::path> files;
+      for (const auto& entry : files_of(result_).files) files.insert(entry.first);
+      const auto waivers = read_waivers(json_);
+      result_.waivers =
+          allowed->explained([&] { return resolve_waivers(waivers, {folder_}, files); });
+    }
     infer_scope(result_, uses_);
     return result_;
   }
@@ -111,7 +118,7 @@ class DescriptionReader {
           sample.set(axis, value);
       }
     }
-    return suite.numbered(Scope{}.untuned(sample));
+    return kernel_support(suite).numbered(Scope{}.untuned(sample));
   }
 
   /// How a description gets a buffer that only an opt-in axis brings, or an empty string.
@@ -351,6 +358,19 @@ class DescriptionReader {
 };
 
 }  // namespace
+
+IncludeScan files_of(const KernelDescription& description, const std::string& build_options) {
+  ProgramSource source{"", {}, description.include_paths};
+  source.stub_includes = description.stub_includes;
+  for (const auto& define : description.defines) source.parameters += define.second + "\n";
+  auto options = split_words(description.options);
+  std::ranges::move(split_shell_words(build_options), std::back_inserter(options));
+  DeviceInfo device;
+  device.language = description.language;
+  IncludeScan scan = scan_includes(source, description.sources, options, device);
+  scan.is_incomplete |= names_input_files(options);
+  return scan;
+}
 
 Language language_of(const fs::path& path) {
   const std::string extension = lower_case(path.extension().string());

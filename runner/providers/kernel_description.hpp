@@ -4,6 +4,8 @@
 #include <set>
 #include <variant>
 
+#include "core/checking_device.hpp"
+#include "core/include_scan.hpp"
 #include "runner/providers/scope.hpp"
 
 namespace lockstep {
@@ -63,6 +65,9 @@ struct KernelDescription {
   bool takes_infinity = true;
   Scope scope;
 };
+
+/// The sources and the headers that they may include, with these further build options.
+IncludeScan files_of(const KernelDescription& description, const std::string& build_options = "");
 
 /// By its extension.
 Language language_of(const fs::path& source);

@@ -9,17 +9,31 @@
 namespace lockstep {
 namespace {
 
-std::set<std::string> descriptions_under(const fs::path& folder) {
-  std::set<std::string> found;
-  for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::end(entry); ++entry) {
-    const std::string name = lower_case(entry->path().filename().string());
-    if (name.starts_with('.')) {
-      entry.disable_recursion_pending();
-    } else if (name.ends_with(".json") && !entry->is_directory() &&
-               is_meant_as_description(entry->path())) {
-      found.insert(entry->path());
+/// Follows links, and enters each folder once.
+void gather_descriptions(const fs::path& folder, std::set<fs::path>& entered,
+                         std::set<std::string>& found) {
+  if (!entered.insert(fs::canonical(folder)).second) return;
+  std::error_code error;
+  std::set<fs::path> entries(fs::directory_iterator(folder, error), {});
+  if (error) throw UsageError("cannot read " + folder.string() + ": " + error.message());
+  for (const fs::path& entry : entries) {
+    const std::string name = lower_case(entry.filename().string());
+    if (name.starts_with('.')) continue;
+    if (!fs::exists(entry, error))
+      throw UsageError(entry.string() +
+                       " is a link that leads nowhere, so the kernels behind it cannot be checked");
+    if (fs::is_directory(entry)) {
+      gather_descriptions(entry, entered, found);
+    } else if (name.ends_with(".json") && is_meant_as_description(entry)) {
+      found.insert(entry);
     }
   }
+}
+
+std::set<std::string> descriptions_under(const fs::path& folder) {
+  std::set<fs::path> entered;
+  std::set<std::string> found;
+  gather_descriptions(folder, entered, found);
   if (found.empty())
     throw UsageError(
         folder.string() +
@@ -48,7 +62,10 @@ std::vector<std::string> expand_kernel_folders(const std::vector<std::string>& p
     std::error_code absent;
     for (const std::string& file :
          fs::is_directory(path, absent) ? descriptions_under(path) : std::set{path}) {
-      if (seen.insert(fs::absolute(file).lexically_normal()).second) files.push_back(file);
+      if (seen.insert(fs::weakly_canonical(fs::absolute(file).parent_path()) /
+                      fs::path(file).filename())
+              .second)
+        files.push_back(file);
     }
   }
   return files;

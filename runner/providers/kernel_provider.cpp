@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/compiler_input.hpp"
+#include "core/compiler_log.hpp"
 #include "core/kernel_alias.hpp"
 #include "runner/providers/expression.hpp"
 #include "runner/providers/kernel_description.hpp"
@@ -40,7 +42,7 @@ class DescribedKernel {
 
   [[nodiscard]] Implementation prepare(Device& device, const Case& requested) const {
     const Suite& suite = *description_.suite;
-    const Case subject = suite.numbered(description_.scope.untuned(requested));
+    const Case subject = kernel_support(suite).numbered(description_.scope.untuned(requested));
     for (const BufferSpec& buffer : suite.buffers(subject)) {
       if (description_.has_prelude || buffer.role == BufferSpec::Role::output) {
         device.info().require_arithmetic(buffer.type);
@@ -53,10 +55,10 @@ class DescribedKernel {
     build_kernels(device, source_for(subject), *steps);
     result.enqueue = [waivers = description_.waivers, &device, &suite, subject,
                       steps](const Bindings& run) {
-      device.set_waivers(waivers);
-      const std::unique_ptr<Device, void (*)(Device*)> until_done(
-          &device, [](Device* same) { same->set_waivers({}); });
-      steps->enqueue(run, suite.kernel_values(subject, run.values));
+      const std::unique_ptr<CheckingDevice, void (*)(CheckingDevice*)> checker(
+          CheckingDevice::of(device), [](CheckingDevice* same) { same->set_waivers({}); });
+      if (checker) checker->set_waivers(waivers);
+      steps->enqueue(run, kernel_support(suite).kernel_values(subject, run.values));
     };
     return result;
   }
@@ -84,9 +86,13 @@ class DescribedKernel {
       steps.find_kernels_in(*build_beside_prelude(device, source));
     } catch (const BuildError& error) {
       const std::string log = error.what();
-      if (!has_text(log, "no kernel named") && !has_text(log, kernel_alias_file)) throw;
+      const bool is_about_a_name =
+          dynamic_cast<const MissingKernel*>(&error) != nullptr ||
+          std::ranges::count(error_locations(log), kernel_alias_file, &Location::file) > 0;
+      if (!is_about_a_name) throw;
       std::vector<std::string> there;
-      for (const auto& signature : kernel_signatures(expand_source(source, device.info())))
+      for (const auto& signature :
+           kernel_signatures(prepare_source(source, device.info(), device.options()).all_text()))
         there.push_back(signature.brief());
       throw BuildError(fmt::format("{}\nThe description asks for {}. The source's kernels are: {}",
                                    trim(log), join(names, ", "),
@@ -98,18 +104,15 @@ class DescribedKernel {
     std::string parameters;
     if (description_.has_prelude) {
       parameters = fmt::format("{}#define WG {}\n#define ITEMS {}\n",
-                               description_.suite->kernel_parameters(subject), subject["wg"],
-                               subject["items"]) +
+                               kernel_support(*description_.suite).kernel_parameters(subject),
+                               subject["wg"], subject["items"]) +
                    neighbours_names_;
     }
     for (const auto& [name, value] : description_.defines) {
       parameters += fmt::format("#define {} {}\n", name, substitute(value, subject));
     }
-    // For the headers that only the compiler can find.
-    auto folders = description_.include_paths;
-    for (const fs::path source : description_.sources)
-      folders.push_back(source.parent_path() / ".");
-    return {parameters, description_.sources, folders, substitute(description_.options, subject)};
+    return {parameters, description_.sources, description_.include_paths,
+            substitute(description_.options, subject)};
   }
 
   [[nodiscard]] Implementation shape_of(const Case& subject) const {
@@ -145,7 +148,7 @@ class KernelProvider : public Provider {
       // A file is compiled whole, so the other suites' kernels must find their names too.
       std::string names;
       for (const KernelDescription& other : descriptions) {
-        if (&other != &description) names += other.suite->starter_placeholders();
+        if (&other != &description) names += kernel_support(*other.suite).starter_placeholders();
       }
       kernels_.try_emplace(description.suite->name(), description, names);
     }
@@ -177,8 +180,8 @@ std::vector<std::unique_ptr<Provider>> load_kernels(const std::vector<std::strin
       if (other != index && files[other].front().language == language)
         rivals.emplace_back(paths[other]);
     }
-    ProviderInfo info{as_impl_name(distinct_stem(paths[index], rivals)), "--kernel", paths[index],
-                      language};
+    ProviderInfo info{as_impl_name(distinct_stem(paths[index], rivals)), ProviderInfo::Kind::kernel,
+                      paths[index], language};
     for (const KernelDescription& description : files[index])
       info.suites[description.suite->name()] = description.scope;
     providers.push_back(std::make_unique<KernelProvider>(info, files[index]));

@@ -10,15 +10,16 @@ class OwnProvider : public Provider {
 
   [[nodiscard]] Implementation prepare(Device& device, const Case& subject) const override {
     const Suite& suite = find_suite(subject.suite);
-    return device.info().language == Language::none ? suite.reference(subject)
-                                                    : suite.prepare(device, subject);
+    return device.info().language == Language::none
+               ? job_of<OwnKernels>(suite).reference(subject)
+               : job_of<OwnKernels>(suite).prepare(device, subject);
   }
 };
 
 }  // namespace
 
 std::unique_ptr<Provider> own_provider() {
-  ProviderInfo info{"lockstep", "", ""};
+  ProviderInfo info{"lockstep", ProviderInfo::Kind::own, ""};
   for (const Suite* suite : all_suites()) info.suites[suite->name()] = {suite->variant_axes()};
   return std::make_unique<OwnProvider>(info);
 }

@@ -32,7 +32,7 @@ class PluginProvider : public Provider {
       : Provider(std::move(info)), plugin_(plugin) {}
 
   [[nodiscard]] std::string declines(Device& device, const Case& subject) const override {
-    if (device.info().is_simulated() && device.info().language == Language::opencl)
+    if (device.info().language == Language::opencl && device.native_queue() == nullptr)
       return "a plug-in needs an OpenCL queue, which the checker does not have";
     return plugin_.out_of_scope(request_for(device, subject));
   }
@@ -71,7 +71,7 @@ std::unique_ptr<Provider> load_plugin(const fs::path& path) {
   void* entry = library != nullptr ? dlsym(library, "lockstep_plugin_v1") : nullptr;
   if (entry == nullptr) throw UsageError(fmt::format("cannot load the plug-in: {}", dlerror()));
   const plugin::Plugin& plugin = *reinterpret_cast<decltype(&lockstep_plugin_v1)>(entry)();
-  ProviderInfo info{as_impl_name(plugin.name()), "--plugin", path};
+  ProviderInfo info{as_impl_name(plugin.name()), ProviderInfo::Kind::plugin, path};
   for (const plugin::Offer& offer : plugin.offers()) info.suites[offer.suite] = {offer.shape_axes};
   for (const Suite* suite : all_suites()) {
     const auto offered = info.suites.find(suite->name());

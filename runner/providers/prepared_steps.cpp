@@ -126,7 +126,8 @@ void PreparedSteps::add(const Description::FillStep& step, const Case& subject) 
     return *item;
   };
   auto number = parse_number(step.value);
-  if (!number && !find_suite(subject.suite).kernel_values(subject, {}).contains(step.value))
+  if (!number &&
+      !kernel_support(find_suite(subject.suite)).kernel_values(subject, {}).contains(step.value))
     number = evaluate_signed(step.value, subject);
   if (number) as_item(*number);
   steps_.emplace_back([&device = device_, fill = BufferKernel(device_, "fill_items", buffer.type),

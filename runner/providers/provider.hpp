@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "runner/providers/scope.hpp"
+#include "support/files.hpp"
 
 namespace lockstep {
 

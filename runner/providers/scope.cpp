@@ -13,7 +13,8 @@ namespace {
 
 bool holds(const std::string& condition, const Case& subject) {
   try {
-    return evaluate_signed(condition, find_suite(subject.suite).numbered(subject)) != 0;
+    return evaluate_signed(condition,
+                           kernel_support(find_suite(subject.suite)).numbered(subject)) != 0;
   } catch (const UndefinedValue&) {
     return false;
   }
@@ -75,7 +76,7 @@ Case Scope::pinned(const Suite& suite, Case subject) const {
 
 Case Scope::laid_out(Case subject) const {
   for (const auto& [axis, expression] : layout) {
-    const Case sized = find_suite(subject.suite).numbered(untuned(subject));
+    const Case sized = kernel_support(find_suite(subject.suite)).numbered(untuned(subject));
     subject.set(axis, std::to_string(evaluate(expression, sized)));
   }
   return subject;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "suites/suite.hpp"
+#include "suites/suite_jobs.hpp"
 
 namespace lockstep {
 
@@ -41,8 +41,10 @@ struct Scope {
 
 /// What the parent process knows about a source of implementations.
 struct ProviderInfo {
+  enum class Kind : u8 { own, kernel, plugin };
+
   std::string name;  ///< its value of `impl`
-  std::string flag;  ///< "--kernel" or "--plugin"; empty for Lockstep's own
+  Kind kind = Kind::own;
   std::string path;
   Language language = Language::none;  ///< `none` is offered every device
   std::map<std::string, Scope> suites = {};

@@ -1,11 +1,8 @@
 #include "runner/results/journal.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <fstream>
 
 #include "core/errors.hpp"
@@ -27,18 +24,9 @@ std::string checksum_of(std::string_view text) {
 
 }  // namespace
 
-Journal::Journal(fs::path path, const std::string& fingerprint, size_t slots, bool resume)
-    : path_(std::move(path)),
-      file_(open(path_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666)),
-      places_(slots) {
-  if (file_.get() < 0) {
-    throw UsageError(fmt::format("cannot write {}: {}", path_.string(), system_message()));
-  }
-  // A file system without locks is no reason to stop.
-  if (flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    throw UsageError("another run is writing to " + path_.parent_path().string() +
-                     "; choose another folder with -o");
-  }
+Journal::Journal(const OutputFolder& folder, const std::string& fingerprint, size_t slots,
+                 bool resume)
+    : path_(folder.path() / "journal"), file_(folder.journal()), places_(slots) {
   const std::string header = "lockstep journal " + fingerprint;
   has_resumed_ = resume && load(header);
   if (ftruncate(file_.get(), static_cast<off_t>(size_)) != 0) {

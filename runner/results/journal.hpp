@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "reports/report.hpp"
-#include "support/files.hpp"
+#include "runner/results/output_folder.hpp"
 
 namespace lockstep {
 
@@ -12,9 +12,9 @@ namespace lockstep {
 /// whatever ends a run, the whole lines stay good and the rest are run again.
 class Journal {
  public:
-  /// Locks the file against other runs. With `resume` it keeps the results there, and throws a
+  /// With `resume` it keeps the results there, and throws a
   /// UsageError if they are from a sweep with another `fingerprint`.
-  Journal(fs::path path, const std::string& fingerprint, size_t slots, bool resume);
+  Journal(const OutputFolder& folder, const std::string& fingerprint, size_t slots, bool resume);
 
   void record(size_t slot, const CaseResult& result);
   void forget(size_t slot) { places_[slot] = {}; }
@@ -34,7 +34,7 @@ class Journal {
   bool load(const std::string& header);
 
   fs::path path_;
-  Descriptor file_;
+  const Descriptor& file_;
   std::vector<Place> places_;
   std::uint64_t size_ = 0;
   bool has_resumed_ = false;

@@ -2,13 +2,10 @@
 
 #include "reports/terminal/summary.hpp"
 #include "runner/plan/prepared_run.hpp"
+#include "runner/results/coverage.hpp"
 #include "runner/results/journal.hpp"
 
 namespace lockstep {
-
-/// For a run that was refused: the folder's reports become the previous ones, so that nothing takes
-/// them for this run's. Those of a run that is still going on stay.
-void set_reports_aside(const fs::path& folder);
 
 /// Of a run that starts now.
 RunRecord start_record(const RunRequest& request);
@@ -36,7 +33,7 @@ class Results {
   [[nodiscard]] std::vector<FailureGroup> failures() const;
   /// Writes both reports, and returns the terminal's summary with them.
   std::pair<Summary, ReportHead> write(std::vector<FailureGroup> failures, bool is_complete);
-  void draft_expectations(const fs::path& file) const;
+  void draft_expectations(ExpectationsDraft draft) const;
 
  private:
   [[nodiscard]] size_t slot_of(size_t target, size_t position) const {
@@ -50,9 +47,10 @@ class Results {
   [[nodiscard]] std::vector<std::string> notes() const;
 
   const PreparedRun& run_;
-  fs::path folder_;
+  OutputFolder folder_;
   Journal journal_;
   RunRecord record_;
+  RunCoverage coverage_;  ///< known once the run is complete
 };
 
 }  // namespace lockstep

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "suites/suite_jobs.hpp"
+
 namespace lockstep {
 namespace {
 
@@ -47,7 +49,7 @@ void ShapeGrid::fill(const Case& problem, const AxisValues& current, DeviceKind 
   const u64 tile = count_in(current, "wg") * count_in(current, "items");
   points_.clear();
   for (const std::string& algo : suite.find_axis("algo")->words) {
-    if (algo == "auto" || !suite.may_be_tuned_to(algo) ||
+    if (algo == "auto" || !job_of<Tunable>(suite).may_be_tuned_to(algo) ||
         (algo == "runs" && kind == DeviceKind::gpu))
       continue;
     for (size_t group = 0; group < groups_.size(); ++group) {

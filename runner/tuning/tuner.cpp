@@ -85,7 +85,7 @@ std::vector<TuningProblem> tuning_problems(const std::vector<std::string>& suite
       const Case base = case_to_tune(*suite, given.at(suite));
       const Case typed = axis != nullptr ? base.with("type", names[rank]) : base;
       for (const auto& size : sizes) {
-        const auto subject = suite->sized_for_tuning(typed, std::stoull(size));
+        const auto subject = job_of<Tunable>(*suite).sized_for_tuning(typed, std::stoull(size));
         if (subject)
           ranked.emplace_back(
               rank, TuningProblem{*subject, names[rank], &size_class_of(std::stoull(size))});
@@ -136,7 +136,7 @@ SearchResult Tuner::tune(const Case& problem, double seconds, Coverage coverage)
   const Admission admission = admit(problem, {device_}, {own_provider()->info()}, false);
   if (admission.kind != Admission::Kind::runs) {
     SearchResult refused;
-    refused.obstacle = admission.reason;
+    refused.obstacle = admission.limit + ": " + admission.reason;
     return refused;
   }
   const Stopwatch clock;

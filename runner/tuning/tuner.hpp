@@ -4,6 +4,7 @@
 #include "runner/tuning/search.hpp"
 #include "runner/workers/device_list.hpp"
 #include "runner/workers/worker_pool.hpp"
+#include "suites/suite_jobs.hpp"
 
 namespace lockstep {
 
@@ -12,7 +13,9 @@ struct TuningProblem {
   std::string type;
   const SizeClass* size;
 
-  [[nodiscard]] std::string name() const { return find_suite(subject.suite).tuned_as(subject); }
+  [[nodiscard]] std::string name() const {
+    return job_of<Tunable>(find_suite(subject.suite)).tuned_as(subject);
+  }
 };
 
 /// Each suite's first type comes first, so that a short budget goes to the commonest cases. `axes`

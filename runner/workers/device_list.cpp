@@ -77,7 +77,9 @@ bool matches(const std::string& pattern, const DeviceEntry& device) {
   const std::string wanted = pattern.substr(colon + 1);
   // A short number is an index, and a long one part of a name such as "RX 7900".
   if (is_digits(wanted) && wanted.size() < 3) return false;
-  const std::string names = device.info.name + "\n" + device.info.platform + "\n" + device.id;
+  const std::string names =
+      join(std::array{device.info.name, device.info.platform, device.info.architecture, device.id},
+           "\n");
   return has_text(lower_case(names), wanted);
 }
 

@@ -11,18 +11,20 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, name, platform, vendor, architect
                                    language, kind, compute_units, wave_width, max_group_size,
                                    max_group_extent, local_bytes, memory_bytes, max_buffer_bytes,
                                    view_alignment, features, flushes_denormals, turned_off,
-                                   driver_faults)
+                                   driver_faults, workarounds, orders_groups, has_runtime_headers,
+                                   as_written_option)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Scope, obeys, domain, n_multiple, n_max, takes_nan,
                                    takes_group_shapes, layout, where)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProviderInfo, name, flag, path, language, suites)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Companions, values, values_column, values_type, values_output,
-                                   offsets, primary)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProviderInfo, name, kind, path, language, suites)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SharedArray, path, type, count)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VerdictRules, is_second_opinion, needs_every_case, required)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkerSetup, backend, index, device_id, under_oclgrind,
-                                   build_options, use_cache, seed, timeout, kernels, plugins, input,
-                                   column, companions)
+                                   build_options, use_cache, seed, timeout, kernels, plugins,
+                                   arrays, rules)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Greeting, devices, providers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, least_samples, seconds, target_error)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, mode, ids, sampling, save_to, output)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, mode, ids, sampling, save_to, outputs_to,
+                                   works_around_driver)
 
 namespace {
 

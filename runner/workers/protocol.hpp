@@ -5,7 +5,9 @@
 // worker must not be used again.
 #pragma once
 
+#include "reports/verdict.hpp"
 #include "runner/providers/scope.hpp"
+#include "runner/workers/shared_array.hpp"
 #include "suites/profile.hpp"
 
 namespace lockstep {
@@ -13,16 +15,6 @@ namespace lockstep {
 /// The descriptors that a worker starts with.
 inline constexpr int worker_socket = 3;
 inline constexpr int worker_checker_log = 4;
-
-/// What `apply` takes beside `--input`.
-struct Companions {
-  std::string values;  ///< a file
-  std::string values_column;
-  std::string values_type;    ///< as `-a values=` gave it, or empty
-  std::string values_output;  ///< a file. Without `values`, those are the positions
-  std::string offsets;        ///< a file
-  std::vector<u64> primary;
-};
 
 struct WorkerSetup {
   std::string backend;  ///< empty to load only the kernels and plug-ins
@@ -35,9 +27,8 @@ struct WorkerSetup {
   double timeout = 0;  ///< after which the parent ends the worker, or 0
   std::vector<std::string> kernels;
   std::vector<std::string> plugins;
-  std::string input;
-  std::string column;
-  Companions companions;
+  std::map<std::string, SharedArray> arrays;  ///< the user's data, which the parent has read
+  VerdictRules rules;
 };
 
 struct Greeting {
@@ -53,8 +44,10 @@ struct Job {
   Mode mode = Mode::check;
   std::vector<std::string> ids;
   Sampling sampling = {};
-  std::string save_to = {};  ///< a folder for the source, launches and data
-  std::string output = {};   ///< a file for the result
+  std::string save_to = {};     ///< a folder for the source, launches and data
+  std::string outputs_to = {};  ///< a folder for the outputs of a case that passes
+  /// Even for a user's code, which otherwise gets the driver as it is.
+  bool works_around_driver = false;
 };
 
 std::string encode(const WorkerSetup& setup);

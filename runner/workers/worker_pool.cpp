@@ -63,7 +63,7 @@ bool WorkerPool::attend(Worker& worker, bool has_input, const Client& client) {
   if (!has_input) {
     if (worker.batch.empty() || worker.since_step.seconds() <= timeout_) return true;
     worker.process.reap();
-    blame(worker, Status::timeout, fmt::format("timeout: no progress in {} s", timeout_), client);
+    blame(worker, {Finding::Kind::deadline, fmt::format("no progress in {} s", timeout_)}, client);
     return false;
   }
   LineReader& reader = worker.process.reader();
@@ -71,9 +71,10 @@ bool WorkerPool::attend(Worker& worker, bool has_input, const Client& client) {
     const std::string ending = worker.process.reap();
     const bool is_from_outside =
         contains(std::array{"SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT"}, ending);
-    blame(worker, Status::crash,
-          "crash: the worker ended with " + ending + (is_from_outside ? killed_from_outside : ""),
-          client);
+    Finding found{is_from_outside ? Finding::Kind::killed : Finding::Kind::crash,
+                  "the worker ended with " + ending};
+    if (is_from_outside) found.message += ", sent from outside; --resume tries the case again";
+    blame(worker, found, client);
     return false;
   }
   while (const auto line = reader.take_line()) {
@@ -95,14 +96,13 @@ bool WorkerPool::handle(Worker& worker, const std::string& line, const Client& c
   const std::string_view json = std::string_view(line).substr(line.find('\t', tab + 1) + 1);
   CaseResult result = parse_case(JsonView::parse(json, "a worker's result"));
   const std::string output = worker.process.take_output();
-  if (is_failure(result.status)) result.reason += output;
+  if (is_failure(result.status)) add_output(result, output);
   worker.is_answered.at(worker.position) = true;
   client.on_result(worker.batch[worker.position], std::move(result));
   return true;
 }
 
-void WorkerPool::blame(Worker& worker, Status status, const std::string& reason,
-                       const Client& client) {
+void WorkerPool::blame(Worker& worker, const Finding& found, const Client& client) {
   // If it died between cases, the next one is blamed, so that no crash goes unreported.
   const size_t count = worker.batch.size();
   for (size_t step = 0; step < count; ++step) {
@@ -110,8 +110,8 @@ void WorkerPool::blame(Worker& worker, Status status, const std::string& reason,
     if (worker.is_answered[position]) continue;
     const size_t number = worker.batch[position];
     CaseResult result = blank_result(Case::parse(client.id_of(number)), setup_.device_id);
-    result.status = status;
-    result.reason = reason + worker.process.take_output();
+    conclude(result, {found}, setup_.rules);
+    add_output(result, worker.process.take_output());
     worker.is_answered[position] = true;
     client.on_result(number, std::move(result));
     break;

@@ -9,10 +9,6 @@
 
 namespace lockstep {
 
-/// In the reason of a crash that says nothing about the case.
-inline constexpr const char* killed_from_outside =
-    ", sent from outside; --resume tries the case again";
-
 /// Cases that go to one worker together, as the caller's own numbers for them.
 using Batch = std::vector<size_t>;
 
@@ -54,7 +50,7 @@ class WorkerPool {
   /// Each returns whether the worker can still be used.
   bool attend(Worker& worker, bool has_input, const Client& client);
   bool handle(Worker& worker, const std::string& line, const Client& client);
-  void blame(Worker& worker, Status status, const std::string& reason, const Client& client);
+  void blame(Worker& worker, const Finding& found, const Client& client);
   void end_batch(Worker& worker);
 
   WorkerSetup setup_;

@@ -9,7 +9,6 @@
 #include <csignal>
 #include <cstring>
 
-#include "reports/findings.hpp"
 #include "support/interruption.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
@@ -41,11 +40,14 @@ WorkerProcess::WorkerProcess(const WorkerSetup& setup) {
   }
   socket_ = Descriptor(ends[0]);
   const Descriptor theirs(ends[1]);
-  process_.emplace(worker_command(setup), std::vector<std::pair<int, int>>{
-                                              {output_.descriptor(), STDOUT_FILENO},
-                                              {output_.descriptor(), STDERR_FILENO},
-                                              {theirs.get(), worker_socket},
-                                              {checker_log_.descriptor(), worker_checker_log}});
+  Command command = worker_command(setup);
+  if (setup.index >= 0 && setup.backend != "cpu")
+    command.variables.push_back("TMPDIR=" + temporary_.emplace().path().string());
+  process_.emplace(
+      command, std::vector<std::pair<int, int>>{{output_.descriptor(), STDOUT_FILENO},
+                                                {output_.descriptor(), STDERR_FILENO},
+                                                {theirs.get(), worker_socket},
+                                                {checker_log_.descriptor(), worker_checker_log}});
   send_line(socket_.get(), encode(setup));
 }
 
@@ -68,17 +70,16 @@ Greeting WorkerProcess::await_greeting() {
     pollfd waiting{socket_.get(), POLLIN, 0};
     if (poll(&waiting, 1, 200) > 0 && !reader_.fill(socket_.get())) {
       const std::string ending = reap();
-      throw MissingDevice("the worker ended with " + ending + " as it started" + take_output());
+      throw MissingDevice("the worker ended with " + ending + " as it started\n" + take_output());
     }
   }
   throw MissingDevice(
-      fmt::format("the worker did not start in {} s{}", longest_start, take_output()));
+      fmt::format("the worker did not start in {} s\n{}", longest_start, take_output()));
 }
 
 std::string WorkerProcess::take_output() {
   constexpr size_t most_bytes = 2000;
-  const std::string output(trim(output_.take(most_bytes)));
-  return output.empty() ? "" : std::string(before_output) + output;
+  return std::string(trim(output_.take(most_bytes)));
 }
 
 std::string WorkerProcess::reap() {

@@ -19,12 +19,14 @@ class WorkerProcess {
 
   [[nodiscard]] int socket() const { return socket_.get(); }
   LineReader& reader() { return reader_; }
-  /// What it has printed since the last call, as a paragraph to add to a reason.
+  /// What it has printed since the last call.
   std::string take_output();
   /// Ends it, and says how it ended, such as "SIGSEGV".
   std::string reap();
 
  private:
+  /// Its $TMPDIR. A worker is often killed, and cannot clear up after itself.
+  std::optional<TemporaryDirectory> temporary_;
   Descriptor socket_;
   LineReader reader_;
   OutputCapture output_;

@@ -63,10 +63,10 @@ Trial make_trial(const Case& subject, u64 tile, const DataSource& source, const 
   return trial;
 }
 
-class BlockSortSuite : public Suite {
+class BlockSortSuite : public PrimitiveSuite {
  public:
   BlockSortSuite()
-      : Suite(
+      : PrimitiveSuite(
             "block_sort", "each group sorts its own tile of wg x items keys",
             {type_axis({"u32", "i32", "f32", "u64", "i64", "f64", "u16", "i16", "f16", "u8", "i8"}),
              values_axis(),

@@ -56,10 +56,11 @@ void run_reference(const Case& subject, const Bindings& run) {
     reference::scatter_buckets(array("in"), array("pivots"), share, offsets, array("out"));
 }
 
-class BucketPartitionSuite : public Suite {
+class BucketPartitionSuite : public PrimitiveSuite {
  public:
   BucketPartitionSuite()
-      : Suite("bucket_partition", "items moved into buckets by pivots", partition_axes()) {}
+      : PrimitiveSuite("bucket_partition", "items moved into buckets by pivots", partition_axes()) {
+  }
 
   [[nodiscard]] Case complete(Case partial) const override {
     if (!partial.has("buckets") && listed_count(partial) > 0) {
@@ -119,6 +120,8 @@ class BucketPartitionSuite : public Suite {
   [[nodiscard]] bool takes_any_items(const Case& subject) const override {
     return subject["stage"] != "scatter";
   }
+
+  [[nodiscard]] bool depends_on_positions() const override { return false; }
 
   [[nodiscard]] Implementation prepare(Device& device, const Case& subject) const override {
     const bool chooses = subject["pivots"] == "chosen";

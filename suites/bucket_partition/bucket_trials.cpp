@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "core/finding.hpp"
 #include "primitives/bucket_partition/bucket_partition.hpp"
 #include "reference/buckets.hpp"
 #include "suites/kit/comparison.hpp"
@@ -68,7 +69,7 @@ Verdict check_counts(const Trial& trial, const HostArrays& outputs, const Layout
 Verdict check_chosen(const HostArray& sorted_in, const HostArrays& outputs, bool is_uniform) {
   const HostArray& pivots = outputs.at("pivots");
   if (const auto fault = BucketPartition::pivot_fault(pivots); !fault.empty()) {
-    throw Finding("mismatch", "the chosen pivots are wrong: " + fault);
+    throw FindingError(Finding::Kind::mismatch, "the chosen pivots are wrong: " + fault);
   }
   Verdict verdict = check_buckets(sorted_in, pivots, outputs.at("starts"), outputs.at("out"));
   const auto starts = outputs.at("starts").as<u64>();

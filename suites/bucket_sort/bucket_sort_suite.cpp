@@ -58,11 +58,11 @@ Implementation describe_sort(const std::shared_ptr<Plan>& plan, u64 n, bool wait
   return result;
 }
 
-class BucketSortSuite : public Suite {
+class BucketSortSuite : public PrimitiveSuite {
  public:
   BucketSortSuite()
-      : Suite("bucket_sort", "a whole array in order, or each of its segments",
-              bucket_sort_axes()) {}
+      : PrimitiveSuite("bucket_sort", "a whole array in order, or each of its segments",
+                       bucket_sort_axes()) {}
 
   [[nodiscard]] std::string conflict(const Case& partial) const override {
     const BucketSort::Options options = whole_sort_options(partial);
@@ -108,6 +108,8 @@ class BucketSortSuite : public Suite {
     }
     return subject.with("segment", std::to_string(std::max<u64>(1, n / std::max<u64>(1, filled))));
   }
+
+  [[nodiscard]] bool depends_on_positions() const override { return false; }
 
   [[nodiscard]] Implementation prepare(Device& device, const Case& subject) const override {
     const BucketSort::Options options = whole_sort_options(subject);

@@ -56,10 +56,11 @@ Implementation describe_transform(Device& device, const Case& subject) {
   return result;
 }
 
-class BwtSuite : public Suite {
+class BwtSuite : public PrimitiveSuite {
  public:
   BwtSuite()
-      : Suite("bwt", "the Burrows-Wheeler transform of each buffer in a batch", bwt_axes()) {}
+      : PrimitiveSuite("bwt", "the Burrows-Wheeler transform of each buffer in a batch",
+                       bwt_axes()) {}
 
   [[nodiscard]] std::string conflict(const Case& partial) const override {
     if (!partial.has("n") || !partial.has("lead")) return "";

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "primitives/shape.hpp"
-#include "suites/suite.hpp"
+#include "suites/suite_jobs.hpp"
 
 namespace lockstep {
 

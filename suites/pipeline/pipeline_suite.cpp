@@ -69,10 +69,11 @@ Trial make_trial(const Case& subject, const DataSource& source) {
           check};
 }
 
-class PipelineSuite : public Suite {
+class PipelineSuite : public PrimitiveSuite {
  public:
   PipelineSuite()
-      : Suite("pipeline", "generate, bwt, digest, queue and select, chained", pipeline_axes()) {}
+      : PrimitiveSuite("pipeline", "generate, bwt, digest, queue and select, chained",
+                       pipeline_axes()) {}
 
   [[nodiscard]] std::string conflict(const Case& partial) const override {
     const std::string keep = share_conflict(partial, "keep");
@@ -122,6 +123,8 @@ class PipelineSuite : public Suite {
   [[nodiscard]] Applied applied(const Case& /*subject*/, const HostArrays& outputs) const override {
     return selection_of(outputs);
   }
+
+  [[nodiscard]] bool depends_on_positions() const override { return false; }
 
   [[nodiscard]] Implementation prepare(Device& device, const Case& subject) const override {
     const reference::PipelineRule rule = pipeline_rule(subject);

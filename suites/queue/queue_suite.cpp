@@ -70,10 +70,11 @@ void run_plan(Queue& queue, const Bindings& run) {
   }
 }
 
-class QueueSuite : public Suite {
+class QueueSuite : public PrimitiveSuite {
  public:
   QueueSuite()
-      : Suite("queue", "appends to and pops from a bounded queue on the device", queue_axes()) {}
+      : PrimitiveSuite("queue", "appends to and pops from a bounded queue on the device",
+                       queue_axes()) {}
 
   [[nodiscard]] std::string conflict(const Case& partial) const override {
     return share_conflict(partial, "keep");

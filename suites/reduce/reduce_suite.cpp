@@ -15,14 +15,14 @@ Algebra reduce_algebra(const Case& subject) {
   return {subject.type(), reduce_result_type(op, subject.type()), op};
 }
 
-class ReduceSuite : public Suite {
+class ReduceSuite : public PrimitiveSuite {
  public:
   ReduceSuite()
-      : Suite("reduce", "a whole array to one value",
-              {type_axis({"u32", "i32", "i64", "u64", "f16", "f32", "f64"}),
-               Axis::of_words("op", "the operator", {"add", "min", "max"}), n_axis(),
-               wg_axis(false), items_axis(max_items_per_work_item), algo_axis(Reduce::algorithms),
-               path_axis(), data_axis(), offset_axis()}) {}
+      : PrimitiveSuite("reduce", "a whole array to one value",
+                       {type_axis({"u32", "i32", "i64", "u64", "f16", "f32", "f64"}),
+                        Axis::of_words("op", "the operator", {"add", "min", "max"}), n_axis(),
+                        wg_axis(false), items_axis(max_items_per_work_item),
+                        algo_axis(Reduce::algorithms), path_axis(), data_axis(), offset_axis()}) {}
 
   /// No check can show that a device's fences reach far enough for it.
   [[nodiscard]] bool may_be_tuned_to(const std::string& algo) const override {
@@ -49,6 +49,8 @@ class ReduceSuite : public Suite {
         }};
     return fold_trials(fold, subject, layout, source);
   }
+
+  [[nodiscard]] bool depends_on_positions() const override { return false; }
 
   [[nodiscard]] Implementation prepare(Device& device, const Case& subject) const override {
     const u64 n = subject.count("n");

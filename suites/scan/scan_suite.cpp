@@ -51,9 +51,10 @@ std::vector<Axis> scan_axes() {
       stall_axis()};
 }
 
-class ScanSuite : public Suite {
+class ScanSuite : public PrimitiveSuite {
  public:
-  ScanSuite() : Suite("scan", "a running total under any associative operator", scan_axes()) {}
+  ScanSuite()
+      : PrimitiveSuite("scan", "a running total under any associative operator", scan_axes()) {}
 
   [[nodiscard]] Case complete(Case partial) const override {
     if (!partial.has("type")) {

@@ -42,9 +42,10 @@ std::vector<Axis> select_axes() {
       stall_axis()};
 }
 
-class SelectSuite : public Suite {
+class SelectSuite : public PrimitiveSuite {
  public:
-  SelectSuite() : Suite("select", "the items below a threshold, in order", select_axes()) {}
+  SelectSuite()
+      : PrimitiveSuite("select", "the items below a threshold, in order", select_axes()) {}
 
   [[nodiscard]] std::string conflict(const Case& partial) const override {
     if (partial.fixes("threshold") && partial.has("type")) {
@@ -93,6 +94,8 @@ class SelectSuite : public Suite {
   [[nodiscard]] u64 most_applied(const Case& subject, u64 /*file_items*/) const override {
     return select_capacity(subject);
   }
+
+  [[nodiscard]] bool depends_on_positions() const override { return false; }
 
   [[nodiscard]] Implementation prepare(Device& device, const Case& subject) const override {
     const u64 n = subject.count("n");

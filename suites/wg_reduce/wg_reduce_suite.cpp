@@ -22,15 +22,16 @@ std::vector<u64> moving_slots(u64 n, u64 group_size, u64 seed) {
   return places;
 }
 
-class WgReduceSuite : public Suite {
+class WgReduceSuite : public PrimitiveSuite {
  public:
   WgReduceSuite()
-      : Suite("wg_reduce", "every work-item gets the reduction of its group",
-              {type_axis({"u32", "i32", "i64", "u64", "f16", "f32", "f64"}),
-               Axis::of_words("op", "the operator", {"add", "min", "max"}), n_axis(), wg_axis(true),
-               algo_axis(WgReduce::algorithms), path_axis(), data_axis(), offset_axis(),
-               Axis::of_counts("calls", "made one after another on the same scratch", 1, 1, 16)
-                   .steering()}) {}
+      : PrimitiveSuite(
+            "wg_reduce", "every work-item gets the reduction of its group",
+            {type_axis({"u32", "i32", "i64", "u64", "f16", "f32", "f64"}),
+             Axis::of_words("op", "the operator", {"add", "min", "max"}), n_axis(), wg_axis(true),
+             algo_axis(WgReduce::algorithms), path_axis(), data_axis(), offset_axis(),
+             Axis::of_counts("calls", "made one after another on the same scratch", 1, 1, 16)
+                 .steering()}) {}
 
   [[nodiscard]] std::string conflict(const Case& partial) const override {
     const bool floats = partial.has("type") && is_float(partial.type());

@@ -8,8 +8,10 @@
 #include "backends/hip/kernel_symbol.hpp"
 #include "backends/hip/offline_compiler.hpp"
 #include "core/host_device.hpp"
+#include "core/trace.hpp"
 #include "primitives/common/memory_traffic.hpp"
 #include "suites/kit/covering.hpp"
+#include "suites/suite_jobs.hpp"
 #include "support/text.hpp"
 #include "tests/helpers/made_up_gpu.hpp"
 
@@ -48,12 +50,12 @@ class CompilingDevice : public HostDevice {
   [[nodiscard]] size_t builds() const { return builds_; }
 
  private:
-  std::shared_ptr<const Program> compile(const std::string& source,
-                                         const std::string& options) override {
-    std::string binary =
-        hip::compile_at_run_time(source, hip::compiler_options(info().architecture, options))
-            .binary;
-    const bool is_ptx = has_text(hip::compiler_options(info().architecture, ""), "compute_");
+  std::shared_ptr<const Program> compile(const CompilerInput& input) override {
+    std::string binary = hip::compile_at_run_time(
+                             input.text, hip::compiler_options(info().architecture, input.options))
+                             .binary;
+    const bool is_ptx =
+        has_text(hip::compiler_options(info().architecture, {}).front(), "compute_");
     if (!has_text(binary, is_ptx ? ".entry " : "\177ELF"))
       throw BuildError("the compiler gave no code");
     ++builds_;
@@ -81,7 +83,7 @@ void compile_suite(Device& device, const Suite& suite) {
   }
   const auto compile_rows = [&](const Case& base) {
     for (const Case& row : cover(suite, base, lists, Cover::values)) {
-      static_cast<void>(suite.prepare(device, row));
+      static_cast<void>(job_of<OwnKernels>(suite).prepare(device, row));
     }
   };
   if (suite.find_axis("path") == nullptr) return compile_rows(suite.open_case());
@@ -90,7 +92,7 @@ void compile_suite(Device& device, const Suite& suite) {
   for (const char* id : {"bucket_sort/segment=9/values=u32", "bucket_sort/values=u64",
                          "select/algo=single_pass/in_place=true"}) {
     if (Case::parse(id).suite == suite.name())
-      static_cast<void>(suite.prepare(device, suite.complete(Case::parse(id))));
+      static_cast<void>(job_of<OwnKernels>(suite).prepare(device, suite.complete(Case::parse(id))));
   }
   std::erase_if(lists, [](const AxisList& list) { return list.axis != "algo"; });
   compile_rows(suite.open_case().with("path", "portable").with("wg", "96"));
@@ -99,16 +101,18 @@ void compile_suite(Device& device, const Suite& suite) {
 /// A user's file as it stands, which only the offline compiler takes.
 void compile_users_file(const DeviceInfo& device) {
   const TemporaryDirectory folder;
+  write_file(folder.path() / "one.h", "#include <hip/hip_runtime.h>\n#define ONE 1\n");
   write_file(folder.path() / "sum.hip",
-             "#include <vector>\nnamespace n { template <class T, int = 3> __global__ void sum(T* "
-             "a) { *a = 1; } }\n"
+             "#include <vector>\n#include \"one.h\"\nnamespace n { template <class T, int = 3> "
+             "__global__ void sum(T* "
+             "a) { *a = ONE; } }\n"
              "void run(std::vector<uint64_t> v, int* a) { hipMalloc(&a, 4); "
              "hipLaunchKernelGGL(n::sum<int>, 1, 1, 0, 0, a); "
              "cudaFree(a); }\n");
   ProgramSource source{"", {folder.path() / "sum.hip"}};
   source.named_kernels = {"n::sum<f32>"};
-  const hip::GpuCode code = hip::compile_either_way(expand_source(source, device),
-                                                    hip::compiler_options(device.architecture, ""));
+  const hip::GpuCode code = hip::compile_either_way(prepare_source(source, device),
+                                                    hip::compiler_options(device.architecture, {}));
   const std::string symbol = kernel_symbol(code.binary, code.listing, source.named_kernels[0]);
   if (symbol != "_ZN1n3sumIfLi3EEEvPT_" || !has_text(code.binary, symbol))
     throw Error("a template's instance was taken for " + symbol);
@@ -121,7 +125,7 @@ bool compiler_knows(const std::string& architecture) {
   if (child == 0) {
     try {
       hip::compile_at_run_time("extern \"C\" __global__ void nothing() {}",
-                               hip::compiler_options(architecture, ""));
+                               hip::compiler_options(architecture, {}));
     } catch (const Error& refusal) {
       std::fprintf(stderr, "%s\n", refusal.what());
       _exit(1);
@@ -146,7 +150,7 @@ int main(int count, char** words) try {
     CompilingDevice device(architecture);
     const MemoryTraffic traffic(device);
     // PTX for an unknown GPU comes from the same sources as a known one's, so one suite will do.
-    const bool is_ptx = has_text(hip::compiler_options(architecture, ""), "compute_");
+    const bool is_ptx = has_text(hip::compiler_options(architecture, {}).front(), "compute_");
     for (const Suite* suite : all_suites()) {
       if (!is_ptx || suite->name() == "scan") compile_suite(device, *suite);
     }

@@ -24,6 +24,8 @@ opencl::DeviceQuery rocm_driver(bool knows_real_limit) {
   };
   const std::map<cl_device_info, std::string> answers = {
       {CL_DEVICE_VENDOR, "Advanced Micro Devices, Inc."},
+      {CL_DEVICE_NAME, "gfx90a:sramecc+:xnack-"},
+      {CL_DEVICE_BOARD_NAME_AMD, "AMD Instinct MI210"},
       {CL_DEVICE_VERSION, "OpenCL 2.0"},
       {CL_DEVICE_OPENCL_C_VERSION, "OpenCL C 2.0"},
       {CL_DEVICE_EXTENSIONS, "cl_khr_fp64 cl_amd_device_attribute_query cl_khr_subgroups"},
@@ -45,6 +47,9 @@ opencl::DeviceQuery rocm_driver(bool knows_real_limit) {
 TEST(Rocm, GetsTheNativePathAndItsRealGroupLimit) {
   IdleDevice device(opencl::describe_device(rocm_driver(true), "AMD"), {});
   EXPECT_EQ(device.info().wave_width, 64U);
+  EXPECT_EQ(device.info().name, "AMD Instinct MI210");
+  EXPECT_EQ(device.info().architecture, "gfx90a:sramecc+:xnack-");
+  EXPECT_EQ(device.info().pci, "00:00.0");
   const WgReduce plan(device, {.shape = {.wg = Extent{1024}}});
   EXPECT_EQ(plan.shape().path, Path::native);
   EXPECT_EQ(opencl::describe_device(rocm_driver(false), "AMD").max_group_size, 256U);

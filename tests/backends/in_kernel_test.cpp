@@ -12,14 +12,7 @@ namespace {
 using InKernel = Workspace;
 
 TEST_F(InKernel, HeadersWorkInAProgramOfTheUsersOwn) {
-  fs::create_directory(path("lockstep"));
-  for (const fs::path& folder : {source_path("backends"), module_directory() / "packaging"}) {
-    for (const auto& file : fs::recursive_directory_iterator(folder)) {
-      const fs::path& header = file.path();
-      if (header.extension() != ".cl" && header.extension() != ".inc") continue;
-      fs::create_symlink(header, path("lockstep") / header.filename());
-    }
-  }
+  fs::create_directory_symlink(module_directory() / "packaging/include/lockstep", path("lockstep"));
   const auto device = load_backend("opencl").open(0, {});
   auto* queue = static_cast<cl_command_queue>(device->native_queue());
   std::array<cl_context, 1> context{};

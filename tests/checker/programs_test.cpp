@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "reports/findings.hpp"
 #include "support/json_view.hpp"
 #include "support/text.hpp"
 #include "tests/helpers/workspace.hpp"
@@ -102,9 +101,10 @@ TEST_F(WholeProgram, AFindingIsShownOnceAndAWaiverCoversOnlyItsLine) {
   }
   int main(int count, char**) { int* a; hipMalloc(&a, 8); for (int i = 0; i < 9; ++i) k<<<1, 2 + (count > 2)>>>(a, count > 1); })");
   lockstep("check r.hip -d hip:sim32 -- fault", 1);
-  EXPECT_THAT(findings_in(report().cases.at(0)),
-              testing::UnorderedElementsAre(ContainsRegex("^race.*r.hip:2"),
-                                            ContainsRegex("^race.*r.hip:3")));
+  std::vector<std::string> found;
+  for (const Report whole = report(); const Finding& finding : whole.cases.at(0).findings)
+    found.push_back(finding.identity());
+  EXPECT_THAT(found, testing::UnorderedElementsAre("race\nr.hip:2", "race\nr.hip:3"));
   write(
       "known.json",
       R"({"schema": 1, "allow": [{"detector": "race", "at": "r.hip:2", "reason": "never read"}]})");
@@ -145,14 +145,15 @@ TEST_F(WholeProgram, FilesOfEachKindLinkAndMayShareDeviceCode) {
   check("main.cu other.cu host.cpp", 0, 0);
 }
 
-TEST_F(WholeProgram, WhatIsLackingIsABuildFailureWithItsLine) {
+TEST_F(WholeProgram, WhatIsLackingIsNamedWithItsLine) {
   write_program("asm.hip",
                 R"(__global__ void fine() {} __global__ void odd() { asm volatile("s_nop 7"); })",
                 "fine<<<1, 1>>>(); if (FAULT) odd<<<1, 1>>>();");
   EXPECT_THAT(check("asm.hip", 0, 0), HasSubstr("not checked: odd"));
-  EXPECT_THAT(check("asm.hip", 1, 1), ContainsRegex("build: asm.hip:1:.*inline assembly: s_nop 7"));
+  EXPECT_THAT(check("asm.hip", 1, 3),
+              ContainsRegex("not_modelled: asm.hip:1:.*inline assembly: s_nop 7"));
   write_program("call.cu", "", "cudaGraph_t graph; cudaGraphCreate(&graph, 0);");
-  EXPECT_THAT(check("call.cu", 0, 1), ContainsRegex("build: call.cu:2: .*cudaGraphCreate"));
+  EXPECT_THAT(check("call.cu", 0, 3), ContainsRegex("not_modelled: call.cu:2: .*cudaGraphCreate"));
   write_program("library.cu", "#include <cublas_v2.h>", "");
   EXPECT_THAT(check("library.cu", 0, 1), ContainsRegex("build: library.cu:1:.*cublas_v2.h"));
   EXPECT_THAT(lockstep("check absent.hip", 2), HasSubstr("absent.hip"));
@@ -179,6 +180,110 @@ TEST_F(WholeProgram, NoKernelEndlessWorkAndEndlessOutputAreEachSaid) {
   EXPECT_LT(reason.size(), 12'000U);
   EXPECT_THAT(reason, testing::EndsWith("last words"));
   EXPECT_EQ(shell("lockstep report results --to junit | xmllint --noout -").status, 0);
+}
+
+TEST_F(WholeProgram, ARefusedLaunchFailsUnlessItsErrorIsUsed) {
+  write_program("l.cu", "#include <unistd.h>\n__global__ void k() {}",
+                R"(k<<<1, 1>>>(); cudaDeviceSynchronize();
+    if (FAULT == 1) k<<<0, 1>>>();
+    if (FAULT == 2) cudaLaunchKernel(k, 1, 2048, nullptr);
+    if (FAULT == 3) { k<<<1, 2048>>>(); _exit(0); }
+    if (FAULT == 4) { auto unread = cudaLaunchCooperativeKernel(k, 1, 2048, nullptr); }
+    if (cudaLaunchKernel(k, 1, 4096, nullptr) == cudaSuccess) return 1;)");
+  check("l.cu", 0, 0);
+  for (const int fault : {1, 2, 3, 4})
+    EXPECT_THAT(check("l.cu", fault, 1),
+                ContainsRegex(fmt::format("error: k never ran.*l.cu:{}", fault + 3)));
+}
+
+TEST_F(WholeProgram, AnExpectedFindingHidesNeitherTheExitStatusNorAnEarlyEnd) {
+  write_program(
+      "e.hip",
+      "__global__ void k(int* a, int i) { int own[2]; (own + 0)[i] = *a = threadIdx.x; a[1] = 0; }",
+      "int* a; hipMalloc(&a, 8); k<<<1, 2>>>(a, 0); k<<<1, 1>>>(a, FAULT == 2 ? 5 : 0); "
+      "hipDeviceSynchronize(); return FAULT == 1;");
+  write(
+      "known.json",
+      R"([{"id": "check/impl=e", "status": "fail", "detector": "race"}, {"id": "*", "status": "fail", "detector": "guard"}])");
+  check("e.hip --expect known.json", 0, 0);
+  EXPECT_THAT(check("e.hip --expect known.json", 1, 1), HasSubstr("own test failed"));
+  EXPECT_THAT(check("e.hip --expect known.json", 2, 3), HasSubstr("not checked to its end"));
+  EXPECT_EQ(report().cases.at(0).id, "check/impl=e/args=2");
+}
+
+TEST_F(WholeProgram, EachWidthGetsThePipedInputAndWhatIsNotReadStays) {
+  write_program(
+      "p.hip", "__global__ void k() {}",
+      R"(k<<<1, 1>>>(); long sum = 0; for (int n; FAULT && scanf("%d", &n) == 1;) sum += n; printf("sum %ld\n", sum);)");
+  EXPECT_THAT(shell("seq 30000 | lockstep check p.hip -- 1").output,
+              ContainsRegex("sum 450015000.*sum 450015000"));
+  EXPECT_THAT(shell("echo unread | { lockstep check p.hip -- 0; cat; }").output,
+              testing::EndsWith("unread\n"));
+}
+
+TEST_F(WholeProgram, AChildMayAbortAndAFailedAssertionNamesItsLine) {
+  write_program("a.hip", "#include <sys/wait.h>\n#include <unistd.h>\n__global__ void k() {}",
+                R"(k<<<1, 1>>>(); hipDeviceSynchronize();
+    assert(FAULT != 1);
+    assert(FAULT != 2);
+    if (fork() == 0) abort();
+    int status; wait(&status); return WTERMSIG(status) != SIGABRT;)");
+  check("a.hip", 0, 0);
+  EXPECT_THAT(check("a.hip", 1, 1), HasSubstr("SIGABRT at a.hip:5"));
+  EXPECT_THAT(check("a.hip", 2, 1), HasSubstr("SIGABRT at a.hip:6"));
+}
+
+TEST_F(WholeProgram, CudasMinMaxAndMasksHaveCudasTypesInAnOldStandard) {
+  write_program(
+      "c.cu",
+      "#include <cooperative_groups.h>\n#include <cuda_bf16.h>\n#include <cuda_fp16.h>\nusing "
+      "namespace std; typedef char byte; byte unused;\n"
+      "__global__ void k(float* a) { a[0] = min(5, threadIdx.x + 7) / 2 + max('a', 1ul) / 2; "
+      "a[1] = __ffs(__ballot_sync(~0u, 1)); a[2] = sizeof(__activemask()) * 8 - warpSize; }",
+      "float* a; cudaMallocManaged(&a, 12); k<<<1, 1>>>(a); cudaDeviceSynchronize(); "
+      "return a[0] != 50 || a[1] != 1 || a[2] != 0 || ::max(0.25f, 0.75f) != 0.75f || ::min(1ul << "
+      "40, 1ul << 41) == 0;");
+  lockstep("check c.cu --build-options=-std=c++11");
+}
+
+TEST_F(WholeProgram, ACpp20ProgramIsShownItsOwnError) {
+  write_program("n.hip",
+                "template <class T>  concept Any = true; template <Any T> __global__ void k(T) {}",
+                "k<<<1, 1>>>(mistyped);");
+  EXPECT_THAT(
+      check("n.hip", 0, 1),
+      ContainsRegex("build: n.hip:2:[0-9]+: error: use of undeclared identifier 'mistyped'"));
+}
+
+TEST_F(WholeProgram, AnEditedOrNewlyHiddenHeaderIsCompiledAgain) {
+  fs::create_directory(path("my headers"));
+  write_program("h.hip", "#include \"value.h\"\n__global__ void k() {}",
+                "k<<<1, 1>>>(); return VALUE;");
+  const std::string files = "h.hip --build-options=\"-I'my headers'\"";
+  write("my headers/value.h", "#define VALUE 0");
+  check(files, 0, 0);
+  write("my headers/value.h", "#define VALUE 7");
+  EXPECT_THAT(check(files, 0, 1), HasSubstr("status 7"));
+  write("value.h", "#define VALUE 8");
+  EXPECT_THAT(check(files, 0, 1), HasSubstr("status 8"));
+}
+
+TEST_F(WholeProgram, AWaiverNamesOneFile) {
+  for (const std::string folder : {"a", "b"}) {
+    fs::create_directory(path(folder));
+    write(folder + "/k.cuh", "__global__ void " + folder + "(int* p) { *p = threadIdx.x; }");
+  }
+  write_program("w.hip", "#include \"a/k.cuh\"\n#include \"b/k.cuh\"",
+                "int* p; hipMalloc(&p, 4); a<<<1, 2>>>(p); b<<<1, 2>>>(p);");
+  const std::string waiver =
+      R"({"schema": 1, "allow": [{"detector": "race", "at": "k.cuh:1", "reason": "harmless"}]})";
+  write("known.json", waiver);
+  EXPECT_THAT(check("w.hip --expect known.json", 0, 2),
+              ContainsRegex("could mean .*a/k.cuh or .*b/k.cuh"));
+  write("known.json", replaced(waiver, "k.cuh", "a/k.cuh"));
+  check("w.hip --expect known.json", 0, 1);
+  ASSERT_EQ(report().cases.at(0).findings.size(), 1U);
+  EXPECT_THAT(report().cases.at(0).findings[0].locations.at(0).file, testing::EndsWith("b/k.cuh"));
 }
 
 TEST_F(WholeProgram, RocprimAndTilesOfSeveralWavesWorkAtBothWidths) {

@@ -1,6 +1,8 @@
 // The race detector against a plain model of its rules, on random programs. The model keeps every
-// event, and draws happens-before as a graph.
+// event, and draws happens-before as a graph. A program uses shared or global memory, whole words
+// and parts of them, plain, volatile and atomic accesses, and each exemption of docs/checks.md.
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "checker/analyses/races.hpp"
@@ -13,23 +15,42 @@ namespace {
 constexpr std::array<u32, 3> modelled_items = {0, 1, 32};
 constexpr size_t modelled_threads = 6;
 
-struct Happening {
-  enum Kind : u8 { read, write, atomic_read, atomic_write, update, fence, barrier, wave_sync };
+struct Event {
+  enum Kind : u8 {
+    read,
+    first_guess,
+    write,
+    volatile_read,
+    awaited_read,
+    volatile_write,
+    atomic_read,
+    atomic_write,
+    update,
+    used_update,
+    fence,
+    barrier,
+    wave_sync
+  };
 
   Kind kind;
   size_t thread;
-  u64 word;
   Scope scope;
-  // Sets of earlier happenings, a bit for each.
+  u64 word = 0;
+  u64 first_byte = 0;
+  u64 bytes = 4;
+  bool changes = true;  ///< a write stores another value than is there
+  // Sets of earlier events, a bit for each.
   u64 follows_directly = 0;  ///< by program order and barriers alone
   u64 follows = 0;
   u64 reads_from = 0;
 
   [[nodiscard]] size_t group() const { return thread / modelled_items.size(); }
-  [[nodiscard]] bool is_access() const { return kind <= update; }
-  [[nodiscard]] bool is_atomic() const { return kind >= atomic_read && kind <= update; }
+  [[nodiscard]] bool is_access() const { return kind < fence; }
+  [[nodiscard]] bool is_atomic() const { return kind >= atomic_read && is_access(); }
+  [[nodiscard]] bool signals() const { return kind >= volatile_read && is_access(); }
+  [[nodiscard]] bool updates() const { return kind == update || kind == used_update; }
   [[nodiscard]] bool writes() const {
-    return kind == write || kind == atomic_write || kind == update;
+    return kind == write || kind == volatile_write || kind == atomic_write || updates();
   }
   [[nodiscard]] bool involves(size_t other) const {
     if (kind == barrier) return other / modelled_items.size() == group();
@@ -39,39 +60,64 @@ struct Happening {
   }
 };
 
+Site site_of(Event::Kind kind, Scope scope) {
+  constexpr std::array<unsigned, Event::fence> flags = {0,
+                                                        Site::seeds_swap,
+                                                        0,
+                                                        Site::is_volatile,
+                                                        Site::is_volatile | Site::is_awaited,
+                                                        Site::is_volatile,
+                                                        Site::is_atomic,
+                                                        Site::is_atomic,
+                                                        Site::is_atomic,
+                                                        Site::is_atomic | Site::has_result};
+  const Event event{kind, 0, scope};
+  return {.flags = static_cast<u16>(flags.at(kind)),
+          .operation = static_cast<u8>(event.updates()  ? Atomic::add
+                                       : event.writes() ? Atomic::store
+                                                        : Atomic::load),
+          .scope = scope};
+}
+
+/// The worst first.
+enum class Verdict : u8 { race, note, clean };
+
 class PlainModel {
  public:
-  [[nodiscard]] Happening placed(Happening next) const {
-    each(~u64{0}, [&](const Happening& earlier, u64 bit) {
+  explicit PlainModel(bool is_global) : is_global_(is_global) {}
+
+  [[nodiscard]] Event placed(Event next) const {
+    each(~u64{0}, [&](const Event& earlier, u64 bit) {
       for (size_t thread = 0; thread < modelled_threads; ++thread) {
         if (!earlier.involves(thread) || !next.involves(thread)) continue;
         next.follows_directly |= earlier.follows_directly | bit;
         next.follows |= earlier.follows | bit;
       }
-      if (!earlier.writes() || earlier.word != next.word) return;
-      if (earlier.kind != Happening::update) next.reads_from = 0;
-      if (earlier.is_atomic()) next.reads_from |= bit;
+      if (!earlier.writes() || !overlap(earlier, next)) return;
+      if (!earlier.updates()) next.reads_from = 0;
+      if (earlier.signals()) next.reads_from |= bit;
     });
-    if (next.kind != Happening::atomic_read && next.kind != Happening::update) next.reads_from = 0;
-    if (next.kind == Happening::fence) next.follows |= released_before(next, next.scope);
+    if (!next.signals() || (next.writes() && !next.updates())) next.reads_from = 0;
+    if (next.kind == Event::fence) next.follows |= released_before(next, next.scope);
     return next;
   }
 
-  [[nodiscard]] bool races(const Happening& next) const {
+  /// The detector forgets enough to withhold two exemptions in rare programs, as races.hpp says.
+  /// `is_strict` withholds them there too.
+  [[nodiscard]] Verdict judge(const Event& next, bool is_strict = false) const {
     u64 ordered = next.follows;
-    if (next.kind == Happening::atomic_read)
+    // After a released flag is seen, an atomic or volatile read needs no fence of its own.
+    if (next.signals() && !next.writes())
       ordered |= released_before(next, Scope::device) | released_to(next, Scope::device);
-    bool has_race = false;
-    each(~ordered, [&](const Happening& earlier, u64 /*bit*/) {
-      const bool are_atomic = earlier.is_atomic() && next.is_atomic() &&
-                              holds(std::min(earlier.scope, next.scope), earlier, next);
-      has_race |= earlier.is_access() && next.is_access() && earlier.word == next.word &&
-                  (earlier.writes() || next.writes()) && !are_atomic;
+    Verdict worst = Verdict::clean;
+    each(~ordered, [&](const Event& earlier, u64 bit) {
+      if (overlap(earlier, next) && (earlier.writes() || next.writes()))
+        worst = std::min(worst, judge_pair(earlier, bit, next, is_strict));
     });
-    return has_race;
+    return worst;
   }
 
-  std::vector<Happening> past;
+  std::vector<Event> past;
 
  private:
   template <class Visit>
@@ -81,96 +127,168 @@ class PlainModel {
     }
   }
 
-  static bool holds(Scope scope, const Happening& a, const Happening& b) {
+  [[nodiscard]] bool overlap(const Event& a, const Event& b) const {
+    return a.is_access() && b.is_access() && a.word == b.word &&
+           (is_global_ || a.group() == b.group()) && a.first_byte < b.first_byte + b.bytes &&
+           b.first_byte < a.first_byte + a.bytes;
+  }
+
+  static bool holds(Scope scope, const Event& a, const Event& b) {
     return scope == Scope::device || a.group() == b.group();
   }
 
+  /// For two accesses that conflict, and that nothing orders.
+  [[nodiscard]] Verdict judge_pair(const Event& earlier, u64 bit, const Event& next,
+                                   bool is_strict) const {
+    const auto either_way = [&](const auto& test) {
+      return test(earlier, next) || test(next, earlier);
+    };
+    bool is_outdated = false;
+    bool was_observed = false;
+    each(~(2 * bit - 1), [&](const Event& since, u64 own_bit) {
+      is_outdated |= overlap(since, is_strict ? earlier : next) && since.writes() && since.changes;
+      if (!overlap(since, next) || !site_of(since.kind, since.scope).observes()) return;
+      was_observed = (next.follows & own_bit) != 0 || (was_observed && !is_strict);
+    });
+    if (holds(std::min(earlier.scope, next.scope), earlier, next)) {
+      const auto is_waited_for = [](const Event& a, const Event& b) {
+        return a.kind == Event::awaited_read && b.signals();
+      };
+      if (earlier.is_atomic() && next.is_atomic()) return Verdict::clean;
+      if (is_global_ && either_way(is_waited_for)) return Verdict::clean;
+      if (is_global_ && was_observed && next.writes() && earlier.writes() && earlier.signals())
+        return Verdict::clean;
+      if (either_way([](const Event& a, const Event& b) {
+            return a.kind == Event::first_guess && b.is_atomic();
+          }))
+        return Verdict::note;
+    }
+    const bool agree = earlier.writes() && next.writes() && !earlier.is_atomic() &&
+                       !next.is_atomic() && !next.changes && !is_outdated;
+    return agree ? Verdict::note : Verdict::race;
+  }
+
   /// What came before each fence that precedes a write which `read` saw.
-  [[nodiscard]] u64 released_to(const Happening& read, Scope widest) const {
+  [[nodiscard]] u64 released_to(const Event& read, Scope widest) const {
     u64 released = 0;
-    each(read.reads_from, [&](const Happening& write, u64 /*bit*/) {
-      each(write.follows_directly, [&](const Happening& fence, u64 /*bit*/) {
-        if (fence.kind == Happening::fence &&
-            holds(std::min({fence.scope, write.scope, read.scope, widest}), write, read)) {
+    each(read.reads_from, [&](const Event& write, u64 /*bit*/) {
+      each(write.follows_directly, [&](const Event& fence, u64 /*bit*/) {
+        if (fence.kind == Event::fence &&
+            holds(std::min({fence.scope, write.scope, read.scope, widest}), write, read))
           released |= fence.follows;
-        }
       });
     });
     return released;
   }
 
-  [[nodiscard]] u64 released_before(const Happening& next, Scope widest) const {
+  [[nodiscard]] u64 released_before(const Event& next, Scope widest) const {
     u64 released = 0;
     each(next.follows_directly,
-         [&](const Happening& read, u64 /*bit*/) { released |= released_to(read, widest); });
+         [&](const Event& read, u64 /*bit*/) { released |= released_to(read, widest); });
     return released;
   }
+
+  bool is_global_;
 };
 
-std::vector<Site> sites_of_each_kind() {
-  std::vector<Site> sites;
-  for (const Atomic operation :
-       {Atomic::load, Atomic::store, Atomic::load, Atomic::store, Atomic::add}) {
-    const bool is_atomic = sites.size() >= size_t{2} * Happening::atomic_read;
-    for (const Scope scope : {Scope::group, Scope::device}) {
-      sites.push_back({.flags = is_atomic ? u16{Site::is_atomic} : u16{0},
-                       .operation = static_cast<u8>(operation),
-                       .scope = is_atomic ? scope : Scope::device});
-    }
-  }
-  return sites;
-}
-
-bool finds_race(RaceFinder& finder, const Happening& next, bool is_whole_wave) {
+Verdict detect(RaceFinder& finder, const Event& next, bool is_global, bool is_whole_wave) {
   const Actor actor{next.group(), modelled_items.at(next.thread % modelled_items.size())};
-  if (next.is_access()) {
-    const u32 site = 2U * next.kind + (next.scope == Scope::device ? 1 : 0);
-    return !finder.record({actor, site, 1, 4 * next.word, 4, next.writes(), next.writes()}).empty();
-  }
-  if (next.kind == Happening::fence)
-    finder.ordering().fence(actor, orders_global, Site::acquires | Site::releases, next.scope);
-  if (next.kind == Happening::barrier) finder.barrier(actor.slot, orders_global);
-  if (next.kind == Happening::wave_sync)
-    finder.ordering().sync_wave(actor.slot, 0, is_whole_wave ? 0xffffffff : 3, orders_global);
-  return false;
+  constexpr unsigned both = orders_global | orders_shared;
+  if (next.kind == Event::fence)
+    finder.ordering().fence(actor, both, Site::acquires | Site::releases, next.scope);
+  if (next.kind == Event::barrier) finder.barrier(actor.slot, both);
+  if (next.kind == Event::wave_sync)
+    finder.ordering().sync_wave(actor.slot, 0, is_whole_wave ? 0xffffffff : 3, both);
+  Verdict worst = Verdict::clean;
+  if (!next.is_access()) return worst;
+  const u32 site = 2U * next.kind + (next.scope == Scope::device ? 1 : 0);
+  for (const auto& conflict :
+       finder.record({actor, site, is_global ? 1U : 0U, 4 * next.word + next.first_byte, next.bytes,
+                      next.writes(), next.writes() && next.changes}))
+    worst = std::min(
+        worst, conflict.kind == RaceFinder::Conflict::Kind::race ? Verdict::race : Verdict::note);
+  return worst;
 }
 
-TEST(RaceModel, TheDetectorFindsTheFirstRaceOfEachRandomProgramAndNoOther) {
-  using enum Happening::Kind;
-  constexpr std::array kinds = {read,   read,  write, write, atomic_read, atomic_write, update,
-                                update, fence, fence, fence, barrier,     wave_sync};
-  const std::vector<Site> sites = sites_of_each_kind();
+Event random_event(Random& random) {
+  using enum Event::Kind;
+  constexpr std::array kinds = {
+      read,         read,           first_guess, write,        write,    write,       volatile_read,
+      awaited_read, volatile_write, atomic_read, atomic_write, update,   used_update, fence,
+      fence,        fence,          fence,       barrier,      wave_sync};
+  Event next{kinds.at(random.below(kinds.size())), random.below(modelled_threads), Scope::device,
+             random.below(2)};
+  if ((next.is_atomic() || next.kind == fence) && random.below(4) == 0) next.scope = Scope::group;
+  next.changes = next.is_atomic() || random.below(4) != 0;
+  // Flags mostly have words of their own, so that programs get far.
+  if (next.signals() != (random.below(8) == 0)) next.word += 2;
+  // Word 0 is only used in parts, and never as a flag.
+  if (next.word == 0 && next.signals()) next.word = 1;
+  if (next.word == 0) {
+    next.bytes = u64{1} << random.below(3);
+    next.first_byte = random.below(4 / next.bytes) * next.bytes;
+  }
+  return next;
+}
+
+std::string listing_of(const std::vector<Event>& events) {
+  constexpr std::array names = {"read",         "first_guess",    "write",       "volatile_read",
+                                "awaited_read", "volatile_write", "atomic_read", "atomic_write",
+                                "update",       "used_update",    "fence",       "barrier",
+                                "wave_sync"};
+  std::string text;
+  for (const Event& event : events) {
+    text += fmt::format("\nthread {}: {}{}", event.thread, names.at(event.kind),
+                        event.scope == Scope::group ? " in the group" : "");
+    if (event.is_access())
+      text += fmt::format(" of word {}+{}:{}{}", event.word, event.first_byte, event.bytes,
+                          event.changes ? "" : ", unchanged");
+  }
+  return text;
+}
+
+class RaceModel : public testing::TestWithParam<bool> {};
+
+TEST_P(RaceModel, TheDetectorFindsTheFirstRaceOfEachRandomProgramAndNoOther) {
+  const bool is_global = GetParam();
+  std::vector<Site> sites;
+  for (u8 kind = 0; kind < Event::fence; ++kind) {
+    for (const Scope scope : {Scope::group, Scope::device})
+      sites.push_back(site_of(static_cast<Event::Kind>(kind), scope));
+  }
   RaceFinder finder(32);
-  size_t races = 0;
+  std::map<Verdict, size_t> verdicts;
   size_t ordered_by_fences = 0;
   for (u64 seed = 0; seed < 2000; ++seed) {
     Random random(seed);
-    PlainModel model;
-    finder.begin_launch({sites, 2, 0, 16, 16, true});
+    PlainModel model(is_global);
+    finder.begin_launch({sites, 2, 16, 16, 0, true});
     for (size_t group = 0; group < 2; ++group) finder.begin_group(group, group, 33);
-    for (bool has_raced = false; model.past.size() < 64 && !has_raced;) {
-      Happening next{kinds.at(random.below(kinds.size())), random.below(modelled_threads),
-                     random.below(2), random.below(4) == 0 ? Scope::group : Scope::device};
-      // Atomics mostly go to words of their own, so that programs get far.
-      if (next.is_atomic() != (random.below(8) == 0)) next.word += 2;
-      next = model.placed(next);
-      has_raced = model.races(next);
-      if (has_raced && random.below(32) != 0) {
-        has_raced = false;
-        continue;
-      }
-      ASSERT_EQ(finds_race(finder, next, random.below(2) == 0), has_raced)
-          << "seed " << seed << ", step " << model.past.size();
-      Happening unfenced = next;
+    for (Verdict verdict = Verdict::clean; model.past.size() < 64 && verdict != Verdict::race;) {
+      const Event next = model.placed(random_event(random));
+      if (model.judge(next) == Verdict::race && random.below(32) != 0) continue;
+      verdict = model.judge(next);
+      const Verdict found = detect(finder, next, is_global, random.below(2) == 0);
+      // A note is given once, so the detector need not keep the accesses that would repeat it.
+      const bool is_right = found == Verdict::race ? model.judge(next, true) == Verdict::race
+                                                   : verdict != Verdict::race && found >= verdict;
+      ASSERT_TRUE(is_right) << "seed " << seed << listing_of(model.past) << listing_of({next});
+      Event unfenced = next;
       unfenced.follows = next.follows_directly;
-      ordered_by_fences += !has_raced && model.races(unfenced) ? 1 : 0;
-      races += has_raced ? 1 : 0;
+      ordered_by_fences +=
+          verdict != Verdict::race && model.judge(unfenced) == Verdict::race ? 1 : 0;
+      ++verdicts[found];
       model.past.push_back(next);
     }
   }
-  EXPECT_GT(races, 500U);
-  EXPECT_GT(ordered_by_fences, 100U);
+  EXPECT_GT(verdicts[Verdict::race], 300U);
+  EXPECT_GT(verdicts[Verdict::note], 300U);
+  EXPECT_GT(ordered_by_fences, 50U);
 }
+
+INSTANTIATE_TEST_SUITE_P(In, RaceModel, testing::Bool(), [](const auto& is_global) {
+  return is_global.param ? "global" : "shared";
+});
 
 }  // namespace
 }  // namespace lockstep::checker

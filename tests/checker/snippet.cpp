@@ -1,6 +1,7 @@
 #include "tests/checker/snippet.hpp"
 
 #include "core/backend.hpp"
+#include "core/checking_device.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -14,7 +15,9 @@ Device& checker_named(const std::string& id) {
   return *devices.at(index);
 }
 
-Snippet::Snippet(Device& device, const std::string& text) : device_(device) {
+namespace {
+
+fs::path write_snippet(const fs::path& folder, const Device& device, const std::string& text) {
   const bool is_hip = device.info().language == Language::hip;
   const std::string head = is_hip ? "__global__ void k(int* a, int* b, int FAULT) { const int t = "
                                     "threadIdx.x, g = blockIdx.x;"
@@ -22,33 +25,45 @@ Snippet::Snippet(Device& device, const std::string& text) : device_(device) {
                                     "const int t = get_local_id(0), g = "
                                     "get_group_id(0);";
   const size_t rule = text.find("---");
-  const fs::path file = folder_.path() / (is_hip ? "snippet.hip" : "snippet.cl");
+  fs::path file = folder / (is_hip ? "snippet.hip" : "snippet.cl");
   write_file(file,
              (rule == std::string::npos ? head + text
                                         : text.substr(0, rule) + head + text.substr(rule + 3)) +
                  "\n}\n");
-  kernel_ = device.build({"", {file}})->kernel("k");
+  return file;
 }
 
+}  // namespace
+
+Snippet::Snippet(Device& device, const std::string& text)
+    : CheckedSource(device, write_snippet(path(), device, text)) {}
+
 std::string Snippet::run(const Launch& shape, u32 fault, u64 seed) {
+  const auto found = CheckedSource::run("k", shape, {fault}, seed);
+  return found ? found->text() : "";
+}
+
+std::optional<Finding> CheckedSource::run(const std::string& kernel, const Launch& shape,
+                                          const std::vector<KernelArg>& more, u64 seed) {
   a.assign(256, 0);
   b.assign(256, 0);
   const Allocation first = device_.allocate(1024);
   const Allocation second = device_.allocate(1024);
   device_.fill(first.buffer(), 0);
   device_.fill(second.buffer(), 0);
-  device_.reseed(seed);
-  std::string finding;
+  CheckingDevice::of(device_)->reseed(seed);
+  std::vector arguments = {KernelArg::start_of(first.buffer()),
+                           KernelArg::start_of(second.buffer())};
+  arguments.insert(arguments.end(), more.begin(), more.end());
+  std::optional<Finding> finding;
   try {
-    device_.launch(
-        *kernel_, shape,
-        {KernelArg::start_of(first.buffer()), KernelArg::start_of(second.buffer()), fault});
-  } catch (const Finding& found) {
-    finding = found.what();
+    device_.launch(*program_->kernel(kernel), shape, arguments);
+  } catch (const Error& error) {
+    finding = finding_of(error);
   }
   device_.read(first.buffer(), std::as_writable_bytes(std::span(a)));
   device_.read(second.buffer(), std::as_writable_bytes(std::span(b)));
-  notes = join(device_.take_notes(), "\n");
+  notes = join(CheckingDevice::of(device_)->take_notes(), "\n");
   return finding;
 }
 

@@ -43,10 +43,10 @@ TEST_F(ApplyWith, ValuesKeepTheirOwnType) {
   lockstep(
       "apply bucket_sort --input keys.txt --output out.txt --values small.npy --values-output "
       "moved.npy -d cpu");
-  const HostArray moved = load_array(path("moved.npy"), "", std::nullopt).items;
+  const HostArray moved = ArrayFile(path("moved.npy")).load({}, std::nullopt).items;
   EXPECT_EQ(name_of(moved.type()) + ": " + text_of(moved), "i16: -2 4 -1 3");
   save_array(path("raw"), array_of("u32", "10 11 12 13"));
-  EXPECT_EQ(applied("bucket_sort --values raw -a values=u32 -d cpu"), "1 2 5 5 | 11 13 10 12");
+  EXPECT_EQ(applied("bucket_sort --values raw.bin -a values=u32 -d cpu"), "1 2 5 5 | 11 13 10 12");
 }
 
 TEST_F(ApplyWith, OffsetsChooseTheSegments) {
@@ -58,10 +58,10 @@ TEST_F(ApplyWith, BadValuesOrOffsetsWriteNothing) {
   const std::string sort = "bucket_sort --input keys.txt ";
   write("three.txt", "0\n3\n2\n");
   write("far.txt", "0\n5\n");
-  write("raw", "12345678");
+  write("raw.bin", "12345678");
   EXPECT_THAT(refusal(sort + "--values three.txt --values-output moved.txt"),
               HasSubstr("three.txt has 3 values, for 4 keys"));
-  EXPECT_THAT(refusal(sort + "--values raw --values-output moved.txt"),
+  EXPECT_THAT(refusal(sort + "--values raw.bin --values-output moved.txt"),
               HasSubstr("raw values need their width"));
   EXPECT_THAT(refusal(sort + "--values keys.txt"), HasSubstr("--values-output"));
   EXPECT_THAT(refusal(sort + "--values-output ./out.txt"),

@@ -19,7 +19,7 @@ class Formats : public Workspace {
                    const std::string& column = "", std::optional<ElementType> type = {}) {
     write(name, bytes);
     try {
-      const HostArray items = load_array(path(name), column, type).items;
+      const HostArray items = ArrayFile(path(name)).load({column}, type).items;
       return name_of(items.type()) + ": " + text_of(items);
     } catch (const UsageError& error) {
       return error.what();
@@ -91,9 +91,37 @@ TEST_F(Formats, NothingIsAddedOrRoundedInSilence) {
   EXPECT_EQ(load("t.csv", wide, "", ElementType::f64), "f64: 9007199254740992 0.5");
 }
 
+TEST_F(Formats, AMarkInsideACellIsNoSeparator) {
+  for (const char* text :
+       {"id,v,tags\n1,10,7|100\n2,20,5|200\n", "id,v,tags\n1,10,a;b\n2,20,c;d\n",
+        "id;v;name\n1;10;Doe, J\n2;20;Roe, R\n", "id\tv\ttags\n1\t10\ta|b,c\n2\t20\td|e,f\n"})
+    EXPECT_EQ(load("t.csv", text, "1"), "i64: 10 20") << text;
+  EXPECT_THAT(load("t.csv", "1,10,7|100\n2,20,5|200\n", "1"), HasSubstr("either '|' or ','"));
+  EXPECT_THAT(load("t.csv", "id,tags\n1,7;100\n2,5;200\n", "1"), HasSubstr("either ';' or ','"));
+  EXPECT_EQ(load("t.csv", "sep=,\n1,10,7|100\n2,20,5|200\n", "1"), "i64: 10 20");
+}
+
+TEST_F(Formats, AHeadingThatIsANumberIsNotSummed) {
+  const std::string years = "country,2023,2024\nFR,10,11\nDE,20,21\n";
+  EXPECT_EQ(load("t.csv", years, "2024"), "i64: 11 21");
+  EXPECT_THAT(load("t.csv", years, "2"), HasSubstr("line 1: '2024' could be a column's header"));
+  EXPECT_THAT(load("t.csv", "2024\n1\n2\n"), HasSubstr("could be a column's header"));
+  EXPECT_THAT(load("t.csv", "id,64\n1,10\n2,20\n", "1"), HasSubstr("could be a column's header"));
+  EXPECT_EQ(load("t.csv", "id,64\n1,10\n2,20\n", "64"), "i64: 10 20");
+  EXPECT_EQ(load("t.csv", "2024\n2023\n"), "i64: 2024 2023");
+}
+
+TEST_F(Formats, TextUnderAnotherExtensionIsNotTakenForBytes) {
+  EXPECT_EQ(load("t.dat", "1.5\n2\n"), "f64: 1.5 2");
+  EXPECT_THAT(load("t.dat", "chapter 1\nwords\n"), HasSubstr("name it .bin"));
+  EXPECT_THAT(load("t.dat", "1\n", "", ElementType::u8), HasSubstr("name it .bin"));
+  EXPECT_EQ(load("t.bin", "1\n"), "u8: 49 10");
+  EXPECT_EQ(load("t.dat", "1\0\0\0"s, "", ElementType::u32), "u32: 49");
+}
+
 TEST_F(Formats, EmptyCellsAreCounted) {
   write("t.csv", "a,b\n1,\n2,5\n3,\n");
-  EXPECT_THAT(load_array(path("t.csv"), "b", {}).warnings,
+  EXPECT_THAT(ArrayFile(path("t.csv")).load({"b"}, {}).warnings,
               testing::Contains("left out 2 empty cells"));
 }
 
@@ -149,7 +177,7 @@ TEST_F(Formats, WhatIsSavedLoadsAgain) {
   const HostArray items = array_of("f32", "0.1 -0 inf 1e-45 16777216");
   for (const char* name : {"t.npy", "t.csv", "t.raw"}) {
     save_array(path(name), items);
-    EXPECT_EQ(text_of(load_array(path(name), "", items.type()).items), text_of(items));
+    EXPECT_EQ(text_of(ArrayFile(path(name)).load({}, items.type()).items), text_of(items));
   }
 }
 

@@ -23,8 +23,8 @@ void read_as(char reader, std::string_view bytes) {
   write_file(file, bytes);
   if (reader == 'r') read_and_use_report(file);
   if (reader == 's') parse_profile(JsonView::read(file));
-  if (reader == 'n' || reader == 't') load_array(file, "0", std::nullopt);
-  if (reader == 'c') load_array(file, "b", ElementType::f16);
+  if (reader == 'n' || reader == 't') static_cast<void>(ArrayFile(file).load({"0"}, std::nullopt));
+  if (reader == 'c') static_cast<void>(ArrayFile(file).load({"b"}, ElementType::f16));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "core/idle_device.hpp"
+#include "core/trace.hpp"
 #include "suites/kit/data.hpp"
 #include "suites/kit/sort_check.hpp"
 #include "support/random.hpp"
@@ -55,6 +56,32 @@ TEST_P(BucketSortPlan, CommonKeysAreCountedAmongRareOnes) {
 TEST_P(BucketSortPlan, LeavesAreNoLargerThanAsked) {
   const u64 usual = BucketSort(*device, {}).leaf_size();
   EXPECT_EQ(BucketSort(*device, {.largest_leaf = usual - 1}).leaf_size(), usual / 2);
+}
+
+TEST_P(BucketSortPlan, RangesAreCheckedBeforeAnythingIsWritten) {
+  BucketSort sort(*device, {.type = ElementType::u32, .most_items = 6});
+  const Allocation keys = device->allocate(24);
+  const Allocation spare = device->allocate(24);
+  const Allocation ranges = device->allocate(32);
+  const Allocation scratch = device->allocate(sort.ranges_scratch_bytes(6, 2));
+  const auto after = [&](std::array<u64, 4> pairs) {
+    const HostArray items = array_of("u32", "6 5 4 3 2 1");
+    device->write(keys.buffer(), items.bytes());
+    device->write(ranges.buffer(), std::as_bytes(std::span(pairs)));
+    std::string error;
+    try {
+      sort.enqueue_ranges(keys.buffer(ElementType::u32), ranges.buffer(ElementType::u64),
+                          spare.buffer(ElementType::u32), scratch.buffer());
+    } catch (const UsageError& refusal) {
+      error = std::string(": ") + refusal.what();
+    }
+    device->read(keys.buffer(), items.bytes());
+    return text_of(items) + error;
+  };
+  EXPECT_EQ(after({4, 2, 0, 3}), "4 5 6 3 1 2");
+  EXPECT_EQ(after({2, 2, 0, 3}), "6 5 4 3 2 1: the ranges that begin at 0 and at 2 overlap");
+  EXPECT_EQ(after({0, 2, 4, 3}),
+            "6 5 4 3 2 1: range 1, of 3 keys from 4 on, passes the end of the 6 keys");
 }
 
 INSTANTIATE_TEST_SUITE_P(Every, BucketSortPlan, testing::ValuesIn(present_devices(false)),

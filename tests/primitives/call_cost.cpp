@@ -9,8 +9,10 @@
 #include <cstdlib>
 
 #include "core/idle_device.hpp"
+#include "core/trace.hpp"
 #include "lockstep.hpp"
 #include "runner/execution/guarded_buffers.hpp"
+#include "suites/suite_jobs.hpp"
 #include "support/stopwatch.hpp"
 
 namespace {
@@ -46,7 +48,7 @@ struct Cost {
 Cost measure(Device& device, const std::string& id) {
   const Suite& suite = find_suite(Case::parse(id).suite);
   const Case subject = suite.complete(Case::parse(id));
-  const Implementation plan = suite.prepare(device, subject);
+  const Implementation plan = job_of<OwnKernels>(suite).prepare(device, subject);
   const Trial trial = suite.trials(subject, plan.layout, {}).front().make();
   auto specs = suite.buffers(subject);
   specs.insert(specs.end(), plan.scratch.begin(), plan.scratch.end());

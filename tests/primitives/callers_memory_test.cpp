@@ -17,7 +17,7 @@ class CallersMemory : public OnDevice {
 
   /// `count` items from byte `first` of `memory`, under a handle of their own.
   Buffer alias(u64 first, u64 count) {
-    if (device->info().language != Language::opencl || device->info().is_simulated()) {
+    if (device->info().language != Language::opencl || device->native_queue() == nullptr) {
       return native_buffer(static_cast<std::byte*>(memory.handle.get()) + first, type, count);
     }
     const cl_buffer_region region{first, count * size_of(type)};

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/idle_device.hpp"
+#include "core/trace.hpp"
 #include "lockstep.hpp"
 #include "reference/sort.hpp"
 #include "suites/bucket_sort/sort_trials.hpp"

@@ -98,7 +98,7 @@ TEST_F(TwoRuns, WhatOnlyOneMeasuredIsNotCompared) {
   EXPECT_EQ(compared().changes.at(0).kind, Kind::not_compared);
   next.cases[0].time.reset();
   next.cases[0].status = Status::skip;
-  next.cases[0].reason = "ladder: out of time";
+  next.cases[0].limit = ladder_limit;
   EXPECT_EQ(compared().changes.at(0).kind, Kind::not_compared);
   EXPECT_FALSE(compared().fails_the_gate());
 }

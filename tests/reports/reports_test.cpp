@@ -50,7 +50,10 @@ TEST_F(Reports, ARunWithEveryKindOfCaseFitsTheSchema) {
   EXPECT_FALSE(fits_schema(replaced(text, R"("status":"skip")", R"("status":"maybe")")));
   EXPECT_FALSE(fits_schema(replaced(text, R"("status":"pass")", R"("status":"fail")")))
       << "only a case that passed has a time";
-  EXPECT_EQ(split_rows(read_file(path("results/report.csv"))).size(), report().cases.size() + 1);
+  const std::string table = read_file(path("results/report.csv"));
+  size_t rows = 0;
+  for (RowReader row(table, ','); row.next();) ++rows;
+  EXPECT_EQ(rows, report().cases.size() + 1);
 }
 
 TEST(SuiteSchema, HoldsTheProjectsOwnFiles) {
@@ -75,8 +78,11 @@ TEST_F(Reports, VersionOneOpensWhole) {
   JsonReportWriter writer(path("again.json"), old.head);
   for (const CaseResult& result : old.cases) writer.add(result);
   writer.commit();
-  EXPECT_EQ(nlohmann::json::parse(read_file(path("again.json"))),
-            nlohmann::json::parse(read_file(fixture)));
+  // Keys have been added since. None may be lost or changed.
+  for (const auto& step :
+       nlohmann::json::diff(nlohmann::json::parse(read_file(fixture)),
+                            nlohmann::json::parse(read_file(path("again.json")))))
+    EXPECT_EQ(step["op"], "add") << step;
 }
 
 TEST_F(Reports, ANewerVersionIsRefused) {

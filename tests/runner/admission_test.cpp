@@ -22,7 +22,7 @@ TEST_F(Admitting, ScratchCountsBeforeAnyWorkerStarts) {
   // Each has 32 MiB of items, and the sort needs half as much again.
   EXPECT_EQ(admitted("scan/type=u32/n=4194304", true).kind, Admission::Kind::runs);
   EXPECT_THAT(admitted("bucket_sort/n=4194304", false).reason,
-              StartsWith("memory: the buffers and scratch need"));
+              StartsWith("the buffers and scratch need"));
   EXPECT_THROW(admitted("bucket_sort/n=4194304", true), UsageError);
 }
 

@@ -15,7 +15,7 @@ class ReferenceWithScratch : public Provider {
   ReferenceWithScratch() : Provider(own_provider()->info()) {}
 
   [[nodiscard]] Implementation prepare(Device& /*device*/, const Case& subject) const override {
-    Implementation result = find_suite(subject.suite).reference(subject);
+    Implementation result = job_of<OwnKernels>(find_suite(subject.suite)).reference(subject);
     result.scratch = {{"scratch", BufferSpec::Role::scratch, ElementType::u8, scratch_each}};
     return result;
   }

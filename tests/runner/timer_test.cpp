@@ -8,6 +8,7 @@
 
 #include "backends/opencl/command_times.hpp"
 #include "core/backend.hpp"
+#include "core/finding.hpp"
 #include "core/idle_device.hpp"
 #include "tests/helpers/made_up_gpu.hpp"
 
@@ -22,7 +23,7 @@ std::string verdict_on(Sample each, TimedWork kind = {}) {
         std::lround(Timer(gpu)
                         .summarise({.take = {}, .samples = std::vector(5, each)}, {1, 4}, kind)
                         .median_ns));
-  } catch (const Finding& finding) {
+  } catch (const FindingError& finding) {
     return finding.what();
   }
 }
@@ -51,7 +52,7 @@ TEST(TimingDetector, RetakesASpoiltSampleButNotForEver) {
   spoilt = 1000;
   EXPECT_THROW(timer.cold_sample(
                    {}, [] {}, take),
-               Finding);
+               FindingError);
 }
 
 TEST(PlugInTime, LeavesOutItsMarkers) {

@@ -107,7 +107,7 @@ TEST(TuningFile, AutoGivesEveryShippedShape) {
       if (suite.find_axis("type") != nullptr) axes.push_back("type=" + entry["type"].text());
       for (const TuningProblem& problem : tuning_problems({entry["suite"].text()}, axes)) {
         if (problem.size->name != entry["size"].text()) continue;
-        const Case shape{"", suite.prepare(device, problem.subject).resolved};
+        const Case shape{"", job_of<OwnKernels>(suite).prepare(device, problem.subject).resolved};
         EXPECT_EQ(shape["algo"], entry["algo"].text()) << entry.place();
         EXPECT_EQ(shape.count("wg"), entry["wg"].count()) << entry.place();
         EXPECT_EQ(shape.has("items") ? shape.count("items") : 1, entry["items"].count())

@@ -40,7 +40,7 @@ TEST_F(UsersKernel, NotesAreShownOnceAndWhatOnlyADriverBuildsIsNoFailure) {
   lockstep(run + " -d opencl:sim64", 1);
 }
 
-TEST_F(UsersKernel, TheCheckersTimeRunningOutNamesTheLoopAndFailsOnlyIfItWasAskedFor) {
+TEST_F(UsersKernel, TheCheckersTimeRunningOutNamesTheLoopAndIsNeverAPass) {
   write("k.cl",
         replaced(
             read_file(source_path("examples/my_wg_reduce.cl")), "  if (index < n) out",
@@ -50,7 +50,8 @@ TEST_F(UsersKernel, TheCheckersTimeRunningOutNamesTheLoopAndFailsOnlyIfItWasAske
       "6 -d ";
   // The builds are done first, so that a busy machine does not spend the time on them.
   lockstep(replaced(run, "--timeout 6 ", "") + "opencl:portable -d opencl:sim32");
-  EXPECT_THAT(lockstep(run + "opencl:portable"), HasSubstr("the checker ran out of time on k"));
+  EXPECT_THAT(lockstep(run + "opencl:portable", 3),
+              HasSubstr("still running when its time was up"));
   EXPECT_THAT(lockstep(run + "opencl:sim64", 1), HasSubstr("|   while (n > 0) {}"));
 }
 
@@ -143,8 +144,8 @@ TEST_F(UsersKernel, APowerOfTwoAssumptionIsNamedShrunkAndSaved) {
   EXPECT_EQ(group.smallest.axis("n"), "3");
   EXPECT_THAT(group.smallest.reason, HasSubstr("out[0] (group 0, work-item 0) is 2, expected 3"));
   const fs::path saved = path(group.saved);
-  EXPECT_EQ(text_of(load_array(saved / "input-in.npy", "", {}).items), "1 1 1");
-  EXPECT_EQ(text_of(load_array(saved / "expected-out.npy", "", {}).items), "3 3 3");
+  EXPECT_EQ(text_of(ArrayFile(saved / "input-in.npy").load({}, {}).items), "1 1 1");
+  EXPECT_EQ(text_of(ArrayFile(saved / "expected-out.npy").load({}, {}).items), "3 3 3");
   EXPECT_THAT(read_file(saved / "source.cl"), HasSubstr("#define WG 3\n"));
   EXPECT_THAT(read_file(saved / "launches.txt"), HasSubstr("in 1 groups of 3"));
   EXPECT_TRUE(fs::exists(saved / "options.txt"));

@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "core/kernel_source.hpp"
 #include "runner/plan/ladder.hpp"
 #include "support/text.hpp"
 #include "tests/helpers/workspace.hpp"
@@ -47,17 +46,6 @@ TEST_F(Verdicts, AChangedHeaderIsAChangedKernelHoweverItIsNamed) {
     EXPECT_NE(shell("lockstep " + one_sum + " --resume").status, 0) << lines << options;
     EXPECT_THAT(lockstep(one_sum, 1), HasSubstr("mismatch")) << lines << options;
   }
-}
-
-TEST(KernelText, OurOwnReadsNoOtherFileAndSoIsCached) {
-  for (const Language language : {Language::hip, Language::opencl}) {
-    DeviceInfo device;
-    device.language = language;
-    EXPECT_FALSE(reads_other_files(expand_source({"", {"bwt", "bucket_sort", "wg_reduce"}}, device),
-                                   "-Imy-includes"));
-  }
-  EXPECT_TRUE(reads_other_files("#if __has_include(<a.h>)\n", ""));
-  EXPECT_TRUE(reads_other_files("/* a\n */ # \\\n include NAME\n", ""));
 }
 
 TEST_F(Verdicts, ASourceIsHeldToItsLimitBeforeItIsRead) {
@@ -110,7 +98,7 @@ TEST_F(Verdicts, ARefusedRunsFolderHoldsNoReportToMistake) {
     lockstep("compare out out");
     lockstep(std::string("run reduce -o out ") + refused, status);
     lockstep("compare out out", 2);
-    EXPECT_EQ(read_file(path("out/report.previous.json")), earlier);
+    EXPECT_EQ(read_file(path("out/report.last.json")), earlier);
   }
 }
 

@@ -31,7 +31,7 @@ TEST_F(TextFile, ShortFilesAndOtherBytesAreKept) {
        std::vector<std::pair<std::string, std::string>>{{"", ""},
                                                         {"1", "1"},
                                                         {"12", "12"},
-                                                        {"1\0"s, "1"},
+                                                        {"\xff\xfe\x31\0"s, "1"},
                                                         {"\xef\xbb\xbf", ""},
                                                         {"\xff\xfe", ""},
                                                         {"\xb5s\n1\n", "\xb5s\n1\n"}}) {

@@ -13,7 +13,7 @@
 #endif
 
 // Without the optimiser, forced inlining leaves an intrinsic that Oclgrind does not know.
-#if LOCKSTEP_OCLGRIND && !defined(__OPTIMIZE__)
+#if defined(LOCKSTEP_OCLGRIND) && !defined(__OPTIMIZE__)
 #define LOCKSTEP_FUNCTION static inline __attribute__((unused))
 #else
 #define LOCKSTEP_FUNCTION static inline __attribute__((always_inline, unused))

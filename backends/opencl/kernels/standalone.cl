@@ -5,7 +5,6 @@
 
 #define LOCKSTEP_STANDALONE
 #define LOCKSTEP_SIMULATOR 0
-#define LOCKSTEP_OCLGRIND 0
 #define LOCKSTEP_SM 0
 #ifdef cl_khr_fp64
 #define LOCKSTEP_FP64 1

@@ -234,7 +234,7 @@ LOCKSTEP_FUNCTION void device_fence(void) {
 // Hints that never change a result.
 
 // Oclgrind loses track of which bytes are initialised when a vector is reinterpreted.
-#if LOCKSTEP_OCLGRIND
+#ifdef LOCKSTEP_OCLGRIND
 typedef struct {
   u32 x, y, z, w;
 } __attribute__((aligned(16))) FourWords;

@@ -129,5 +129,23 @@ LOCKSTEP_STORE(__stcg) LOCKSTEP_STORE(__stcs) LOCKSTEP_STORE(__stwb) LOCKSTEP_ST
 #undef LOCKSTEP_STORE
 #undef LOCKSTEP_LOAD
 
+    // A launch's error counts as asked for only if the program uses it. `__lockstep_ask` claims to
+    // have no effect, so the optimiser removes the call exactly where its result is dropped.
+    extern "C" {
+  unsigned __lockstep_launch(const void*, dim3, dim3, void**, size_t, hipStream_t,
+                             bool is_cooperative);
+  __attribute__((const)) hipError_t __lockstep_ask(unsigned outcome);
+}
+#define LOCKSTEP_LAUNCH(name, Bytes, is_cooperative)                                        \
+  extern "C" inline __attribute__((always_inline, gnu_inline)) hipError_t name(             \
+      const void* kernel, dim3 groups, dim3 size, void** arguments, Bytes bytes,            \
+      hipStream_t stream) {                                                                 \
+    return __lockstep_ask(                                                                  \
+        __lockstep_launch(kernel, groups, size, arguments, bytes, stream, is_cooperative)); \
+  }
+LOCKSTEP_LAUNCH(hipLaunchKernel, size_t, false)
+LOCKSTEP_LAUNCH(hipLaunchCooperativeKernel, unsigned, true)
+#undef LOCKSTEP_LAUNCH
+
 #include "more_atomics.cuh"
 #include "wave_operations.cuh"

@@ -2,6 +2,15 @@
 // memory, whatever its flags say, so these take its place. The `__lockstep_` functions are the
 // scheduler's, and their numbers are those of module_format.hpp.
 
+// The checker lacks these, though OpenCL C 2.0 announces them whatever the options.
+#undef __opencl_c_images
+#undef __opencl_c_read_write_images
+#undef __opencl_c_pipes
+#undef __opencl_c_device_enqueue
+#undef __IMAGE_SUPPORT__
+#undef cl_khr_3d_image_writes
+#undef cl_khr_depth_images
+
 #define LOCKSTEP_BUILTIN __attribute__((overloadable, convergent))
 #define LOCKSTEP_ACQUIRES 8
 #define LOCKSTEP_RELEASES 16

@@ -2,6 +2,10 @@
 // their sync() would order nothing here.
 #pragma once
 
+#ifndef LOCKSTEP_VOTES
+#define LOCKSTEP_VOTES LockstepMask
+#endif
+
 namespace cooperative_groups {
 namespace detail {
 
@@ -72,15 +76,15 @@ class coalesced_group : public thread_group {
   }
   LOCKSTEP_BUILTIN int any(int vote) const { return __any_sync(lanes_, vote); }
   LOCKSTEP_BUILTIN int all(int vote) const { return __all_sync(lanes_, vote); }
-  LOCKSTEP_BUILTIN LockstepMask ballot(int vote) const {
+  LOCKSTEP_BUILTIN LOCKSTEP_VOTES ballot(int vote) const {
     return by_rank(__ballot_sync(lanes_, vote));
   }
   template <class T>
-  LOCKSTEP_BUILTIN LockstepMask match_any(T value) const {
+  LOCKSTEP_BUILTIN LOCKSTEP_VOTES match_any(T value) const {
     return by_rank(__match_any_sync(lanes_, value));
   }
   template <class T>
-  LOCKSTEP_BUILTIN LockstepMask match_all(T value, int& all_match) const {
+  LOCKSTEP_BUILTIN LOCKSTEP_VOTES match_all(T value, int& all_match) const {
     return by_rank(__match_all_sync(lanes_, value, &all_match));
   }
 

@@ -49,4 +49,5 @@
 #define cudaStreamLegacy ((hipStream_t)1)
 #define CUstream_st ihipStream_t
 
+#include "cuda_arithmetic.cuh"
 #include "cuda_runtime.cuh"

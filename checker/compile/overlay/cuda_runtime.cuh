@@ -45,13 +45,17 @@ struct cudaPointerAttributes {
   void* hostPointer;
 };
 
+extern "C" hipError_t __lockstep_exchange_error(hipError_t last);
+
 #undef cudaPointerGetAttributes
 inline hipError_t cudaPointerGetAttributes(cudaPointerAttributes* to, const void* pointer) {
   hipPointerAttribute_t own;
   *to = {cudaMemoryTypeUnregistered, 0, nullptr, nullptr};
   // Ordinary memory is no error here.
-  if (hipPointerGetAttributes(&own, pointer) != hipSuccess)
-    return (void)hipGetLastError(), hipSuccess;
+  const hipError_t earlier = __lockstep_exchange_error(hipSuccess);
+  const hipError_t error = hipPointerGetAttributes(&own, pointer);
+  (void)__lockstep_exchange_error(earlier);
+  if (error != hipSuccess) return hipSuccess;
   *to = {own.isManaged     ? cudaMemoryTypeManaged
          : own.hostPointer ? cudaMemoryTypeHost
                            : cudaMemoryTypeDevice,
@@ -72,16 +76,18 @@ LOCKSTEP_TAKES_KERNEL(hipFuncSetSharedMemConfig)
 #undef LOCKSTEP_TAKES_KERNEL
 
 template <class... Parameters>
-inline hipError_t hipLaunchKernel(void (*kernel)(Parameters...), dim3 groups, dim3 group_size,
-                                  void** arguments, size_t shared_bytes = 0,
-                                  hipStream_t stream = 0) {
+inline __attribute__((always_inline)) hipError_t hipLaunchKernel(void (*kernel)(Parameters...),
+                                                                 dim3 groups, dim3 group_size,
+                                                                 void** arguments,
+                                                                 size_t shared_bytes = 0,
+                                                                 hipStream_t stream = 0) {
   return hipLaunchKernel((const void*)kernel, groups, group_size, arguments, shared_bytes, stream);
 }
 #undef cudaLaunchCooperativeKernel
 template <class Kernel>
-inline hipError_t cudaLaunchCooperativeKernel(Kernel kernel, dim3 groups, dim3 group_size,
-                                              void** arguments, size_t shared_bytes = 0,
-                                              hipStream_t stream = 0) {
+inline __attribute__((always_inline)) hipError_t cudaLaunchCooperativeKernel(
+    Kernel kernel, dim3 groups, dim3 group_size, void** arguments, size_t shared_bytes = 0,
+    hipStream_t stream = 0) {
   return hipLaunchCooperativeKernel((const void*)kernel, groups, group_size, arguments,
                                     (unsigned)shared_bytes, stream);
 }

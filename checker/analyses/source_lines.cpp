@@ -1,0 +1,38 @@
+#include "checker/analyses/source_lines.hpp"
+
+#include "support/embedded.hpp"
+#include "support/text.hpp"
+#include "support/text_file.hpp"
+
+namespace lockstep::checker {
+namespace {
+
+const fs::path& first_folder = *new fs::path(fs::current_path());
+
+/// Empty if the file is gone.
+std::string text_of_file(const fs::path& name) {
+  const auto builtin =
+      name.parent_path() == "lockstep" ? embedded_file(name.filename().string()) : std::nullopt;
+  if (builtin) return std::string(*builtin);
+  std::error_code absent;
+  const fs::path file = source_file_named(name);
+  return fs::is_regular_file(file, absent) ? read_text_file(file) : "";
+}
+
+}  // namespace
+
+fs::path source_file_named(const std::string& name) {
+  std::error_code unreadable;
+  return fs::weakly_canonical(first_folder / name, unreadable);
+}
+
+Location with_quote(Location location, std::string caption) {
+  constexpr size_t longest_line = 2000;
+  const auto lines = split(text_of_file(location.file), '\n');
+  if (location.line - 1 < lines.size())
+    location.source = lines[location.line - 1].substr(0, longest_line);
+  location.caption = std::move(caption);
+  return location;
+}
+
+}  // namespace lockstep::checker

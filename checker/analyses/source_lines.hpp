@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/finding.hpp"
+#include "support/files.hpp"
+
+namespace lockstep::checker {
+
+/// The file in canonical form. A relative name starts from the folder that this process began in,
+/// since a checked program may change its own.
+fs::path source_file_named(const std::string& name);
+
+/// The location, with a caption and the text of its line.
+Location with_quote(Location location, std::string caption);
+
+}  // namespace lockstep::checker

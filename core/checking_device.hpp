@@ -1,0 +1,35 @@
+// What the harness may ask of the checker's devices, beyond the library's Device.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/device.hpp"
+
+namespace lockstep {
+
+/// Makes the checker's findings of one detector at one source line a note.
+struct Waiver {
+  std::string detector;
+  std::string file;  ///< as the user wrote it
+  u64 line = 0;
+  std::string reason;
+  std::string path = {};  ///< the one file that `file` names, in canonical form; empty if none
+};
+
+class CheckingDevice {
+ public:
+  /// Null for any other device.
+  static CheckingDevice* of(Device& device) { return dynamic_cast<CheckingDevice*>(&device); }
+
+  /// Restarts the random schedule, so that a failure can be replayed.
+  virtual void reseed(u64 seed) = 0;
+  /// What it has remarked on since the last call. None of it is a failure.
+  virtual std::vector<std::string> take_notes() = 0;
+  /// For the launches from here on.
+  virtual void set_waivers(std::vector<Waiver> waivers) = 0;
+
+  virtual ~CheckingDevice() = default;
+};
+
+}  // namespace lockstep

@@ -1,1 +1,0 @@
-#include "../primitives/detail/bucket_stages.hpp"

@@ -1,1 +1,0 @@
-#include "../primitives/detail/clock_probe.hpp"

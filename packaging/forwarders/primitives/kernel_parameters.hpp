@@ -1,1 +1,0 @@
-#include "../primitives/detail/kernel_parameters.hpp"

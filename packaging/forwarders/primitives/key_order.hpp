@@ -1,1 +1,0 @@
-#include "../primitives/detail/key_order.hpp"

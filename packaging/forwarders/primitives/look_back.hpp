@@ -1,1 +1,0 @@
-#include "../primitives/detail/look_back.hpp"

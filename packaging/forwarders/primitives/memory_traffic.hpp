@@ -1,1 +1,0 @@
-#include "../primitives/detail/memory_traffic.hpp"

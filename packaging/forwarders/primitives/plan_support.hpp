@@ -1,1 +1,0 @@
-#include "../primitives/detail/plan_support.hpp"

@@ -1,1 +1,0 @@
-#include "../primitives/detail/scratch_layout.hpp"

@@ -1,1 +1,0 @@
-#include "../primitives/tuning/tuning_table.hpp"

@@ -1,0 +1,17 @@
+// A mask may name lanes that do not exist, but their values may not be used.
+//
+// device: hip:sim64
+// groups: 1
+// group size: 8
+// kind: divergence
+// says: does not have
+
+__global__ void right(int* a, int* b) {
+  const int t = threadIdx.x;
+  a[t] = __shfl_xor_sync(~0ull, t, 4);
+}
+
+__global__ void wrong(int* a, int* b) {
+  const int t = threadIdx.x;
+  a[t] = __shfl_xor_sync(~0ull, t, 8);  // finding
+}
