@@ -72,7 +72,7 @@ u64 choose_column(const std::string& column, u64 columns) {
     return std::stoull(column);
   }
   throw UsageError(
-      fmt::format("the array has {} columns; choose one by number, from --column 0", columns));
+      fmt::format("the array has {} columns; choose one by its number, from 0", columns));
 }
 
 Scalar decode(const Encoding& encoding, std::string_view stored, u64 row) {

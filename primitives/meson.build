@@ -43,7 +43,7 @@ kernel_files = files(
   'bucket_sort/cell_sort.inc',
   'bucket_sort/radix_common.inc',
   'bucket_sort/radix_count.inc',
-  'bucket_sort/radix_couples.inc',
+  'bucket_sort/radix_interleaved.inc',
   'bucket_sort/radix_deal.inc',
   'bucket_sort/radix_digits.inc',
   'bucket_sort/radix_few.inc',

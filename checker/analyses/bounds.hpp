@@ -1,4 +1,12 @@
-// Findings for accesses that leave their buffer, variable or array.
+// Accesses that leave their buffer, variable or array.
+//
+// How it works. Every buffer and variable has an address range of its own, with a gap around it,
+// and the engine looks each address up. Where the compiler shows which object a pointer came from,
+// the access must lie in that object, and each index of an array must be below its length. This
+// file words the findings.
+//
+// What it can miss: an access that lands inside another object, through a pointer whose origin is
+// not known because it was loaded from memory, made from an integer or passed to an indirect call.
 #pragma once
 
 #include "checker/analyses/access.hpp"

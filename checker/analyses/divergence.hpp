@@ -1,4 +1,10 @@
-// Findings for barriers and wave operations that not all of their work-items reach.
+// Barriers and wave operations that not all of their work-items reach.
+//
+// How it works. A work-item waits at a barrier or a masked wave operation until all the others
+// arrive. If no work-item of the group can go on, or they wait at different barriers, they have
+// diverged. This file words the findings.
+//
+// What it can miss: divergence on a path that this input and schedule did not take.
 #pragma once
 
 #include "checker/analyses/reporter.hpp"

@@ -18,8 +18,8 @@ bool names_space(unsigned spaces, size_t space) { return (spaces >> space & 1U) 
 
 }  // namespace
 
-void Ordering::View::join(const View& other) {
-  known.join(other.known);
+void Ordering::Clocks::join(const Clocks& other) {
+  acquired.join(other.acquired);
   for (size_t scope = 0; scope < scopes; ++scope) {
     seen[scope].join(other.seen[scope]);
     released[scope].join(other.released[scope]);
@@ -40,23 +40,23 @@ void Ordering::begin_group(size_t slot, u32 group_number, size_t items) {
   group.items = items;
   group.barrier_tick = {};
   group.wave_ticks.assign(wave_of(static_cast<u32>(items) - 1) + 1, {});
-  group.views.clear();
-  group.views_differ = false;
+  group.clocks.clear();
+  group.clocks_differ = false;
   if (!group.shared_words.empty()) group.shared_words = {};
 }
 
-bool Ordering::covers(const Knowledge& knowledge, Stamp stamp) const {
-  return !knowledge.is_empty() &&
-         (stamp.tick < knowledge.time_of(group_key(stamp.group)) ||
-          stamp.tick < knowledge.time_of(item_key(stamp.group, stamp.item)) ||
-          stamp.tick < knowledge.time_of(wave_key(stamp.group, wave_of(stamp.item))));
+bool Ordering::covers(const VectorClock& clock, Stamp stamp) const {
+  return !clock.is_empty() &&
+         (stamp.tick < clock.time_of(group_key(stamp.group)) ||
+          stamp.tick < clock.time_of(item_key(stamp.group, stamp.item)) ||
+          stamp.tick < clock.time_of(wave_key(stamp.group, wave_of(stamp.item))));
 }
 
 bool Ordering::was_seen(Stamp earlier, Actor actor, size_t space) const {
   const Group& group = groups_[actor.slot];
-  return group.has_views() &&
-         std::ranges::any_of(group.views[actor.item][space].seen,
-                             [&](const Knowledge& seen) { return covers(seen, earlier); });
+  return group.has_clocks() &&
+         std::ranges::any_of(group.clocks[actor.item][space].seen,
+                             [&](const VectorClock& seen) { return covers(seen, earlier); });
 }
 
 u64 Ordering::audience_of(Actor actor, size_t scope) const {
@@ -65,31 +65,31 @@ u64 Ordering::audience_of(Actor actor, size_t scope) const {
   return scope == static_cast<size_t>(Scope::group) ? group_key(group) : whole_device;
 }
 
-Ordering::View& Ordering::view_to_change(Actor actor, size_t space) {
+Ordering::Clocks& Ordering::clocks_to_change(Actor actor, size_t space) {
   Group& group = groups_[actor.slot];
-  group.views.resize(group.items);
-  group.views_differ = true;
-  return group.views[actor.item][space];
+  group.clocks.resize(group.items);
+  group.clocks_differ = true;
+  return group.clocks[actor.item][space];
 }
 
-Knowledge Ordering::all_known_to(Actor actor, size_t space) {
+VectorClock Ordering::release_clock_of(Actor actor, size_t space) {
   Group& group = groups_[actor.slot];
-  Knowledge own(item_key(group.number, actor.item), ++group.tick);
+  VectorClock own(item_key(group.number, actor.item), ++group.tick);
   if (const u32 tick = group.barrier_tick[space]) own.join({group_key(group.number), tick});
   const u32 wave = wave_of(actor.item);
   if (const u32 tick = group.wave_ticks[wave][space]; tick > group.barrier_tick[space])
     own.join({wave_key(group.number, wave), tick});
-  if (group.has_views()) own.join(group.views[actor.item][space].known);
+  if (group.has_clocks()) own.join(group.clocks[actor.item][space].acquired);
   return own;
 }
 
-void Ordering::pool_views(size_t slot, const std::vector<u32>& items) {
+void Ordering::join_clocks(size_t slot, const std::vector<u32>& items) {
   for (size_t space = 0; space < 2; ++space) {
-    View pooled;
-    for (const u32 item : items) pooled.join(groups_[slot].views[item][space]);
+    Clocks pooled;
+    for (const u32 item : items) pooled.join(groups_[slot].clocks[item][space]);
     // A fence before a barrier orders its memory, whichever the barrier names.
-    pooled.known.join(pooled.released[static_cast<size_t>(Scope::group)]);
-    for (const u32 item : items) groups_[slot].views[item][space] = pooled;
+    pooled.acquired.join(pooled.released[static_cast<size_t>(Scope::group)]);
+    for (const u32 item : items) groups_[slot].clocks[item][space] = pooled;
   }
 }
 
@@ -99,10 +99,10 @@ void Ordering::barrier(size_t slot, unsigned spaces) {
   for (size_t space = 0; space < 2; ++space) {
     if (names_space(spaces, space)) group.barrier_tick[space] = group.tick;
   }
-  if (!std::exchange(group.views_differ, false)) return;
+  if (!std::exchange(group.clocks_differ, false)) return;
   std::vector<u32> everyone(group.items);
   std::iota(everyone.begin(), everyone.end(), 0);
-  pool_views(slot, everyone);
+  join_clocks(slot, everyone);
 }
 
 void Ordering::sync_wave(size_t slot, u32 wave, u64 lanes, unsigned spaces) {
@@ -114,30 +114,32 @@ void Ordering::sync_wave(size_t slot, u32 wave, u64 lanes, unsigned spaces) {
   for (size_t space = 0; space < 2; ++space) {
     if (is_whole && names_space(spaces, space)) group.wave_ticks[wave][space] = group.tick;
   }
-  if (is_whole && !group.views_differ) return;
+  if (is_whole && !group.clocks_differ) return;
   std::vector<u32> items;
-  Knowledge together;
+  VectorClock together;
   for (; lanes != 0; lanes &= lanes - 1) {
     items.push_back(first + static_cast<u32>(std::countr_zero(lanes)));
     if (!is_whole) together.join({item_key(group.number, items.back()), group.tick});
   }
   for (size_t space = 0; space < 2; ++space) {
-    if (names_space(spaces, space)) view_to_change({slot, items[0]}, space).known.join(together);
+    if (names_space(spaces, space))
+      clocks_to_change({slot, items[0]}, space).acquired.join(together);
   }
-  if (group.has_views()) pool_views(slot, items);
+  if (group.has_clocks()) join_clocks(slot, items);
 }
 
 void Ordering::fence(Actor actor, unsigned spaces, unsigned flags, Scope scope) {
   for (size_t space = 0; space < 2; ++space) {
     if (!names_space(spaces, space)) continue;
-    View& view = view_to_change(actor, space);
+    Clocks& own_clocks = clocks_to_change(actor, space);
     const auto reached = static_cast<size_t>(scope) + 1;
     if ((flags & Site::acquires) != 0) {
-      for (size_t level = 0; level < reached; ++level) view.known.join(view.seen[level]);
+      for (size_t level = 0; level < reached; ++level)
+        own_clocks.acquired.join(own_clocks.seen[level]);
     }
     if ((flags & Site::releases) == 0) continue;
-    const Knowledge all = all_known_to(actor, space);
-    for (size_t level = 0; level < reached; ++level) view.released[level].join(all);
+    const VectorClock all = release_clock_of(actor, space);
+    for (size_t level = 0; level < reached; ++level) own_clocks.released[level].join(all);
   }
 }
 
@@ -150,8 +152,9 @@ void Ordering::take_released(Actor actor, Word word, const Site& site) {
         std::ranges::find(found->second, audience_of(actor, level), &Release::audience);
     if (release == found->second.end()) continue;
     for (size_t space = 0; space < 2; ++space) {
-      View& view = view_to_change(actor, space);
-      (site.has(Site::acquires) ? view.known : view.seen[level]).join(release->knowledge[space]);
+      Clocks& own_clocks = clocks_to_change(actor, space);
+      (site.has(Site::acquires) ? own_clocks.acquired : own_clocks.seen[level])
+          .join(release->clock[space]);
     }
   }
 }
@@ -159,14 +162,15 @@ void Ordering::take_released(Actor actor, Word word, const Site& site) {
 void Ordering::write(Actor actor, Word word, const Site& site, bool keeps_earlier) {
   if (!keeps_earlier) overwrite(actor, word);
   const Group& group = groups_[actor.slot];
-  if (!group.has_views() && !site.has(Site::releases)) return;
+  if (!group.has_clocks() && !site.has(Site::releases)) return;
   for (size_t space = 0; space < 2; ++space) {
-    const Knowledge fresh = site.has(Site::releases) ? all_known_to(actor, space) : Knowledge();
+    const VectorClock fresh =
+        site.has(Site::releases) ? release_clock_of(actor, space) : VectorClock();
     for (size_t level = 0; level <= static_cast<size_t>(site.scope); ++level) {
       // Only the group itself can reach its shared memory.
       if (space == 0 && level == static_cast<size_t>(Scope::device)) continue;
-      Knowledge passed = fresh;
-      if (group.has_views()) passed.join(group.views[actor.item][space].released[level]);
+      VectorClock passed = fresh;
+      if (group.has_clocks()) passed.join(group.clocks[actor.item][space].released[level]);
       if (passed.is_empty()) continue;
       has_released_ = true;
       std::vector<Release>& releases = words_in(actor, word)[word.position];
@@ -178,7 +182,7 @@ void Ordering::write(Actor actor, Word word, const Site& site, bool keeps_earlie
         });
         release = releases.insert(releases.end(), {audience_of(actor, level)});
       }
-      release->knowledge[space].join(passed);
+      release->clock[space].join(passed);
     }
   }
 }

@@ -1,5 +1,18 @@
-// Happens-before within one launch, from barriers, fences and atomics. docs/checks.md has the
-// rules.
+// Happens-before within one launch. docs/checks.md has the rules.
+//
+// How it works. Each group has one clock, which ticks at every barrier and release. An access is
+// stamped with its group, work-item and tick. Barriers need no vector clock: an access happens
+// before the whole group if its tick is below that of the group's last barrier, and likewise for a
+// wave. Only a kernel with fences or ordered atomics gets vector clocks, three for each work-item,
+// as in Lidbury and Donaldson's detector for C++11 (2017):
+// - `acquired` is all that happens before the work-item;
+// - `released` is what its last release fence covered. Its next atomic write stores that in the
+// word;
+// - `seen` is what its atomic reads found in such words. An acquire fence adds that to `acquired`.
+// The last two are kept for each scope (wave, group, device), since a fence reaches only its own.
+//
+// What it can miss. A barrier joins the `released` and `seen` clocks of its work-items, so that one
+// may fence and another signal. Sequentially consistent atomics count only as acquire and release.
 #pragma once
 
 #include <unordered_map>
@@ -67,7 +80,7 @@ class Ordering {
         return true;
       }
     }
-    return group.has_views() && covers(group.views[actor.item][space].known, earlier);
+    return group.has_clocks() && covers(group.clocks[actor.item][space].acquired, earlier);
   }
   /// Whether it was released to a word that the actor has read, with or without a fence since.
   [[nodiscard]] bool was_seen(Stamp earlier, Actor actor, size_t space) const;
@@ -76,17 +89,17 @@ class Ordering {
  private:
   static constexpr size_t scopes = 3;
 
-  struct View {
-    Knowledge known;
-    std::array<Knowledge, scopes> seen;      ///< which an acquiring fence of that scope makes known
-    std::array<Knowledge, scopes> released;  ///< which the next write of a flag passes on
+  struct Clocks {
+    VectorClock acquired;
+    std::array<VectorClock, scopes> seen;      ///< which an acquiring fence of that scope acquires
+    std::array<VectorClock, scopes> released;  ///< which the next write of a flag passes on
 
-    void join(const View& other);
+    void join(const Clocks& other);
   };
   /// What a word holds for the work-items of one wave, one group or the device.
   struct Release {
     u64 audience;
-    std::array<Knowledge, 2> knowledge = {};
+    std::array<VectorClock, 2> clock = {};
   };
   using Words = std::unordered_map<u64, std::vector<Release>>;
   struct Group {
@@ -96,23 +109,23 @@ class Ordering {
     std::array<u32, 2> barrier_tick{};
     std::vector<std::array<u32, 2>> wave_ticks;
     /// By work-item and space. Most kernels never need them.
-    std::vector<std::array<View, 2>> views;
-    bool views_differ = false;
+    std::vector<std::array<Clocks, 2>> clocks;
+    bool clocks_differ = false;
     Words shared_words;
 
-    [[nodiscard]] bool has_views() const { return !views.empty(); }
+    [[nodiscard]] bool has_clocks() const { return !clocks.empty(); }
   };
 
-  [[nodiscard]] bool covers(const Knowledge& knowledge, Stamp stamp) const;
+  [[nodiscard]] bool covers(const VectorClock& clock, Stamp stamp) const;
   [[nodiscard]] u64 audience_of(Actor actor, size_t scope) const;
-  View& view_to_change(Actor actor, size_t space);
-  Knowledge all_known_to(Actor actor, size_t space);
+  Clocks& clocks_to_change(Actor actor, size_t space);
+  VectorClock release_clock_of(Actor actor, size_t space);
   Words& words_in(Actor actor, Word word) {
     return word.space == 0 ? groups_[actor.slot].shared_words : global_words_;
   }
   void take_released(Actor actor, Word word, const Site& site);
-  /// What any of these work-items knows, has seen or has released now holds for all of them.
-  void pool_views(size_t slot, const std::vector<u32>& items);
+  /// Gives each of these work-items the join of all their clocks.
+  void join_clocks(size_t slot, const std::vector<u32>& items);
 
   u32 wave_width_;
   std::vector<Group> groups_;

@@ -21,7 +21,8 @@ void RaceReports::on_fence(u32 site, unsigned spaces, unsigned flags, Scope scop
       reporter_.line_of(site)));
 }
 
-RaceReports::Missing RaceReports::missing_for(const Access& access, const Witness& earlier) const {
+RaceReports::Missing RaceReports::missing_for(const Access& access,
+                                              const PastAccess& earlier) const {
   const WorkItem& item = access.item;
   const Ordering& ordering = finder_.ordering();
   const size_t slot = item.group->slot;
@@ -63,7 +64,7 @@ RaceReports::Missing RaceReports::missing_for(const Access& access, const Witnes
 
 bool RaceReports::on_conflict(const Access& access, const RaceFinder::Conflict& conflict) {
   using Kind = RaceFinder::Conflict::Kind;
-  const Witness& earlier = conflict.earlier;
+  const PastAccess& earlier = conflict.earlier;
   const auto sites = job_->module.sites;
   const auto topic =
       conflict.kind == Kind::race ? Reporter::Topic::race : Reporter::Topic::agreement;

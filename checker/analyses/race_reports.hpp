@@ -22,7 +22,7 @@ class RaceReports {
     std::string remedy;
   };
 
-  [[nodiscard]] Missing missing_for(const Access& access, const Witness& earlier) const;
+  [[nodiscard]] Missing missing_for(const Access& access, const PastAccess& earlier) const;
 
   Reporter& reporter_;
   RaceFinder& finder_;

@@ -24,7 +24,7 @@ void RaceFinder::begin_launch(const Launch& launch) {
   }
   first_group_ = std::exchange(next_group_, next_group_ + static_cast<u32>(launch.groups));
   // No word keeps nearly this many older accesses. Pages that are never touched cost nothing.
-  constexpr u64 ample_for_a_word = 256 * sizeof(Witness);
+  constexpr u64 ample_for_a_word = 256 * sizeof(PastAccess);
   constexpr u64 least_pool = 16 << 20;
   global_.prepare(launch.watched_bytes,
                   std::max(least_pool, std::min(launch.pool_bytes,
@@ -45,7 +45,7 @@ void RaceFinder::barrier(size_t slot, unsigned spaces) {
   if ((spaces & orders_shared) != 0) shared_[slot].empty_pool();
 }
 
-bool RaceFinder::holds_both(Scope scope, const Witness& earlier, Actor actor) const {
+bool RaceFinder::holds_both(Scope scope, const PastAccess& earlier, Actor actor) const {
   if (scope == Scope::device) return true;
   return earlier.group == ordering_.now(actor).group &&
          (scope == Scope::group ||
@@ -53,7 +53,7 @@ bool RaceFinder::holds_both(Scope scope, const Witness& earlier, Actor actor) co
 }
 
 /// Whether whatever conflicts with one would conflict with the other.
-bool RaceFinder::are_alike(const Witness& a, const Witness& b) const {
+bool RaceFinder::are_alike(const PastAccess& a, const PastAccess& b) const {
   if (a.writes != b.writes || (launch_.keeps_each_site && a.site != b.site)) return false;
   const Site& first = launch_.sites[a.site];
   const Site& second = launch_.sites[b.site];
@@ -61,8 +61,9 @@ bool RaceFinder::are_alike(const Witness& a, const Witness& b) const {
          reads_too(first) == reads_too(second);
 }
 
-/// `has_observed`: the work-item has since read the word in a way that saw this witness's write.
-void RaceFinder::compare(const Event& event, const Witness& earlier, bool has_observed) {
+/// `has_observed`: the work-item has since read the word in a way that saw this past access's
+/// write.
+void RaceFinder::compare(const Event& event, const PastAccess& earlier, bool has_observed) {
   const Site& before = launch_.sites[earlier.site];
   const Site& site = launch_.sites[event.site];
   const bool is_global = event.space != in_shared;
@@ -94,15 +95,16 @@ void RaceFinder::compare(const Event& event, const Witness& earlier, bool has_ob
   conflicts_.push_back({kind, earlier});
 }
 
-void RaceFinder::record_word(const Event& event, Shadow& shadow, Witness& newest, Witness now) {
-  // With barriers alone, two unordered witnesses would do. Releases order them one by one.
+void RaceFinder::record_word(const Event& event, Shadow& shadow, PastAccess& newest,
+                             PastAccess now) {
+  // With barriers alone, two unordered past accesses would do. Releases order them one by one.
   const unsigned most_alike = launch_.releases ? 16 : 3;
   unsigned alike = 0;
   // The least telling of them, which is the one that is nearest to this work-item.
-  Witness* spare = nullptr;
+  PastAccess* spare = nullptr;
   unsigned spare_distance = 3;
   bool has_observed = false;
-  for (Witness* earlier = &newest;; earlier = &shadow.pooled(earlier->next)) {
+  for (PastAccess* earlier = &newest;; earlier = &shadow.pooled(earlier->next)) {
     if ((earlier->bytes & now.bytes) != 0) {
       const bool is_before = ordering_.is_before(earlier->stamp(), event.actor, event.space);
       if (!is_before && (event.writes || earlier->writes != 0))
@@ -134,8 +136,8 @@ void RaceFinder::record_word(const Event& event, Shadow& shadow, Witness& newest
   }
   if (alike >= most_alike) spare->bytes = 0;
 
-  for (Witness* link = &newest; link->next != 0;) {
-    Witness& older = shadow.pooled(link->next);
+  for (PastAccess* link = &newest; link->next != 0;) {
+    PastAccess& older = shadow.pooled(link->next);
     if (older.bytes != 0) {
       link = &older;
       continue;
@@ -162,7 +164,7 @@ std::span<const RaceFinder::Conflict> RaceFinder::record(const Event& event) {
   if (signals(site) && (!event.writes || reads_too(site))) ordering_.read(event.actor, word, site);
 
   const Stamp stamp = ordering_.now(event.actor);
-  Witness now{stamp.group, stamp.tick};
+  PastAccess now{stamp.group, stamp.tick};
   now.item = stamp.item & 0x3ffU;
   now.writes = event.writes ? 1 : 0;
   now.site = event.site & 0xfffffU;
@@ -173,7 +175,7 @@ std::span<const RaceFinder::Conflict> RaceFinder::record(const Event& event) {
   const u64 end = event.position + event.bytes;
   for (u64 at = event.position; at < end; at = (at | 3U) + 1) {
     now.bytes = ((1U << std::min<u64>(4, end - at)) - 1) << at % 4 & 15U;
-    Witness& newest = shadow.newest(at / 4);
+    PastAccess& newest = shadow.newest(at / 4);
     const bool is_forgotten = is_shared ? newest.group != stamp.group || newest.tick < last_barrier
                                         : newest.group < first_group_;
     if (is_forgotten) {

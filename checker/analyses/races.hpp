@@ -1,3 +1,24 @@
+// The race detector.
+//
+// How it works. Two accesses race if they overlap, one writes, and neither happens before the other
+// (ordering.hpp). The verdict therefore does not depend on which ran first. As in FastTrack
+// (Flanagan and Freund, 2009), a word's shadow holds no vector clocks. It holds a short list of
+// past accesses, each stamped with its work-item and time. A new access is compared with each of
+// them, and replaces those of its own kind that happen before it: whatever would race with one of
+// those would race with the new one too.
+//
+// What it can miss.
+// - Of the unordered accesses of one kind to a word, it keeps 3, or 16 in a kernel with a fence. A
+//   later access that is ordered after all of these, but not after one that was dropped, passes.
+// - Only accesses that ran are compared, so a race on a path that the schedule never took is
+// missed.
+// - If the pool for past accesses runs out, `has_forgotten` says so, and the case does not pass.
+//
+// Where it can raise a false alarm.
+// - A past write is marked as outdated as a whole. If only some of its bytes were overwritten, a
+//   later write of the same value to its other bytes is a race and not a note.
+// - The right to reset a counter rests on the work-item's own atomic still being in the list. Many
+//   later atomics on that word can push it out.
 #pragma once
 
 #include <span>
@@ -6,14 +27,10 @@
 
 namespace lockstep::checker {
 
-/// Finds accesses that conflict and that nothing orders, whichever of them happened to run first.
-///
-/// As in FastTrack (Flanagan and Freund, 2009), a word keeps stamps and not clocks. An access
-/// replaces the like ones that it follows. Of those that are unordered, a few are kept.
 class RaceFinder {
  public:
   /// What the newest access to each word of global memory takes, as a multiple of its size.
-  static constexpr u64 shadow_factor = sizeof(Witness) / 4;
+  static constexpr u64 shadow_factor = sizeof(PastAccess) / 4;
 
   struct Launch {
     std::span<const Site> sites;
@@ -37,7 +54,7 @@ class RaceFinder {
     enum class Kind : u8 { race, same_value, seeded_swap };
 
     Kind kind;
-    Witness earlier;
+    PastAccess earlier;
   };
 
   explicit RaceFinder(u32 wave_width) : ordering_(wave_width) {}
@@ -49,15 +66,15 @@ class RaceFinder {
 
   /// Records the access. Returns its conflicts, which are valid until the next call.
   std::span<const Conflict> record(const Event& event);
-  [[nodiscard]] u64 group_of(const Witness& witness) const { return witness.group - first_group_; }
+  [[nodiscard]] u64 group_of(const PastAccess& past) const { return past.group - first_group_; }
   /// Whether an access was forgotten for lack of room, since the launch began.
   [[nodiscard]] bool has_forgotten() const { return has_forgotten_; }
 
  private:
-  void record_word(const Event& event, Shadow& shadow, Witness& newest, Witness now);
-  void compare(const Event& event, const Witness& earlier, bool has_observed);
-  [[nodiscard]] bool holds_both(Scope scope, const Witness& earlier, Actor actor) const;
-  [[nodiscard]] bool are_alike(const Witness& a, const Witness& b) const;
+  void record_word(const Event& event, Shadow& shadow, PastAccess& newest, PastAccess now);
+  void compare(const Event& event, const PastAccess& earlier, bool has_observed);
+  [[nodiscard]] bool holds_both(Scope scope, const PastAccess& earlier, Actor actor) const;
+  [[nodiscard]] bool are_alike(const PastAccess& a, const PastAccess& b) const;
 
   Ordering ordering_;
   Launch launch_;

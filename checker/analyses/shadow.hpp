@@ -8,7 +8,7 @@
 namespace lockstep::checker {
 
 /// An earlier access to some bytes of a word. Those of one word form a list, newest first.
-struct Witness {
+struct PastAccess {
   u32 group = 0;
   u32 tick = 0;
   u64 item : 10 = 0;
@@ -21,8 +21,8 @@ struct Witness {
   [[nodiscard]] Stamp stamp() const { return {group, tick, static_cast<u32>(item)}; }
 };
 
-/// The witnesses of one memory: the newest of each word, and a pool for the older ones. It is never
-/// cleared, since a witness's stamp shows when it no longer counts.
+/// The past accesses of one memory: the newest of each word, and a pool for the older ones. It is
+/// never cleared, since a past access's stamp shows when it no longer counts.
 class Shadow {
  public:
   /// Empties the pool.
@@ -32,8 +32,8 @@ class Shadow {
     free_ = 0;
   }
 
-  Witness& newest(u64 word) { return words_.get()[word]; }
-  Witness& pooled(u64 index) { return pool_.get()[index]; }
+  PastAccess& newest(u64 word) { return words_.get()[word]; }
+  PastAccess& pooled(u64 index) { return pool_.get()[index]; }
   /// 0 if the pool is spent.
   u32 take() {
     if (free_ != 0) return std::exchange(free_, static_cast<u32>(pooled(free_).next));
@@ -44,8 +44,8 @@ class Shadow {
   static constexpr u32 index_mask = (1U << 28U) - 1;
 
  private:
-  std::shared_ptr<Witness> words_;
-  std::shared_ptr<Witness> pool_;
+  std::shared_ptr<PastAccess> words_;
+  std::shared_ptr<PastAccess> pool_;
   u64 word_capacity_ = 0;
   u64 pool_capacity_ = 0;
   u64 pool_limit_ = 0;

@@ -1,3 +1,11 @@
+// Waits that cannot end.
+//
+// How it works. Progress is a change to memory or the end of a work-item. If every resident group
+// has polled memory for many steps with no progress, nothing is left that could end their waits,
+// and the finding names the polling line.
+//
+// What it can miss: a loop that polls nothing or that keeps changing memory. Such a loop runs until
+// the deadline, and is reported as a `deadline`, which may also be code that is only slow.
 #pragma once
 
 #include "checker/analyses/reporter.hpp"

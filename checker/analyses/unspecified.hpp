@@ -1,3 +1,13 @@
+// Uses of values that were never set.
+//
+// How it works. As in MemorySanitizer, each value has a shadow, here called its taint, which the
+// lowered code passes on through arithmetic, copies and shuffles. A taint is the number of an
+// origin: a read of unset shared memory or of an unset private variable, an idle lane, or a
+// division by zero. It is reported only where it can change a result: in an address, a store to
+// global memory, an atomic, a printf, or a branch that leads to one of these.
+//
+// What it can miss: unset global memory, which has no shadow; the unset part of a word that is
+// partly set; and a write to shared memory that a tainted branch prevented.
 #pragma once
 
 #include "checker/analyses/access.hpp"

@@ -5,7 +5,7 @@
 
 namespace lockstep::checker {
 
-struct Knowledge::Node {
+struct VectorClock::Node {
   u64 key;       ///< a leaf's, or any key below a branch
   u64 bit = 0;   ///< the highest in which the keys below differ; 0 in a leaf
   u32 time = 0;  ///< a leaf's
@@ -14,16 +14,16 @@ struct Knowledge::Node {
   [[nodiscard]] size_t side_of(u64 other) const { return (other & bit) != 0 ? 1 : 0; }
 };
 
-Knowledge::Knowledge(u64 key, u32 time) : root_(std::make_shared<Node>(Node{key, 0, time})) {}
+VectorClock::VectorClock(u64 key, u32 time) : root_(std::make_shared<Node>(Node{key, 0, time})) {}
 
-u32 Knowledge::time_of(u64 key) const {
+u32 VectorClock::time_of(u64 key) const {
   const Node* node = root_.get();
   if (node == nullptr) return 0;
   while (node->bit != 0) node = node->sides[node->side_of(key)].get();
   return node->key == key ? node->time : 0;
 }
 
-Knowledge::Tree Knowledge::merged(const Tree& a, const Tree& b) {
+VectorClock::Tree VectorClock::merged(const Tree& a, const Tree& b) {
   if (a == nullptr || a == b) return b;
   if (a->bit < b->bit) return merged(b, a);
   const u64 difference = std::bit_floor(a->key ^ b->key);

@@ -6,21 +6,21 @@
 
 namespace lockstep::checker {
 
-/// A sparse vector clock: for each key, the time before which all is known.
+/// A sparse vector clock: for each key, the tick below which all accesses happen before its owner.
 ///
 /// It is a Patricia tree that is never changed (Okasaki and Gill, "Fast Mergeable Integer Maps",
 /// 1998). Clocks that came from each other share their nodes, so a chain of n groups that each
-/// pass on all they know costs n log n, where copies would cost n squared.
-class Knowledge {
+/// pass on their whole clock costs n log n, where copies would cost n squared.
+class VectorClock {
  public:
-  Knowledge() = default;
-  Knowledge(u64 key, u32 time);
+  VectorClock() = default;
+  VectorClock(u64 key, u32 time);
 
   [[nodiscard]] bool is_empty() const { return root_ == nullptr; }
   /// 0 for an unknown key.
   [[nodiscard]] u32 time_of(u64 key) const;
   /// Keeps the later time of each key.
-  void join(const Knowledge& other) {
+  void join(const VectorClock& other) {
     if (other.root_ != nullptr && other.root_ != root_) root_ = merged(root_, other.root_);
   }
 

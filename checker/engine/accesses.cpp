@@ -152,7 +152,7 @@ void settle(WorkItem& item) {
   if (item.delayed.address == 0) return;
   const DelayedAtomic delayed = std::exchange(item.delayed, {});
   // Others must get to see the later write without the earlier one.
-  if (delayed.is_overtaken) item.scheduler->linger(item, delayed.site);
+  if (delayed.is_overtaken) item.scheduler->yield_to_other_groups(item, delayed.site);
   apply_atomic(item, delayed.site, delayed.address, delayed.operand, 0);
 }
 

@@ -161,7 +161,7 @@ void Scheduler::give_way(WorkItem& item, u32 site) {
   item.fiber.suspend();
 }
 
-void Scheduler::linger(WorkItem& item, u32 site) {
+void Scheduler::yield_to_other_groups(WorkItem& item, u32 site) {
   constexpr u64 most_turns = 16;
   for (u64 turns = random_.below(most_turns); turns > 0; --turns) {
     steps_left_ = 0;

@@ -36,7 +36,7 @@ class Scheduler {
   /// Lets other work-items run first.
   void give_way(WorkItem& item, u32 site);
   /// Lets other groups run for a while.
-  void linger(WorkItem& item, u32 site);
+  void yield_to_other_groups(WorkItem& item, u32 site);
   void wait_at_barrier(WorkItem& item, u32 site, unsigned spaces);
   /// Returns when the item's offer has its answer.
   void wait_at_wave_operation(WorkItem& item, u32 site);

@@ -98,10 +98,10 @@ class Meeting {
   void vote(bool is_match) {
     Taint taint = 0;
     for_each_lane(lanes_, [&](u32 lane) { taint = std::max(taint, at(lane).offer.taint); });
-    const u64 ayes = lanes_where([](u64 bits) { return bits != 0; });
+    const u64 true_lanes = lanes_where([](u64 bits) { return bits != 0; });
     for_each_lane(lanes_, [&](u32 lane) {
       const auto is_same = [own = at(lane).offer.bits](u64 bits) { return bits == own; };
-      answer(at(lane), is_match ? lanes_where(is_same) : ayes, taint);
+      answer(at(lane), is_match ? lanes_where(is_same) : true_lanes, taint);
     });
   }
 
@@ -157,13 +157,13 @@ class Meeting {
 };
 
 /// The waiting lanes that `leader` would act with, or 0 if its mask names one that is missing.
-u64 company_of(const WorkGroup& group, u32 wave, const WorkItem& leader) {
+u64 active_lanes_with(const WorkGroup& group, u32 wave, const WorkItem& leader) {
   const Site& site = leader.sites[leader.site];
   const u64 named = leader.offer.mask_or_fallback & group.waves[wave].living;
   const auto is_sync = [](const Site& other) {
     return other.has(Site::has_mask) && other.operation == static_cast<u8>(WaveOperation::sync);
   };
-  u64 company = 0;
+  u64 active_lanes = 0;
   for_each_lane(group.waves[wave].at_operation, [&](u32 lane) {
     const WorkItem& other = group.lane(wave, lane);
     // Each arm of a branch may have a __syncwarp of its own.
@@ -173,9 +173,9 @@ u64 company_of(const WorkGroup& group, u32 wave, const WorkItem& leader) {
         site.has(Site::has_mask)
             ? is_here && (other.offer.mask_or_fallback & group.waves[wave].living) == named
             : is_here && std::ranges::equal(path_of(other), path_of(leader));
-    company |= u64{joins} << lane;
+    active_lanes |= u64{joins} << lane;
   });
-  return !site.has(Site::has_mask) || company == named ? company : 0;
+  return !site.has(Site::has_mask) || active_lanes == named ? active_lanes : 0;
 }
 
 }  // namespace
@@ -190,8 +190,8 @@ bool let_lanes_meet(WorkGroup& group, u32 wave, Detectors& detectors) {
     });
     // Only an operation that names its lanes may overtake another.
     const bool may_go = untried == waiting || leader->sites[leader->site].has(Site::has_mask);
-    if (const u64 company = may_go ? company_of(group, wave, *leader) : 0) {
-      Meeting(group, wave, company, detectors).hold();
+    if (const u64 active_lanes = may_go ? active_lanes_with(group, wave, *leader) : 0) {
+      Meeting(group, wave, active_lanes, detectors).hold();
       return true;
     }
     untried &= ~(u64{1} << leader->lane);

@@ -18,7 +18,7 @@ std::string owned(char* message) {
 }
 
 /// What is left of the GPU in a function: its calling convention, attributes and address spaces.
-void naturalise(llvm::Function& function) {
+void retarget_to_host(llvm::Function& function) {
   if (function.isIntrinsic()) return;
   function.setCallingConv(llvm::CallingConv::C);
   function.setAttributes({});
@@ -75,7 +75,7 @@ void HostTarget::adopt(llvm::Module& module) const {
 
 void HostTarget::write_object(llvm::Module& module, const char* path) const {
   llvm::StripDebugInfo(module);
-  for (llvm::Function& function : module) naturalise(function);
+  for (llvm::Function& function : module) retarget_to_host(function);
   for (llvm::Function& function : llvm::make_early_inc_range(module)) {
     if (function.isDeclaration() && function.use_empty()) function.eraseFromParent();
   }

@@ -8,12 +8,12 @@
 // fails is put right and stored again.
 //
 // Barriers: one after each of the zeros, the counts and the cursors; those of radix_tile.inc,
-// radix_stage.inc, radix_look_back.inc and radix_couples.inc; and one whenever the stage passes
+// radix_stage.inc, radix_look_back.inc and radix_interleaved.inc; and one whenever the stage passes
 // from readers to writers.
 #include "lockstep/radix_common.inc"
 #include "lockstep/radix_count.inc"
-#include "lockstep/radix_couples.inc"
 #include "lockstep/radix_few.inc"
+#include "lockstep/radix_interleaved.inc"
 #include "lockstep/radix_look_back.inc"
 #include "lockstep/radix_stage.inc"
 
@@ -85,11 +85,11 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
   if ((step & STEP_RUNS) == 0 || tile * TILE >= keys) return;
   const u32 count = (u32)min(keys - tile * TILE, (u64)TILE);
   IN_GLOBAL const K* from = SOURCE_OF(step, in + in_offset, out + out_offset, spare + spare_offset);
-  const CoupleRoom room = {(IN_GLOBAL u32*)(out + out_offset),
-                           (IN_GLOBAL u32*)(values_out + values_out_offset),
-                           (IN_GLOBAL u32*)(spare + spare_offset), n};
+  const PairSpace room = {(IN_GLOBAL u32*)(out + out_offset),
+                          (IN_GLOBAL u32*)(values_out + values_out_offset),
+                          (IN_GLOBAL u32*)(spare + spare_offset), n};
   WORD held_words[ITEMS];
-  if (reads_couples(step)) {
+  if (reads_interleaved(step)) {
     load_spaced_words(keys_of(tile, step, from, room), 2, count, held_words);
   } else {
     load_words(keys_of(tile, step, from, room), count, held_words);
@@ -129,7 +129,7 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
   group_barrier();
 
   // Or the compiler would keep every digit since the counting, and run out of registers.
-  if (SHARES_STAGE) pass = disguised(pass);
+  if (SHARES_STAGE) pass = force_recompute(pass);
   Places places;
   // Padding must stay behind the keys that equal it in this digit.
   if (TRUSTS_ATOMICS && count == TILE && scratch.is_crowded == 0 && (step & STEP_MUST_VOTE) == 0) {
@@ -147,7 +147,7 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
   finish_stage(held_words, &places, stage);
 #if HAS_VALUES
   V values[ITEMS];
-  if (reads_couples(step)) {
+  if (reads_interleaved(step)) {
     load_values((IN_GLOBAL const V*)keys_of(tile, step, from, room) + 1, 2, count, values);
   } else {
     load_values(SOURCE_OF(step, values_in + values_in_offset, values_out + values_out_offset,
@@ -174,8 +174,8 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
     group_barrier();
     const u32 silent = scratch.silent;
     if (silent == 0) break;
-    recount(keys_of(first_tile + silent - 1, step, from, room), reads_couples(step) ? 2 : 1, pass,
-            scratch.recounts);
+    recount(keys_of(first_tile + silent - 1, step, from, room), reads_interleaved(step) ? 2 : 1,
+            pass, scratch.recounts);
     if (item_index() == 0) scratch.silent = 0;
     for (u32 own = 0; own < OWN_DIGITS && first_digit + own < DIGITS; ++own) {
       if (walks[own].end != silent) continue;
@@ -185,10 +185,10 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
     group_barrier();
   }
 
-#if COUPLES
+#if INTERLEAVES_PAIRS
   if ((step & STEP_IS_LAST) == 0) {
-    store_couples(values, &places, count, pass, scratch.shifts, stage,
-                  couples_in((step & STEP_WRITES_OUT) != 0, room));
+    store_interleaved(values, &places, count, pass, scratch.shifts, stage,
+                      interleaved_in((step & STEP_WRITES_OUT) != 0, room));
     return;
   }
 #endif
@@ -196,13 +196,13 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
 #if HAS_VALUES
   u32 digits[(ITEMS + 3) / 4];
   // Or NVRTC would keep every `at` for the values' stores, and spill some of them.
-  const u32 first_at = SHARES_STAGE ? disguised(item_index()) : item_index();
+  const u32 first_at = SHARES_STAGE ? force_recompute(item_index()) : item_index();
   LOCKSTEP_UNROLL
   for (u32 held = 0; held < ITEMS; ++held) {
     const u32 at = held * WG + first_at;
     const u32 digit = digit_of(stage[at], pass);
     digits[held / 4] = (held % 4 == 0 ? 0 : digits[held / 4]) | digit << (held % 4 * 8);
-    if (PLACES_PER_WORD > 1) digits[held / 4] = kept_whole(digits[held / 4]);
+    if (PLACES_PER_WORD > 1) digits[held / 4] = keep_packed(digits[held / 4]);
     if (at < count) to[(ACC)(scratch.shifts[digit] + at)] = FROM_WORD(stage[at]);
   }
   group_barrier();

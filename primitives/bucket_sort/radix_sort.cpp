@@ -98,24 +98,28 @@ RadixSort::RadixSort(Device& device, const Options& options)
                        shape_.wg.x};
   const bool shares_stage = pass_bytes(shape_, false) > info.local_bytes;
   const bool do_counts_last = !is_by_runs && info.language == Language::opencl;
-  // Through NVIDIA's OpenCL, couples make a sort over a quarter slower.
-  keeps_couples_ = info.language == Language::hip && !is_by_runs && shares_stage &&
-                   options.values && size_of(staged) == sizeof(u32);
-  source.parameters +=
-      fmt::format("#define SHARES_STAGE {:d}\n#define LASTING_COUNTS {:d}\n#define COUPLES {:d}\n",
-                  shares_stage, do_counts_last, keeps_couples_);
+  // Through NVIDIA's OpenCL, interleaving makes a sort over a quarter slower.
+  interleaves_pairs_ = info.language == Language::hip && !is_by_runs && shares_stage &&
+                       options.values && size_of(staged) == sizeof(u32);
+  source.parameters += fmt::format(
+      "#define SHARES_STAGE {:d}\n#define LASTING_COUNTS {:d}\n#define INTERLEAVES_PAIRS {:d}\n",
+      shares_stage, do_counts_last, interleaves_pairs_);
   // So large a tile could take all of a unit's registers, and leave it idle while the group waits.
   if (shares_stage) limit_registers(source, shape_, info, size_of(staged));
   const auto program = device.build(source);
-  count_ = program->kernel(is_by_runs ? "count_run_digits" : "count_digits");
-  plan_ = program->kernel(is_by_runs ? "place_run_digits" : "plan_passes");
-  pass_ = program->kernel(is_by_runs ? "deal_run" : "sort_pass");
-  if (is_by_runs) return;
-  clear_ = program->kernel("clear_counts");
-  place_few_ = program->kernel("place_few");
-  find_common_ = program->kernel("find_common_keys");
-  set_aside_ = program->kernel("set_common_aside");
-  put_back_ = program->kernel("put_common_back");
+  if (is_by_runs) {
+    kernels_ = RunsKernels{program->kernel("count_run_digits"), program->kernel("place_run_digits"),
+                           program->kernel("deal_run")};
+    return;
+  }
+  kernels_ = OnesweepKernels{.clear = program->kernel("clear_counts"),
+                             .count = program->kernel("count_digits"),
+                             .plan = program->kernel("plan_passes"),
+                             .pass = program->kernel("sort_pass"),
+                             .place_few = program->kernel("place_few"),
+                             .find_common = program->kernel("find_common_keys"),
+                             .set_aside = program->kernel("set_common_aside"),
+                             .put_back = program->kernel("put_common_back")};
   if (do_counts_last)
     lasting_counts_ = device.allocate(2 * radix_digits * passes_ * size_of(position_));
 }
@@ -125,15 +129,16 @@ RadixSort::Tables RadixSort::lay_out(u64 n, ScratchLayout& scratch) const {
   const auto take = [&](ElementType type, u64 count) {
     return scratch.take(type, ceil_div(count, 32) * 32).slice(0, count);
   };
-  const u64 count_rows = !clear_                     ? Runs::most_totals(device_.info(), shape_, n)
+  const bool is_by_runs = std::holds_alternative<RunsKernels>(kernels_);
+  const u64 count_rows = is_by_runs                  ? Runs::most_totals(device_.info(), shape_, n)
                          : lasting_counts_.bytes > 0 ? 0
                                                      : passes_;
-  const u64 couples = n + std::min(n, 2 * shape_.tile());
+  const u64 pairs = n + std::min(n, 2 * shape_.tile());
   Tables tables{
-      take(options_.type, keeps_couples_ ? 2 * couples : n),
-      take(options_.values.value_or(options_.type), options_.values && !keeps_couples_ ? n : 0),
+      take(options_.type, interleaves_pairs_ ? 2 * pairs : n),
+      take(options_.values.value_or(options_.type), options_.values && !interleaves_pairs_ ? n : 0),
       take(position_, radix_digits * count_rows)};
-  if (!clear_) return tables;
+  if (is_by_runs) return tables;
   tables.starts = take(position_, 2 * radix_digits * passes_);
   tables.words = take(ElementType::u32, radix_digits * (1 + 2 * ceil_div(n, shape_.tile())));
   tables.common = take(options_.type, most_common_keys);
@@ -152,15 +157,18 @@ void RadixSort::enqueue(const PairBuffers& buffers, const Buffer& scratch, u32 f
   ScratchLayout layout(device_, scratch, scratch_bytes(n));
   const Tables tables = lay_out(n, layout);
   if (n == 0) return;
-  if (!clear_) return enqueue_runs(buffers, tables, first_pass);
-  if (n > few_keys_on(device_.info())) return enqueue_passes(buffers, tables, first_pass);
-  launch_groups(device_, *place_few_, ceil_div(n, few_per_group), shape_.wg,
-                {buffers.in, buffers.out, buffers.values_in, buffers.values_out},
-                {static_cast<u32>(n), first_pass});
+  std::visit([&](const auto& kernels) { enqueue_with(kernels, buffers, tables, first_pass); },
+             kernels_);
 }
 
-void RadixSort::enqueue_passes(const PairBuffers& buffers, const Tables& tables, u32 first_pass) {
+void RadixSort::enqueue_with(const OnesweepKernels& kernels, const PairBuffers& buffers,
+                             const Tables& tables, u32 first_pass) {
   const u64 n = buffers.in.count;
+  if (n <= few_keys_on(device_.info())) {
+    return launch_groups(device_, *kernels.place_few, ceil_div(n, few_per_group), shape_.wg,
+                         {buffers.in, buffers.out, buffers.values_in, buffers.values_out},
+                         {static_cast<u32>(n), first_pass});
+  }
   const u64 tiles = ceil_div(n, shape_.tile());
   const u64 most_groups = std::max<u64>(1, device_.max_groups(shape_.wg.x));
   const bool overlaps = shape_.path == Path::native;
@@ -174,45 +182,46 @@ void RadixSort::enqueue_passes(const PairBuffers& buffers, const Tables& tables,
   };
   const u64 turn = lasting_counts_.bytes > 0 ? sorts_++ : 0;
   const Buffer counts = counts_of(turn);
-  if (turn == 0) launch_groups(device_, *clear_, 1, shape_.wg, {counts}, {});
+  if (turn == 0) launch_groups(device_, *kernels.clear, 1, shape_.wg, {counts}, {});
   if (seeks_common) {
-    launch_groups(device_, *find_common_, 1, shape_.wg,
+    launch_groups(device_, *kernels.find_common, 1, shape_.wg,
                   {buffers.in, tables.common, tables.tallies, tables.words}, {n});
-    launch_groups(device_, *set_aside_, busy_groups, shape_.wg,
+    launch_groups(device_, *kernels.set_aside, busy_groups, shape_.wg,
                   {buffers.in, tables.spare, tables.common, tables.tallies, tables.words}, {n},
                   overlaps);
   }
-  launch_groups(device_, *count_, busy_groups, shape_.wg,
+  launch_groups(device_, *kernels.count, busy_groups, shape_.wg,
                 {buffers.in, tables.spare, counts, tables.words}, {n, u32{seeks_common}}, overlaps);
-  launch_groups(device_, *plan_, passes_, shape_.wg,
+  launch_groups(device_, *kernels.plan, passes_, shape_.wg,
                 {buffers.in, counts, counts_of(turn + 1), tables.starts, tables.words},
                 {n, first_pass, u32{seeks_common}}, overlaps);
   const u64 portion = std::min(most_groups, ((u64{1} << 30U) - 1) / shape_.tile());
   for (u32 pass = first_pass; pass < passes_; ++pass) {
     for (u64 first = 0; first < tiles; first += portion) {
-      launch_groups(device_, *pass_, std::min(portion, tiles - first), shape_.wg,
+      launch_groups(device_, *kernels.pass, std::min(portion, tiles - first), shape_.wg,
                     {buffers.in, buffers.out, tables.spare, buffers.values_in, buffers.values_out,
                      tables.spare_values, tables.starts, tables.words},
                     {n, pass, static_cast<u32>(first / portion), first}, overlaps);
     }
   }
   if (seeks_common)
-    launch_groups(device_, *put_back_, busy_groups, shape_.wg,
+    launch_groups(device_, *kernels.put_back, busy_groups, shape_.wg,
                   {tables.spare, buffers.out, tables.common, tables.tallies, tables.words}, {},
                   overlaps);
 }
 
-void RadixSort::enqueue_runs(const PairBuffers& buffers, const Tables& tables, u32 first_pass) {
+void RadixSort::enqueue_with(const RunsKernels& kernels, const PairBuffers& buffers,
+                             const Tables& tables, u32 first_pass) {
   const u64 n = buffers.in.count;
   const Runs runs(device_.info(), shape_, n);
   std::pair from(buffers.in, buffers.values_in);
   for (u32 pass = first_pass; pass < passes_; ++pass) {
     const auto to = (passes_ - pass) % 2 == 0 ? std::pair(tables.spare, tables.spare_values)
                                               : std::pair(buffers.out, buffers.values_out);
-    launch_groups(device_, *count_, runs.groups, shape_.wg, {from.first, tables.counts},
+    launch_groups(device_, *kernels.count, runs.groups, shape_.wg, {from.first, tables.counts},
                   {n, runs.length, pass});
-    launch_groups(device_, *plan_, 1, shape_.wg, {tables.counts}, {runs.count});
-    launch_groups(device_, *pass_, runs.groups, shape_.wg,
+    launch_groups(device_, *kernels.place, 1, shape_.wg, {tables.counts}, {runs.count});
+    launch_groups(device_, *kernels.scatter, runs.groups, shape_.wg,
                   {from.first, to.first, from.second, to.second, tables.counts},
                   {n, runs.length, pass});
     from = to;

@@ -1,10 +1,20 @@
+// A stable radix sort by 8-bit digits, from the least significant. It never waits on the queue.
+//
+// How it works. With `algo=radix` (Onesweep: Adinets and Merrill, 2022), one read of the keys
+// counts every digit. A small kernel then plans the passes on the device, and leaves out each digit
+// that is the same in all keys. A pass reads and writes each key once: a group orders its tile in
+// local memory, and learns where its runs go by looking back at the earlier tiles' counts. With
+// `algo=runs`, for CPUs, each work-item counts and then scatters one long run of keys.
+//
+// Its limit: the time grows with the number of digits that vary, however few the keys.
 #pragma once
+
+#include <variant>
 
 #include "primitives/common/scratch_layout.hpp"
 
 namespace lockstep {
 
-/// A stable sort by 8-bit digits, from the least significant. It never waits on the queue.
 class RadixSort {
  public:
   static constexpr std::array<std::string_view, 2> algorithms = {"radix", "runs"};
@@ -26,27 +36,28 @@ class RadixSort {
 
  private:
   struct Tables;
+  struct OnesweepKernels {
+    std::unique_ptr<Kernel> clear, count, plan, pass, place_few, find_common, set_aside, put_back;
+  };
+  struct RunsKernels {
+    std::unique_ptr<Kernel> count, place, scatter;
+  };
 
   [[nodiscard]] Tables lay_out(u64 n, ScratchLayout& scratch) const;
-  void enqueue_passes(const PairBuffers& buffers, const Tables& tables, u32 first_pass);
-  void enqueue_runs(const PairBuffers& buffers, const Tables& tables, u32 first_pass);
+  void enqueue_with(const OnesweepKernels& kernels, const PairBuffers& buffers,
+                    const Tables& tables, u32 first_pass);
+  void enqueue_with(const RunsKernels& kernels, const PairBuffers& buffers, const Tables& tables,
+                    u32 first_pass);
 
   Device& device_;
   Options options_;
   ElementType position_;
   u32 passes_;
   Shape shape_;
-  bool keeps_couples_ = false;  ///< as in radix_couples.inc
-  // `runs` has only `count_`, `plan_` and `pass_`.
-  std::unique_ptr<Kernel> clear_;
-  std::unique_ptr<Kernel> count_;
-  std::unique_ptr<Kernel> plan_;
-  std::unique_ptr<Kernel> pass_;
-  std::unique_ptr<Kernel> place_few_;
-  std::unique_ptr<Kernel> find_common_;
-  std::unique_ptr<Kernel> set_aside_;
-  std::unique_ptr<Kernel> put_back_;
-  /// OpenCL cannot overlap `clear_`. There, two tables take turns, and each sort clears the next's.
+  bool interleaves_pairs_ = false;  ///< as in radix_interleaved.inc
+  std::variant<OnesweepKernels, RunsKernels> kernels_;
+  /// OpenCL cannot overlap the launch that clears the counts. There, two tables take turns, and
+  /// each sort clears the next's.
   Allocation lasting_counts_;
   u64 sorts_ = 0;
 };

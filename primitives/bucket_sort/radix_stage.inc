@@ -30,7 +30,7 @@ LOCKSTEP_FUNCTION void put_word(WORD word, u32 held, u32 place, Places* places,
                                 IN_LOCAL WORD* stage) {
   if (!SHARES_STAGE) stage[place] = word;
   u32* own = places->words + held / PLACES_PER_WORD;
-  *own = held % PLACES_PER_WORD == 0 ? place : kept_whole(*own + (place << 16));
+  *own = held % PLACES_PER_WORD == 0 ? place : keep_packed(*own + (place << 16));
 }
 
 LOCKSTEP_FUNCTION void finish_stage(const WORD words[ITEMS], const Places* places,

@@ -1,3 +1,10 @@
+// A sample sort (Leischner, Osipov and Sanders, 2010).
+//
+// How it works. Each level draws pivots from a sample of every large bucket, and partitions the
+// bucket by them. Keys equal to a repeated pivot are finished. Buckets that fit a tile are sorted
+// in local memory, by cell_sort.inc, and the others go to the next level.
+//
+// Its limits: it is not stable, moves no values, and waits on the queue once for each level.
 #pragma once
 
 #include "primitives/bucket_partition/bucket_stages.hpp"
@@ -5,9 +12,7 @@
 
 namespace lockstep {
 
-/// Sorts 32- or 64-bit keys, floats in IEEE 754's total order. It partitions by sampled pivots
-/// until every bucket fits a tile or holds a single key, and then sorts the tiles. `enqueue` waits
-/// on the queue once for each level, to read how many buckets are left.
+/// Sorts 32- or 64-bit keys, floats in IEEE 754's total order.
 class SampleSort {
  public:
   struct Options {

@@ -79,7 +79,7 @@ LOCKSTEP_FUNCTION u64 status_word(u32 epoch, u32 state, u32 value_bits) {
   return (u64)(4 * epoch + state) << 32 | value_bits;
 }
 
-// Gives the bits of the words before, all together.
+// In place, returns the OR of the status words that it replaced. Otherwise returns 0.
 LOCKSTEP_FUNCTION u64 publish(Status status, u64 tile, u32 state, ACC value) {
   u64 before = 0;
   for (u32 word = 0; word < STATUS_WORDS; ++word) {

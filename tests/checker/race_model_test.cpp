@@ -259,7 +259,7 @@ TEST_P(RaceModel, TheDetectorFindsTheFirstRaceOfEachRandomProgramAndNoOther) {
   RaceFinder finder(32);
   std::map<Verdict, size_t> verdicts;
   size_t ordered_by_fences = 0;
-  for (u64 seed = 0; seed < 2000; ++seed) {
+  for (u64 seed = 0; seed < 6000; ++seed) {
     Random random(seed);
     PlainModel model(is_global);
     finder.begin_launch({sites, 2, 16, 16, 0, true});

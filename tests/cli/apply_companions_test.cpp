@@ -45,7 +45,7 @@ TEST_F(ApplyWith, ValuesKeepTheirOwnType) {
       "moved.npy -d cpu");
   const HostArray moved = ArrayFile(path("moved.npy")).load({}, std::nullopt).items;
   EXPECT_EQ(name_of(moved.type()) + ": " + text_of(moved), "i16: -2 4 -1 3");
-  save_array(path("raw"), array_of("u32", "10 11 12 13"));
+  save_array(path("raw.bin"), array_of("u32", "10 11 12 13"));
   EXPECT_EQ(applied("bucket_sort --values raw.bin -a values=u32 -d cpu"), "1 2 5 5 | 11 13 10 12");
 }
 

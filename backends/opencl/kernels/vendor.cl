@@ -283,18 +283,19 @@ LOCKSTEP_FUNCTION u64 load64_once(global const u64* from) { return *from; }
 LOCKSTEP_FUNCTION void store64_once(global u64* to, u64 word) { *to = word; }
 #endif
 
-// Both give their word, and save registers. The compiler cannot reuse what it worked out from a
-// word before it was disguised, and cannot keep a whole one as its parts.
+// Both return their argument, and hide it from the optimiser in order to save registers. Whatever
+// was derived from a word before force_recompute is computed again after it, and need not be kept.
+// After keep_packed, a word that holds several small fields stays one register.
 #if USES_PTX
-LOCKSTEP_FUNCTION u32 disguised(u32 word) { return word * hidden_one(); }
+LOCKSTEP_FUNCTION u32 force_recompute(u32 word) { return word * hidden_one(); }
 
-LOCKSTEP_FUNCTION u32 kept_whole(u32 word) {
+LOCKSTEP_FUNCTION u32 keep_packed(u32 word) {
   asm volatile("" : "+r"(word));
   return word;
 }
 #else
-LOCKSTEP_FUNCTION u32 disguised(u32 word) { return word; }
-LOCKSTEP_FUNCTION u32 kept_whole(u32 word) { return word; }
+LOCKSTEP_FUNCTION u32 force_recompute(u32 word) { return word; }
+LOCKSTEP_FUNCTION u32 keep_packed(u32 word) { return word; }
 #endif
 
 // The group asks for `bytes` to be brought into the last-level cache.
