@@ -28,7 +28,7 @@ embed = find_program('scripts/embed')
 # Each folder lists its sources. The targets are all declared here, so that the program, the library
 # and the modules land in one folder, where they find each other.
 foreach folder : ['support', 'core', 'reference', 'primitives', 'backends', 'checker', 'peers',
-                  'formats', 'suites', 'reports', 'runner', 'cli']
+                  'formats', 'suites', 'contracts', 'reports', 'runner', 'cli']
   subdir(folder)
 endforeach
 
@@ -43,7 +43,8 @@ endif
 embedded = custom_target('embedded', output: 'embedded.cpp',
   input: kernel_files + files('primitives/tuning/shipped_tuning.json'),
   command: [embed, '@OUTPUT@', 'support/embedded.hpp', 'embedded_file', '@INPUT@'])
-harness_files = custom_target('harness-files', output: 'harness_files.cpp', input: suite_files + page_files,
+harness_files = custom_target('harness-files', output: 'harness_files.cpp',
+  input: suite_files + contract_files + page_files,
   command: [embed, '@OUTPUT@', 'support/harness_files.hpp', 'harness_file', '@INPUT@'])
 
 # Raise soversion whenever a program linked before would have to be built again.
@@ -121,7 +122,8 @@ version = static_library('version', version_source, include_directories: root,
 harness_dependencies = [lockstep, json, threads, dl, dependency('benchmark', include_type: 'system'),
                         dependency('boost', include_type: 'system')]
 # Only the checks go over every item. The rest is optimised less, which shortens a first build.
-checks = static_library('checks', format_sources, suite_sources, harness_files, dependencies: harness_dependencies)
+checks = static_library('checks', format_sources, suite_sources, contract_sources, harness_files,
+  dependencies: harness_dependencies)
 harness = declare_dependency(dependencies: harness_dependencies,
   link_with: static_library('harness', report_sources, runner_sources, check_command_sources,
                             dependencies: harness_dependencies,

@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "reports/terminal/text_table.hpp"
+#include "runner/providers/kernel_description.hpp"
 #include "suites/suite_jobs.hpp"
 #include "support/text.hpp"
 
@@ -12,7 +13,7 @@ std::string starter_for(const std::string& suite_name, const std::string& langua
   constexpr std::array<std::string_view, 2> names = {"opencl", "hip"};
   const auto language = static_cast<Language>(1 + index_of_name("template", language_name, names));
   std::vector<std::string> offered;
-  for (const Suite* suite : all_suites()) {
+  for (const Suite* suite : built_in_suites()) {
     if (!kernel_support(*suite).starter(language).empty()) offered.push_back(suite->name());
   }
   std::string starter =
@@ -31,10 +32,11 @@ int list_command(const std::string& suite_name, const std::string& template_lang
     fmt::print("{}", starter_for(suite_name, template_language));
   } else if (suite_name.empty()) {
     TextTable table({"suite", "computes"});
-    for (const Suite* suite : all_suites()) table.add({suite->name(), suite->summary()});
+    for (const Suite* suite : built_in_suites()) table.add({suite->name(), suite->summary()});
     fmt::print("{}\n`lockstep list SUITE` shows its axes.\n", table.text());
   } else {
-    const Suite& suite = find_suite(suite_name);
+    const Suite& suite = lower_case(suite_name).ends_with(".json") ? suite_of_file(suite_name)
+                                                                   : find_suite(suite_name);
     fmt::print("{}: {}\n\n", suite.name(), suite.summary());
     for (const Axis& axis : suite.axes()) {
       fmt::print("{:<10} {}\n{:<10} ({})\n", axis.name, axis.describe_values(), "", axis.help);

@@ -30,7 +30,7 @@ struct Arguments {
   std::string format;
   TuneOptions tune;
   CheckRequest check;
-  std::string source;
+  DraftRequest draft;
   Companions companions;
   std::vector<std::string> primary;
 };
@@ -55,7 +55,8 @@ void add_run(CLI::App& command, Arguments& arguments) {
   add_text(command, "-o,--output", run.output, "DIR", "Where the reports go; by default results");
   add_text(command, "--profile", run.profile, "NAME", "smoke, quick (the default), full or bench");
   command.add_flag("--no-time", run.no_time, "Check only");
-  add_text(command, "--input", run.input, "FILE", "Data to use in place of generated data");
+  add_list(command, "--input", run.inputs, "FILE",
+           "Data to use in place of generated data; for a contract, NAME=FILE");
   add_text(command, "--column", run.column, "NAME", "Its column: a name, or a number from 0");
   add_list(command, "--kernel", run.worker.kernels, "FILE",
            "Your kernel: .cl, .hip, .json, or a folder of descriptions");
@@ -138,6 +139,11 @@ void add_tune(CLI::App& command, Arguments& arguments) {
   command.add_flag("--exhaustive", arguments.tune.is_exhaustive, "Try every shape of the grid");
   command.add_flag("--grid", arguments.tune.prints_grid,
                    "Print every shape as a suite file, and tune nothing");
+  auto* kernel = add_list(command, "--kernel", run.worker.kernels, "FILE",
+                          "Tune your kernel's wg and parameters, at its bench sizes or those of -a")
+                     ->excludes("--grid");
+  add_text(command, "--build-options", run.worker.build_options, "TEXT", "For its compiler")
+      ->needs(kernel);
 }
 
 /// CLI11 wants them last first. It would take the word after an empty `--flag=` for that flag's
@@ -161,15 +167,19 @@ int dispatch(int count, char** words) {
   auto* devices = app.add_subcommand("devices", "List the devices, and why a backend has none");
   devices->add_flag("--json", arguments.as_json, "As JSON");
   auto* list = app.add_subcommand("list", "List the suites, or one suite's axes");
-  list->add_option("suite", arguments.suite, "The suite");
+  list->add_option("suite", arguments.suite, "A suite, a contract's file or a description");
   add_text(*list, "--template", arguments.language, "opencl|hip", "Print a kernel to start from");
   auto* run = app.add_subcommand("run", "Check and time a sweep of cases");
   add_run(*run, arguments);
   auto* check =
       app.add_subcommand("check", "Build a whole HIP or CUDA program, and run it on the checker");
   add_check(*check, arguments);
-  auto* init = app.add_subcommand("init", "Print a draft description of a file's kernels");
-  init->add_option("file", arguments.source, "A .hip, .cu or .cl file, or a header")->required();
+  auto* init = app.add_subcommand("init", "Print a draft description and contract for a kernel");
+  init->add_option("file", arguments.draft.source, "A .hip, .cu or .cl file, or a header")
+      ->required();
+  init->add_option("kernel", arguments.draft.kernel, "Which of its kernels; by default the first");
+  add_text(*init, "--suite", arguments.draft.suite, "NAME",
+           "Describe it as this built-in suite, with no contract");
   auto* apply = app.add_subcommand("apply", "Run one primitive on a file");
   add_apply(*apply, arguments);
   auto* compare = app.add_subcommand(
@@ -225,7 +235,9 @@ int dispatch(int count, char** words) {
   read_numbers();
   if (*check) return check_command(arguments.check, request);
   if (*init) {
-    std::fputs(draft_description(arguments.source).c_str(), stdout);
+    const auto [json, advice] = draft_description(arguments.draft);
+    std::fputs(json.c_str(), stdout);
+    std::fputs(advice.c_str(), stderr);
     return all_passed;
   }
   if (*devices) return devices_command(arguments.as_json);

@@ -2,7 +2,9 @@
 
 #include "cli/commands.hpp"
 #include "reports/terminal/text_table.hpp"
+#include "runner/tuning/kernel_tuning.hpp"
 #include "runner/tuning/tuner.hpp"
+#include "support/interruption.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -36,7 +38,11 @@ std::string outcome_text(const SearchResult& result) {
   const double time = winner.time.value().median_ns;
   std::string text;
   for (const char* axis : {"algo", "wg", "items"}) {
-    if (!winner.used(axis).empty()) text += fmt::format("{}={} ", axis, winner.used(axis));
+    if (winner.axis("impl") == "lockstep" && !winner.used(axis).empty())
+      text += fmt::format("{}={} ", axis, winner.used(axis));
+  }
+  for (const auto& [axis, value] : winner.resolved) {
+    if (winner.axis("impl") != "lockstep") text += fmt::format("{}={} ", axis, value);
   }
   const std::string gain =
       result.old_ns > 0 ? fmt::format(", {:.2f}x the old choice", result.old_ns / time) : "";
@@ -66,11 +72,63 @@ int print_grid(const std::vector<DeviceEntry>& devices, const std::vector<Tuning
   return all_passed;
 }
 
+void print_failures(const SearchResult& result) {
+  for (const CaseResult& failure : result.failures)
+    fmt::print("  FAILED, and left out: {}\n  {}\n", failure.id, first_line(failure.reason));
+  std::fflush(stdout);
+}
+
+/// Nothing is saved: the user takes the options into a build of their own.
+int tune_users_kernels(RunRequest request, double budget) {
+  request.profile = "bench";
+  const PreparedRun run = prepare_run(request);
+  defer_interruptions();
+  std::set<std::string> tuned;
+  size_t failed = 0;
+  size_t untuned = 0;
+  for (const Target& target : run.targets) {
+    if (target.device.info.kind == DeviceKind::checker) continue;
+    Tuner tuner(target.device, request.timeout, run.setup_for(target));
+    const auto problems = shapes_by_problem(run, target);
+    const Stopwatch clock;
+    for (size_t left = problems.size(); left > 0; --left) {
+      const std::vector<Case>& shapes = problems[problems.size() - left];
+      const Case& first = shapes.front();
+      SearchResult result;
+      result.obstacle = "the budget has ended; raise --budget";
+      if (clock.seconds() < budget)
+        result = tuner.choose(shapes, (budget - clock.seconds()) / static_cast<double>(left));
+      fmt::print("{} {} ({}): {}\n", target.device.id,
+                 first.id_without(find_suite(first.suite).variant_axes()), first["impl"],
+                 outcome_text(result));
+      if (result.winner) {
+        const ProviderInfo& provider = *find_provider(run.providers, first, target.device.info);
+        tuned.insert(provider.path);
+        const std::string options = options_to_take_away(provider, Case::parse(result.winner->id));
+        if (!options.empty()) fmt::print("  {}\n", options);
+      }
+      print_failures(result);
+      failed += result.failures.size();
+      untuned += result.winner ? 0 : 1;
+    }
+  }
+  for (const std::string& warning : run.warnings) fmt::print("Note: {}\n", warning);
+  if (failed > 0) return some_failed;
+  for (const std::string& kernel : run.request.worker.kernels) {
+    if (!tuned.contains(kernel))
+      throw MissingDevice(kernel +
+                          " was not tuned: it needs a real device that takes it, since a checker's "
+                          "times mean nothing");
+  }
+  return untuned > 0 ? not_checked : all_passed;
+}
+
 }  // namespace
 
 int tune_command(const RunRequest& request, const TuneOptions& options) {
   const double budget = options.budget;
   if (!(budget > 0)) throw UsageError("--budget takes a number of seconds above 0");
+  if (!request.worker.kernels.empty()) return tune_users_kernels(request, budget);
   const auto problems = tuning_problems(request.suites, request.axes);
   const auto devices = tunable_devices(request.devices);
   // A damaged file is reported before any time is spent, and is never overwritten.
@@ -95,9 +153,7 @@ int tune_command(const RunRequest& request, const TuneOptions& options) {
           options.is_exhaustive ? Coverage::whole_grid : Coverage::climb);
       fmt::print("{} {} {} {}: {} ({:.1f} s)\n", device.id, problem.name(), problem.type,
                  problem.size->name, outcome_text(result), clock.seconds() - start);
-      for (const CaseResult& failure : result.failures)
-        fmt::print("  FAILED, and left out: {}\n  {}\n", failure.id, first_line(failure.reason));
-      std::fflush(stdout);
+      print_failures(result);
       failed += result.failures.size();
       tuned += result.winner ? 1 : 0;
       if (result.winner) save(device, problem, *result.winner);

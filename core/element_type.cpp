@@ -8,8 +8,8 @@
 namespace lockstep {
 namespace {
 
-constexpr std::array<std::string_view, 11> names = {"i8",  "u8",  "i16", "u16", "i32", "u32",
-                                                    "i64", "u64", "f16", "f32", "f64"};
+constexpr std::array<std::string_view, 12> names = {"i8",  "u8",  "i16", "u16", "i32", "u32",
+                                                    "i64", "u64", "f16", "f32", "f64", "bf16"};
 
 template <class T>
 FloatFormat format_of() {
@@ -41,6 +41,7 @@ ElementType unsigned_type(u64 bytes) { return parse_element_type("u" + std::to_s
 
 FloatFormat float_format(ElementType type) {
   if (type == ElementType::f16) return {11, 65504.0, 0x1p-14, 0x1p-24};
+  if (type == ElementType::bf16) return {8, 0x1.fep127, 0x1p-126, 0x1p-133};
   if (type == ElementType::f32) return format_of<float>();
   if (type == ElementType::f64) return format_of<double>();
   throw Error(name_of(type) + " is not a floating-point type");

@@ -17,7 +17,8 @@ using u32 = std::uint32_t;
 using u64 = std::uint64_t;
 using i64 = std::int64_t;
 
-enum class ElementType : u8 { i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64 };
+/// `bf16` is for contracts. No primitive takes it.
+enum class ElementType : u8 { i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64, bf16 };
 
 std::string name_of(ElementType type);
 ElementType parse_element_type(std::string_view name);
@@ -37,25 +38,27 @@ struct FloatFormat {
 FloatFormat float_format(ElementType type);
 
 template <class T>
-inline constexpr bool is_float_v = std::is_floating_point_v<T> || std::is_same_v<T, Half>;
+inline constexpr bool is_16_bit_float_v = std::is_same_v<T, Half> || std::is_same_v<T, BFloat16>;
+template <class T>
+inline constexpr bool is_float_v = std::is_floating_point_v<T> || is_16_bit_float_v<T>;
 
 /// The value as a built-in arithmetic type.
 template <class T>
 auto arithmetic(T value) {
-  if constexpr (std::is_same_v<T, Half>) {
+  if constexpr (is_16_bit_float_v<T>) {
     return value.value();
   } else {
     return value;
   }
 }
 
-/// `static_cast` that knows `Half`.
+/// `static_cast` that knows the 16-bit floats.
 template <class To, class From>
 To convert(From value) {
   if constexpr (std::is_same_v<To, From>) {
     return value;
-  } else if constexpr (std::is_same_v<To, Half>) {
-    return Half::from(static_cast<double>(value));
+  } else if constexpr (is_16_bit_float_v<To>) {
+    return To::from(static_cast<double>(arithmetic(value)));
   } else {
     return static_cast<To>(arithmetic(value));
   }
@@ -77,6 +80,7 @@ decltype(auto) visit_type(ElementType type, Visitor&& visitor) {
     case ElementType::f16: return visitor(Half{});
     case ElementType::f32: return visitor(float{});
     case ElementType::f64: return visitor(double{});
+    case ElementType::bf16: return visitor(BFloat16{});
   }
   // clang-format on
   throw Error("corrupt element type");

@@ -13,10 +13,11 @@
 namespace lockstep {
 namespace {
 
-constexpr std::array<std::string_view, 18> finding_kinds = {
-    "mismatch", "guard",        "race",         "divergence",   "uninitialised", "crash",
-    "killed",   "endless_loop", "deadline",     "source_error", "timing",        "error",
-    "tuning",   "required",     "not_modelled", "own_fault",    "incomplete",    "device_limit"};
+constexpr std::array<std::string_view, 19> finding_kinds = {
+    "mismatch",      "guard",     "race",         "divergence",  "uninitialised",
+    "crash",         "killed",    "endless_loop", "deadline",    "source_error",
+    "timing",        "error",     "tuning",       "required",    "not_modelled",
+    "bad_reference", "own_fault", "incomplete",   "device_limit"};
 static_assert(finding_kinds.size() == static_cast<size_t>(Finding::Kind::device_limit) + 1);
 
 constexpr std::array<std::string_view, 12> fault_detectors = {

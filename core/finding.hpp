@@ -41,10 +41,11 @@ struct Finding {
     tuning,
     required,
     // Reasons why the code was not checked.
-    not_modelled,  ///< the checker cannot run one of its constructs
-    own_fault,     ///< of Lockstep, a tool that it calls, or the machine
-    incomplete,    ///< the check did not reach the end, for the reason that `limit` names
-    device_limit,  ///< the device cannot run the case, for the reason that `limit` names
+    not_modelled,   ///< the checker cannot run one of its constructs
+    bad_reference,  ///< a contract's reference or generator failed
+    own_fault,      ///< of Lockstep, a tool that it calls, or the machine
+    incomplete,     ///< the check did not reach the end, for the reason that `limit` names
+    device_limit,   ///< the device cannot run the case, for the reason that `limit` names
   };
 
   Kind kind = Kind::error;

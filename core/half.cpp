@@ -1,5 +1,6 @@
 #include "core/half.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -33,5 +34,19 @@ float Half::value() const {
                                    : std::bit_cast<float>(wide_exponent << 23U | fraction << 13U);
   return (bits & 0x8000U) != 0 ? -size : size;
 }
+
+BFloat16 BFloat16::from(double value) {
+  // Rounded as a double, since going through a float would round twice.
+  constexpr int precision = 8;
+  if (std::isfinite(value) && value != 0) {
+    const int last_place = std::max(std::ilogb(value), -126) - (precision - 1);
+    value = std::ldexp(std::nearbyint(std::ldexp(value, -last_place)), last_place);
+    if (std::fabs(value) >= 0x1p128) value = std::copysign(HUGE_VAL, value);
+  }
+  return {
+      static_cast<std::uint16_t>(std::bit_cast<std::uint32_t>(static_cast<float>(value)) >> 16U)};
+}
+
+float BFloat16::value() const { return std::bit_cast<float>(std::uint32_t{bits} << 16U); }
 
 }  // namespace lockstep

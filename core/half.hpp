@@ -13,4 +13,13 @@ struct Half {
   [[nodiscard]] float value() const;
 };
 
+/// The upper half of an f32.
+struct BFloat16 {
+  std::uint16_t bits;
+
+  /// Rounds to nearest, ties to even.
+  static BFloat16 from(double value);
+  [[nodiscard]] float value() const;
+};
+
 }  // namespace lockstep

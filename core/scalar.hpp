@@ -20,7 +20,7 @@ struct Scalar {
 
   /// The number `value` as a `type`, or a UsageError if it does not fit.
   template <class T>
-  requires std::is_arithmetic_v<T> || std::is_same_v<T, Half>
+  requires std::is_arithmetic_v<T> || is_16_bit_float_v<T>
   static Scalar of(ElementType type, T value) {
     if (!is_own_type<T>(type)) return of_number(type, convert<long double>(value));
     Scalar scalar{type, 0};

@@ -11,20 +11,6 @@
 namespace lockstep {
 namespace {
 
-HostArray converted(const HostArray& items, ElementType type) {
-  if (type == items.type()) return items;
-  HostArray result(type, items.size());
-  for (u64 index = 0; index < items.size(); ++index) {
-    const auto value = fit_scalar(type, items.at(index).number());
-    if (!value) {
-      throw UsageError(
-          fmt::format("item {}: {} does not fit {}", index, items.at(index).text(), name_of(type)));
-    }
-    result.set(index, *value);
-  }
-  return result;
-}
-
 bool is_written_whole(std::string_view number) {
   return number.find_first_not_of("+-0123456789") == std::string::npos;
 }
@@ -153,7 +139,24 @@ LoadedArray ArrayFile::load(const ColumnChoice& column, std::optional<ElementTyp
   }
 }
 
+HostArray converted(const HostArray& items, ElementType type) {
+  if (type == items.type()) return items;
+  HostArray result(type, items.size());
+  for (u64 index = 0; index < items.size(); ++index) {
+    const auto value = fit_scalar(type, items.at(index).number());
+    if (!value) {
+      throw UsageError(
+          fmt::format("item {}: {} does not fit {}", index, items.at(index).text(), name_of(type)));
+    }
+    result.set(index, *value);
+  }
+  return result;
+}
+
 void write_array(AtomicFile& file, ArrayFormat format, const HostArray& items) {
+  // NumPy has no bf16.
+  if (format == ArrayFormat::npy && items.type() == ElementType::bf16)
+    return write_array(file, format, converted(items, ElementType::f32));
   if (format == ArrayFormat::npy) file.write(npy_header(items.type(), items.size()));
   if (format == ArrayFormat::text) {
     for (u64 index = 0; index < items.size(); ++index) file.write(items.at(index).text() + "\n");

@@ -42,6 +42,9 @@ class ArrayFile {
   std::string contents_;
 };
 
+/// Throws a UsageError if a value does not fit `type`.
+HostArray converted(const HostArray& items, ElementType type);
+
 /// Text has one value a line.
 void write_array(AtomicFile& file, ArrayFormat format, const HostArray& items);
 void save_array(const fs::path& path, const HostArray& items);

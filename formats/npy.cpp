@@ -59,10 +59,6 @@ std::vector<u64> parse_shape(std::string_view value) {
     if (!is_digits(digits) || digits.size() > 18) throw UsageError("the header's shape is damaged");
     shape.push_back(std::stoull(std::string(digits)));
   }
-  if (shape.size() > 2) {
-    throw UsageError(fmt::format("the array has {} dimensions; 1 or 2 are read", shape.size()));
-  }
-  shape.resize(2, 1);
   return shape;
 }
 
@@ -89,9 +85,29 @@ Scalar decode(const Encoding& encoding, std::string_view stored, u64 row) {
   return *narrowed;
 }
 
-}  // namespace
+struct Contents {
+  Encoding encoding;
+  std::vector<u64> shape;
+  bool by_columns;
+  std::string_view items;
 
-HostArray parse_npy(std::string_view bytes, const std::string& column) {
+  [[nodiscard]] u64 item_bytes() const { return encoding.part_bytes() * encoding.parts; }
+  [[nodiscard]] bool is_as_in_memory() const {
+    return !encoding.is_big_endian && item_bytes() == size_of(encoding.type);
+  }
+  /// `number` is what a message calls the item.
+  [[nodiscard]] Scalar at(u64 index, u64 number) const {
+    const std::string_view stored = items.substr(index * item_bytes(), item_bytes());
+    if (encoding.parts > 1 &&
+        decode(encoding, stored.substr(item_bytes() / 2), number).number() != 0) {
+      throw UsageError(
+          fmt::format("item {} has an imaginary part; save the real parts alone", number));
+    }
+    return decode(encoding, stored, number);
+  }
+};
+
+Contents parse_contents(std::string_view bytes) {
   constexpr size_t longest_preamble = 12;
   if (!bytes.starts_with(magic) || bytes.size() < longest_preamble) {
     throw UsageError("not a .npy file");
@@ -106,32 +122,57 @@ HostArray parse_npy(std::string_view bytes, const std::string& column) {
   const std::string_view header = bytes.substr(0, header_bytes);
   bytes.remove_prefix(header_bytes);
 
-  const Encoding encoding = parse_descr(value_of(header, "descr"));
-  const auto shape = parse_shape(value_of(header, "shape"));
-  const bool by_columns = value_of(header, "fortran_order").starts_with("True");
-  const u64 size = encoding.part_bytes() * encoding.parts;
-  const u64 declared = saturating_multiply(saturating_multiply(shape[0], shape[1]), size);
+  Contents contents{parse_descr(value_of(header, "descr")), parse_shape(value_of(header, "shape")),
+                    value_of(header, "fortran_order").starts_with("True"), bytes};
+  u64 declared = contents.item_bytes();
+  for (const u64 size : contents.shape) declared = saturating_multiply(declared, size);
   if (declared != bytes.size()) {
     throw UsageError(fmt::format("the header declares {} bytes of items, and {} follow", declared,
                                  bytes.size()));
   }
+  return contents;
+}
+
+}  // namespace
+
+HostArray parse_npy(std::string_view bytes, const std::string& column) {
+  const Contents contents = parse_contents(bytes);
+  std::vector<u64> shape = contents.shape;
+  if (shape.size() > 2)
+    throw UsageError(fmt::format("the array has {} dimensions; 1 or 2 are read", shape.size()));
+  shape.resize(2, 1);
   const u64 chosen = choose_column(column, shape[1]);
-  HostArray items(encoding.type, shape[0]);
-  if (!encoding.is_big_endian && size == size_of(encoding.type) && (by_columns || shape[1] == 1)) {
-    bytes.copy(reinterpret_cast<char*>(items.bytes().data()), items.bytes().size(),
-               chosen * items.bytes().size());
+  HostArray items(contents.encoding.type, shape[0]);
+  if (contents.is_as_in_memory() && (contents.by_columns || shape[1] == 1)) {
+    contents.items.copy(reinterpret_cast<char*>(items.bytes().data()), items.bytes().size(),
+                        chosen * items.bytes().size());
     return items;
   }
-  for (u64 row = 0; row < shape[0]; ++row) {
-    const u64 index = by_columns ? chosen * shape[0] + row : row * shape[1] + chosen;
-    const std::string_view stored = bytes.substr(index * size, size);
-    items.set(row, decode(encoding, stored, row));
-    if (encoding.parts > 1 && decode(encoding, stored.substr(size / 2), row).number() != 0) {
-      throw UsageError(
-          fmt::format("item {} has an imaginary part; save the real parts alone", row));
-    }
-  }
+  for (u64 row = 0; row < shape[0]; ++row)
+    items.set(
+        row,
+        contents.at(contents.by_columns ? chosen * shape[0] + row : row * shape[1] + chosen, row));
   return items;
+}
+
+ShapedArray parse_whole_npy(std::string_view bytes) {
+  const Contents contents = parse_contents(bytes);
+  const HostArray items(contents.encoding.type, contents.items.size() / contents.item_bytes());
+  if (contents.is_as_in_memory() && !contents.by_columns) {
+    contents.items.copy(reinterpret_cast<char*>(items.bytes().data()), items.bytes().size());
+    return {items, contents.shape};
+  }
+  for (u64 index = 0; index < items.size(); ++index) {
+    // In Fortran's order the last coordinate is the most significant.
+    u64 stored_by_columns = 0;
+    u64 rest = index;
+    for (size_t dimension = contents.shape.size(); dimension-- > 0;
+         rest /= contents.shape[dimension])
+      stored_by_columns =
+          stored_by_columns * contents.shape[dimension] + rest % contents.shape[dimension];
+    items.set(index, contents.at(contents.by_columns ? stored_by_columns : index, index));
+  }
+  return {items, contents.shape};
 }
 
 std::string npy_header(ElementType type, u64 count) {

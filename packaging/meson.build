@@ -15,6 +15,7 @@ meson.override_dependency('lockstep', lockstep_dep)
 meson.override_find_program('lockstep', program)
 
 install_data('../docs/report.schema.json', '../docs/suite.schema.json',
+  '../docs/contract.schema.json', '../docs/description.schema.json',
   install_dir: get_option('datadir') / 'lockstep')
 
 # The run path lets a program start from a prefix that the loader does not search.

@@ -12,7 +12,7 @@ namespace {
 
 auto size_of_case(const CaseResult& result) {
   const auto by_value = [](const std::string& digits) { return std::pair(digits.size(), digits); };
-  return std::pair(by_value(result.axis("n")), by_value(result.used("wg")));
+  return std::pair(by_value(result.size_text()), by_value(result.used("wg")));
 }
 
 std::vector<std::string> group_key(const CaseResult& failure) {

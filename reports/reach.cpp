@@ -16,11 +16,11 @@ std::uint64_t count_in(const std::string& text) {
 
 void Reach::add(const CaseResult& result) {
   if (result.status == Status::skip) ++skips_[result.limit];
-  if (result.status >= Status::skip || result.axis("n").empty() ||
+  if (result.status >= Status::skip || result.size_text().empty() ||
       result.has(Finding::Kind::source_error))
     return;
   std::uint64_t& size = sizes_[{result.suite, result.device, result.axis("impl")}];
-  size = std::max(size, count_in(result.axis("n")));
+  size = std::max(size, count_in(result.size_text()));
   largest_group_ = std::max(largest_group_, count_in(result.used("wg")));
 }
 

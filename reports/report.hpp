@@ -17,6 +17,8 @@ inline constexpr std::uint64_t report_schema = 1;
 /// Before a step's name, the metric that gives its share of the time.
 inline constexpr const char* step_share_prefix = "time_share_";
 
+inline constexpr const char* flops_metric = "flops_per_second";
+
 /// The limit of a size that the ladder's time did not reach, which differs from run to run.
 inline constexpr const char* ladder_limit = "ladder";
 
@@ -83,6 +85,8 @@ struct CaseResult {
   std::string unchecked;
   std::string reason;  ///< the findings or the limit as prose, for people only
   std::string source;  ///< the user's file that the case was given, if any
+  /// For a contract, the items of its largest buffer. A built-in suite has `n` instead.
+  std::optional<std::uint64_t> size;
   std::string replay;
   std::string digest;  ///< of the outputs
   std::optional<Mismatch> mismatch;
@@ -96,6 +100,8 @@ struct CaseResult {
   [[nodiscard]] std::string axis(std::string_view name) const;
   /// The value actually used, where the case left it to tuning.
   [[nodiscard]] std::string used(std::string_view name) const;
+  /// `size`, or else `n`, in digits. Empty if it has neither.
+  [[nodiscard]] std::string size_text() const { return size ? std::to_string(*size) : axis("n"); }
   /// The limit of a skipped case, and otherwise the first finding's detector.
   [[nodiscard]] std::string detector() const;
   [[nodiscard]] bool has(Finding::Kind kind) const;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "contracts/tolerance.hpp"
 #include "reports/passes.hpp"
 #include "reports/terminal/text_table.hpp"
 #include "reports/timing_flags.hpp"
@@ -11,9 +12,24 @@
 #include "runner/plan/schedule.hpp"
 #include "runner/results/results.hpp"
 #include "support/parallel.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {
+
+/// A contract's ladder goes beyond the sizes that the user vouched for. There, the reference may
+/// give up, and a right kernel's rounding may outgrow the tolerance. Neither is a verdict on the
+/// kernel.
+void excuse_inconclusive_rung(CaseResult& rung) {
+  const auto rounding = rung.metrics.find(rounding_metric);
+  const bool may_be_rounding = rounding != rung.metrics.end() && rounding->second <= 1;
+  if (!may_be_rounding && !rung.has(Finding::Kind::bad_reference)) return;
+  const std::string why = may_be_rounding ? "the error at this size may be rounding alone; name "
+                                            "the size to hold it to the tolerance: "
+                                          : "";
+  rung.mismatch.reset();
+  conclude(rung, {Finding::of_limit(ladder_limit, why + first_line(rung.findings.at(0).message))});
+}
 
 class Sweeper {
  public:
@@ -71,7 +87,7 @@ class Sweeper {
 
   WorkerPool::Client recording_client() {
     return client_for(
-        [this](size_t position, CaseResult result) { record(position, std::move(result)); });
+        [this](size_t position, const CaseResult& result) { record(position, result); });
   }
 
   /// Other work on a host comes in bursts. One that covers a case in one pass misses it in the
@@ -92,7 +108,7 @@ class Sweeper {
         } else if (is_impossible(result)) {
           too_fast_.emplace_back(position, std::move(result));
         } else {
-          record(position, std::move(result));
+          record(position, result);
         }
       };
       pool.run({Job::Mode::time, {}, sampling}, batches, 1, client_for(gather));
@@ -109,7 +125,9 @@ class Sweeper {
   [[nodiscard]] bool is_impossible(const CaseResult& result) const {
     const double copy = results_.ceiling(target_);
     const bool is_gpu = run_.targets[target_].device.info.kind == DeviceKind::gpu;
-    return result.time && copy > 0 && is_beyond_copy(result.time->bytes_per_second / copy, is_gpu);
+    // A contract's kernel need not read all of its inputs, so there the time is only flagged.
+    return result.time && copy > 0 && !find_suite(result.suite).lists_its_sizes() &&
+           is_beyond_copy(result.time->bytes_per_second / copy, is_gpu);
   }
 
   /// Other work may have slowed the copy, so that is measured again before any case is blamed.
@@ -130,7 +148,7 @@ class Sweeper {
                   format_duration(time.median_ns),
                   time.bytes_per_second / results_.ceiling(target_))}});
       }
-      record(position, std::move(result));
+      record(position, result);
     }
   }
 
@@ -139,20 +157,26 @@ class Sweeper {
     std::map<std::string, ClimbingBudget> budgets;
     for (const auto& entry : ladders) {
       const Case first = Case::parse(run_.plan.cases[entry.second.front()].id);
-      ClimbingBudget& budget =
-          budgets.try_emplace(first.suite + first["impl"], device.info.kind, run_.request.timeout)
-              .first->second;
+      const LadderTime& time = run_.plan.ladder_times.at(entry.first - 1);
+      ClimbingBudget& budget = budgets
+                                   .try_emplace(first.suite + "/" + first["impl"] + "/" + time.name,
+                                                device.info.kind, run_.request.timeout, time.share)
+                                   .first->second;
       budget.start_row();
       std::string stop;
       for (const size_t position : entry.second) {
         const Case rung = Case::parse(run_.plan.cases[position].id);
         const u64 weight = find_suite(rung.suite).weight(rung);
         if (stop.empty() && !budget.allows(weight))
-          stop = fmt::format("this size would not fit in the ladder's {} s; name it to run it",
+          stop = fmt::format("this size would not fit in the ladder's {:.3g} s; name it to run it",
                              budget.total());
         if (!is_resumed(position)) {
           if (stop.empty()) {
-            pool.run({Job::Mode::check, {}}, {{position}}, 1, recording_client());
+            pool.run({Job::Mode::check, {}}, {{position}}, 1,
+                     client_for([this](size_t at, CaseResult result) {
+                       excuse_inconclusive_rung(result);
+                       record(at, result);
+                     }));
           } else {
             answer(position, {Admission::Kind::is_answered, ladder_limit, stop});
           }
@@ -168,7 +192,7 @@ class Sweeper {
     CaseResult result =
         blank_result(Case::parse(run_.plan.cases[position].id), run_.targets[target_].device.id);
     admission.answer(result);
-    record(position, std::move(result));
+    record(position, result);
   }
 
   void prebuild(const std::deque<Batch>& batches, size_t workers) {
@@ -182,10 +206,11 @@ class Sweeper {
     }
   }
 
-  void record(size_t position, CaseResult result) {
+  void record(size_t position, const CaseResult& result) {
     ++progress_.done;
     progress_.failed += is_failure(result.status) ? 1 : 0;
-    results_.record(target_, position, std::move(result));
+    results_.record(target_, position, result);
+    if (result.has(Finding::Kind::bad_reference)) throw UsageError(result.findings.front().message);
   }
 
   /// Whether an earlier run did it. Such a case leaves the total, so the time left stays true.

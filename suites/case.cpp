@@ -70,6 +70,12 @@ void Case::set(std::string_view axis, std::string value) {
   axes.emplace_back(axis, std::move(value));
 }
 
+Case Case::with_each(const std::vector<std::string>& names, u64 count) const {
+  Case changed = *this;
+  for (const std::string& name : names) changed.set(name, std::to_string(count));
+  return changed;
+}
+
 Case Case::with(std::string_view axis, std::string value) const {
   Case changed = *this;
   changed.set(axis, std::move(value));

@@ -36,6 +36,7 @@ struct Case {
 
   void set(std::string_view axis, std::string value);
   [[nodiscard]] Case with(std::string_view axis, std::string value) const;
+  [[nodiscard]] Case with_each(const std::vector<std::string>& names, u64 count) const;
   /// The id without these axes, which names all the cases that differ only in them.
   [[nodiscard]] std::string id_without(const std::vector<std::string>& ignored) const;
 };

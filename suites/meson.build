@@ -19,6 +19,7 @@ suite_sources = files(
   'kit/comparison.cpp',
   'kit/covering.cpp',
   'kit/data.cpp',
+  'kit/expression.cpp',
   'kit/fold_data.cpp',
   'kit/fold_trials.cpp',
   'kit/hard_data.cpp',

@@ -29,7 +29,7 @@ std::vector<std::string> parse_list(const Suite& suite, const std::string& axis,
 }
 
 void set_axis(Sweep& sweep, const std::string& axis, std::vector<std::string> values) {
-  if (axis == "n") {
+  if (axis == "n" && !sweep.suite->lists_its_sizes()) {
     sweep.sizes = std::move(values);
   } else {
     sweep.lists.push_back({axis, std::move(values)});
@@ -66,7 +66,8 @@ std::vector<Sweep> parse_sweeps(const JsonView& entry) {
     });
   }
   for (const auto& [axis, values] : entry.members_of("axes")) {
-    if (axis == "n" && join(values.words(), ",") == "edges") continue;
+    if (axis == "n" && join(values.words(), ",") == "edges" && !crossed.suite->lists_its_sizes())
+      continue;
     set_axis(crossed, axis, parse_list(*crossed.suite, axis, values));
   }
   if (entry.find("backends")) crossed.languages = 0;
@@ -84,7 +85,7 @@ std::vector<Sweep> parse_sweeps(const JsonView& entry) {
   }
   std::vector<Sweep> sweeps = pair_axes(crossed, entry);
   const auto time = entry.find("time");
-  for (Sweep& sweep : sweeps) sweep.is_timed = time ? time->flag() : !sweep.sizes.empty();
+  for (Sweep& sweep : sweeps) sweep.is_timed = time ? time->flag() : sweep.names_sizes();
   return sweeps;
 }
 
@@ -96,6 +97,13 @@ bool is_excluded(const Case& subject, const Exclusions& exclusions) {
   };
   return std::ranges::any_of(exclusions,
                              [&](const auto& lists) { return std::ranges::all_of(lists, holds); });
+}
+
+bool Sweep::names_sizes() const {
+  const auto axes = suite->size_axes();
+  return !sizes.empty() || std::ranges::any_of(lists, [&](const AxisList& list) {
+    return contains(axes, list.axis);
+  });
 }
 
 bool Sweep::names_file() const {
@@ -141,12 +149,13 @@ Profile stock_profile(const std::string& name) {
   index_of_name("profile", name, stock_profiles);
   Profile profile;
   if (name == "bench") profile.sampling = {.least_samples = 21, .seconds = 0.5, .host_passes = 3};
-  for (const Suite* suite : all_suites()) {
+  for (const Suite* suite : built_in_suites()) {
     const std::string file = suite->name() + "_profiles.json";
     for (const JsonView& entry : JsonView::parse(harness_file(file).value(), file)[name].items()) {
       std::ranges::move(parse_sweeps(entry), std::back_inserter(profile.sweeps));
     }
   }
+  for (Sweep& sweep : profile.sweeps) sweep.is_stock = true;
   return profile;
 }
 

@@ -11,6 +11,8 @@ namespace lockstep {
 struct AxisList {
   std::string axis;
   std::vector<std::string> values;
+
+  bool operator==(const AxisList&) const = default;
 };
 
 /// A case is left out if, for some entry, each of those axes has one of those values.
@@ -29,8 +31,11 @@ struct Sweep {
   std::vector<std::string> sizes;
   bool is_timed = true;
   Exclusions exclusions = {};
-  u8 languages = 0xff;  ///< a bit for each Language whose devices run it
+  u8 languages = 0xff;    ///< a bit for each Language whose devices run it
+  bool is_stock = false;  ///< and not from a suite file
 
+  /// Whether it gives the values of a size axis.
+  [[nodiscard]] bool names_sizes() const;
   /// Whether it has `data=file`, which stands for `--input`.
   [[nodiscard]] bool names_file() const;
 };

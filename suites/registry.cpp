@@ -1,4 +1,5 @@
-// The suites that meson.build lists. Each defines NAME_suite().
+// The suites that meson.build lists. Each defines NAME_suite(). Contracts join them as they are
+// read.
 
 #include "suites/suite.hpp"
 #include "suites/suite_list.hpp"
@@ -10,11 +11,27 @@ namespace lockstep {
 LOCKSTEP_SUITES(DECLARATION)
 #undef DECLARATION
 
-const std::vector<const Suite*>& all_suites() {
+std::span<const Suite* const> built_in_suites() {
 #define ADDRESS(name) &name##_suite(),
   static const std::vector<const Suite*> suites = {LOCKSTEP_SUITES(ADDRESS)};
 #undef ADDRESS
   return suites;
+}
+
+namespace {
+
+std::vector<const Suite*>& known_suites() {
+  static std::vector<const Suite*> suites(built_in_suites().begin(), built_in_suites().end());
+  return suites;
+}
+
+}  // namespace
+
+const std::vector<const Suite*>& all_suites() { return known_suites(); }
+
+const Suite& add_suite(std::unique_ptr<Suite> suite) {
+  static std::vector<std::unique_ptr<Suite>> added;
+  return *known_suites().emplace_back(added.emplace_back(std::move(suite)).get());
 }
 
 const Suite& find_suite(std::string_view name) {

@@ -19,6 +19,24 @@ const Axis* Suite::find_axis(std::string_view name) const {
   return nullptr;
 }
 
+void Suite::add_parameter(const std::string& name, bool takes_words) const {
+  auto axis = std::ranges::find(axes_, name, &Axis::name);
+  if (axis == axes_.end()) {
+    // By name, so that an id does not depend on the order in which descriptions were given.
+    const auto place = std::ranges::find_if(axes_, [&](const Axis& other) {
+      return other.name == "impl" || (other.is_parameter() && other.name > name);
+    });
+    axis =
+        axes_.insert(place, Axis{name, "a kernel's parameter", Axis::Kind::amount, {"auto"}, "auto"}
+                                .steering()
+                                .tacit());
+    axis->is_listed_only = true;
+    variant_axes_.push_back(name);
+  }
+  if (!axis->is_parameter()) throw UsageError(name_ + " has an axis of this name already");
+  if (takes_words) axis->kind = Axis::Kind::name;
+}
+
 Case Suite::open_case() const {
   Case open{name_, {}};
   for (const Axis& axis : axes_) open.axes.emplace_back(axis.name, "");

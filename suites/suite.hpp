@@ -12,6 +12,7 @@
 #include "core/steps.hpp"
 #include "suites/case.hpp"
 #include "suites/kit/axis.hpp"
+#include "support/files.hpp"
 
 namespace lockstep {
 
@@ -51,6 +52,7 @@ struct Layout {
   std::vector<ElementType> flushes_denormals = {};
   std::vector<std::string> omitted_outputs = {};
   bool is_on_checker = false;  ///< where a trial costs a thousand times as much
+  std::string title = {};      ///< such as "blur with wg=32 on hip:sim32"
   u8 poison = 0;               ///< the byte that filled the outputs before the run
 
   [[nodiscard]] u64 tile() const { return saturating_multiply(wg, items); }
@@ -72,11 +74,16 @@ struct Difference {
   std::string expected;
   std::string actual;
   u64 count = 0;  ///< of wrong items
+  // Only a contract's outputs have these.
+  std::string coordinates = {};  ///< of `index`, such as "3, 999"
+  std::string region = {};       ///< where the wrong items lie
+  std::string origin = {};       ///< what gave the expected items, if there is no reference
 };
 
 struct Verdict {
   std::optional<Difference> difference = {};
   std::map<std::string, double> metrics = {};
+  bool is_telling = true;  ///< false if zeros, or an input left unchanged, would have passed too
 };
 
 struct Traffic {
@@ -102,12 +109,21 @@ struct TrialRecipe {
   bool follows_its_twin = false;  ///< it is the trial before it, with one item changed
 };
 
+/// What a suite needs to run a user's code on the host.
+struct HostWork {
+  fs::path folder = {};  ///< temporary, and shared by the workers of a run
+  double timeout = 0;    ///< in seconds, or 0
+  std::function<void()> on_wait = [] {
+  };  ///< to be called often, so that the worker is not taken for hung
+};
+
 /// Where a case's data comes from.
 struct DataSource {
   u64 seed = 0;
   std::optional<HostArray> file = {};  ///< the user's items, in place of generated ones
   /// The user's other arrays by name, such as "values", "offsets" and "primary".
   HostArrays companions = {};
+  HostWork host_work = {};
 };
 
 /// The group size of an implementation that has no tuning, for `wg=auto`.
@@ -127,6 +143,9 @@ class Suite {
   [[nodiscard]] const Axis* find_axis(std::string_view name) const;
   /// `impl` and the axes that steer a plan. Cases that differ only in these share their inputs.
   [[nodiscard]] const std::vector<std::string>& variant_axes() const { return variant_axes_; }
+  /// Adds an axis that steers some users' kernels, unless it is there. The others hold it at
+  /// `auto`, which ids leave out. Call it only while descriptions are being read.
+  void add_parameter(const std::string& name, bool takes_words) const;
   /// A case with every axis open.
   [[nodiscard]] Case open_case() const;
   /// Gives each open axis its fallback.
@@ -139,8 +158,17 @@ class Suite {
   /// The first is the case's own data. It is the one timed, and its inputs do not depend on shape.
   [[nodiscard]] virtual std::vector<TrialRecipe> trials(const Case& subject, const Layout& layout,
                                                         const DataSource& source) const = 0;
-  /// Whether one item of "in" may take another's value, and the case still be within the contract.
-  [[nodiscard]] virtual bool takes_any_items(const Case& /*subject*/) const { return true; }
+  /// An input of which one item may take another's value, and the case still be within the
+  /// contract. Empty if there is none.
+  [[nodiscard]] virtual std::string varied_input(const Case& /*subject*/) const { return "in"; }
+  [[nodiscard]] virtual std::vector<std::string> size_axes() const { return {"n"}; }
+  /// Whether its sweeps list their sizes like any other axis. If not, `n` follows each shape's
+  /// tiles.
+  [[nodiscard]] virtual bool lists_its_sizes() const { return false; }
+  /// An expression that `conflict` holds cases to, whose numbers hint at the sizes that it allows.
+  [[nodiscard]] virtual std::string condition() const { return ""; }
+  /// The values that make the operation's counters largest, which the ladder also climbs with.
+  [[nodiscard]] virtual AxisValues fullest_counters() const { return {}; }
   [[nodiscard]] virtual Traffic traffic(const Case& subject) const;
   /// The items that a case works through, which decides whether a slow device takes it.
   [[nodiscard]] virtual u64 weight(const Case& subject) const { return subject.count("n"); }
@@ -150,11 +178,15 @@ class Suite {
  private:
   std::string name_;
   std::string summary_;
-  std::vector<Axis> axes_;
-  std::vector<std::string> variant_axes_ = {"impl"};
+  // Parameters are added to suites that everything else only reads.
+  mutable std::vector<Axis> axes_;
+  mutable std::vector<std::string> variant_axes_ = {"impl"};
 };
 
+std::span<const Suite* const> built_in_suites();
+/// Those, and then the contracts that have been read.
 const std::vector<const Suite*>& all_suites();
+const Suite& add_suite(std::unique_ptr<Suite> suite);
 /// Throws a UsageError that lists the suites.
 const Suite& find_suite(std::string_view name);
 

@@ -43,6 +43,8 @@ tests = executable('lockstep-tests',
   'cli/first_run_test.cpp',
   'cli/lost_files_test.cpp',
   'cli/manual_test.cpp',
+  'contracts/contract_runs_test.cpp',
+  'contracts/judging_test.cpp',
   'core/includes_test.cpp',
   'core/scalar_test.cpp',
   'formats/formats_test.cpp',
@@ -83,11 +85,14 @@ tests = executable('lockstep-tests',
   build_by_default: false)
 
 # Whatever the user has tuned must not change the tests.
-untuned = {'LOCKSTEP_TUNING': meson.current_build_dir() / 'no-tuning.json'}
+untuned = {'LOCKSTEP_TUNING': meson.current_build_dir() / 'no-tuning.json',
+           # The distribution's own Python is the one with NumPy.
+           'LOCKSTEP_PYTHON': find_program('/usr/bin/python3', 'python3').full_path()}
 test('two threads', two_threads, env: untuned, depends: modules, timeout: 300)
 test('repeated calls', call_cost, env: untuned, depends: modules, timeout: 300)
 
-groups = {'planted faults': 'Fault/*', 'users kernels': 'UsersKernel.*:Verdicts.*:Description.*', 'command line': 'CommandLine.*'}
+groups = {'planted faults': 'Fault/*', 'users kernels': 'UsersKernel.*:Verdicts.*:Description.*',
+          'contracts': 'ContractRun.*', 'command line': 'CommandLine.*'}
 grouped = []
 foreach name, filter : groups
   grouped += filter

@@ -27,10 +27,30 @@ std::string side_of(const CaseResult& result, const std::string& axis) {
   return axis == "device" ? result.device : result.axis(axis);
 }
 
+/// The axes that choose how a case is computed. A contract's also has its kernel's parameters.
+std::vector<std::string> shape_of(const CaseResult& result) {
+  if (!result.size) return shape_names;
+  std::vector<std::string> names;
+  for (const auto& [name, value] : result.axes) {
+    if (value == "auto" ||
+        std::ranges::count(result.resolved, name, &CaseResult::Values::value_type::first) > 0)
+      names.push_back(name);
+  }
+  return names;
+}
+
 std::string work_key(const CaseResult& result, const std::string& axis, const std::string& device) {
   std::string key = result.suite + "/" + (axis == "device" ? "" : device);
   for (const auto& [name, value] : result.axes) {
     const bool follows_type = axis == "type" && name == "acc" && value == result.axis("type");
+    if (result.size) {
+      // A description is in one language, so across devices a contract's implementations may
+      // differ.
+      const bool is_free =
+          name == axis || contains(shape_of(result), name) || (name == "impl" && axis == "device");
+      if (!is_free) key.append("/").append(value);
+      continue;
+    }
     // Where each work-item has one item, the group size is part of the problem.
     const bool is_shape = contains(shape_names, name) && !result.axis("items").empty();
     if (name == axis || follows_type || is_shape || name == "algo" || name == "path") continue;
@@ -41,7 +61,7 @@ std::string work_key(const CaseResult& result, const std::string& axis, const st
 
 /// A side that takes no shape, such as a vendor's library, matches any.
 bool share_shape(const CaseResult& a, const CaseResult& b, const std::string& axis) {
-  return std::all_of(shape_names.begin(), shape_names.end(), [&](const std::string& name) {
+  return std::ranges::all_of(shape_of(a), [&](const std::string& name) {
     return name == axis || a.used(name) == b.used(name) || a.used(name) == "auto" ||
            b.used(name) == "auto";
   });
@@ -138,7 +158,7 @@ class PairOfSides {
       auto& [suite_equal, suite_best] = by_suite[a.suite];
       if (!equal.empty()) suite_equal.push_back(geometric_mean(equal));
       suite_best.push_back(speed_ratio(a, b));
-      table.add({a.suite, shows_device ? a.device : "", labels[index], format_size(a.axis("n")),
+      table.add({a.suite, shows_device ? a.device : "", labels[index], format_size(a.size_text()),
                  format_duration(a.time->median_ns), format_duration(b.time->median_ns),
                  format_ratio(equal), format_ratio({suite_best.back()})});
     }
@@ -166,8 +186,10 @@ class PairOfSides {
   /// The other side's case with the same requested shape, else with the nearest one.
   [[nodiscard]] const CaseResult& counterpart(const CaseResult& a, const Cases& others) const {
     const auto likeness = [&](const CaseResult* b) {
-      return std::count_if(shape_names.begin(), shape_names.end(),
-                           [&](const std::string& name) { return a.axis(name) == b->axis(name); });
+      return std::pair(a.axis("impl") == b->axis("impl"),
+                       std::ranges::count_if(shape_of(a), [&](const std::string& name) {
+                         return a.axis(name) == b->axis(name);
+                       }));
     };
     return **std::max_element(others.begin(), others.end(), [&](const auto* x, const auto* y) {
       return likeness(x) < likeness(y);

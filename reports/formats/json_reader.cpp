@@ -92,6 +92,7 @@ CaseResult parse_case(const JsonView& json) {
   result.limit = json.word_or("limit");
   result.unchecked = json.word_or("unchecked");
   result.source = json.word_or("source");
+  if (const auto size = json.find("size")) result.size = size->count();
   for (const JsonView& finding : json.items_of("findings"))
     result.findings.push_back(parse_finding(finding));
   if (!json.find("findings") || (is_failure(result.status) && result.findings.empty()))

@@ -52,6 +52,7 @@ Json case_json(const CaseResult& result) {
   if (!result.limit.empty()) json["limit"] = result.limit;
   if (!result.unchecked.empty()) json["unchecked"] = result.unchecked;
   if (!result.source.empty()) json["source"] = result.source;
+  if (result.size) json["size"] = *result.size;
   json["replay"] = result.replay;
   if (!result.digest.empty()) json["digest"] = result.digest;
   if (const auto& wrong = result.mismatch) {

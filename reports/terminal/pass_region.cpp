@@ -26,9 +26,11 @@ void PassRegion::note_in_rules(const CaseResult& result) {
   };
   for (const auto& [axis, value] : result.axes) {
     if (axis != "n" && value != "auto") note(values_[axis][value]);
+    if (result.size && axis != "n" && axis != "wg" && is_digits(value))
+      note(sizes_[axis][std::stoull(value)]);
   }
   const u64 n = is_digits(size) ? std::stoull(size) : 0;
-  note(sizes_["n"][n]);
+  if (!size.empty()) note(sizes_["n"][n]);
 
   const std::string shape = result.used("wg");
   if (shape.empty() || shape == "auto") return;
@@ -38,6 +40,7 @@ void PassRegion::note_in_rules(const CaseResult& result) {
   if (std::has_single_bit(wg)) note(properties_["power-of-two wg"]);
   if (wg % 32 == 0) note(properties_["wg that is a multiple of 32"]);
   if (wg % 64 == 0) note(properties_["wg that is a multiple of 64"]);
+  if (result.size) return;
   if (n % tile == 0) note(properties_["n that fills whole groups"]);
   if (n <= tile) note(properties_["n that fits one group"]);
   if (n <= 2 * tile) note(properties_["n that fits two groups"]);

@@ -115,18 +115,24 @@ std::string Summary::times_text() const {
   cases.reserve(timed_.size());
   for (const CaseResult& result : timed_) cases.push_back(&result);
   const auto labels = short_labels(cases, {"n"});
+  const bool has_flops = std::ranges::any_of(
+      timed_, [](const CaseResult& one) { return one.metrics.contains(flops_metric); });
   TextTable table({"suite", "device", "case", ">n", ">median", ">noise", ">G items/s", ">GB/s",
-                   ">of copy", ""});
+                   ">of copy", has_flops ? ">GFLOP/s" : "", ""});
   std::string steps;
   for (size_t index = 0; index < timed_.size(); ++index) {
     const CaseResult& result = timed_[index];
     steps += steps_text(result);
     const Timing& time = result.time.value();
-    table.add({result.suite, result.device, labels[index], format_size(result.axis("n")),
+    table.add({result.suite, result.device, labels[index], format_size(result.size_text()),
                format_duration(time.median_ns), fmt::format("{:.1f}%", 100 * time.noise),
                fmt::format("{:.3g}", time.items_per_second / 1e9),
                fmt::format("{:.1f}", time.bytes_per_second / 1e9),
-               fmt::format("{:.0f}%", 100 * time.copy_fraction), join(time.flags, ", ")});
+               fmt::format("{:.0f}%", 100 * time.copy_fraction),
+               result.metrics.contains(flops_metric)
+                   ? fmt::format("{:.1f}", result.metrics.at(flops_metric) / 1e9)
+                   : "",
+               join(time.flags, ", ")});
   }
   const std::uint64_t hidden = timed_count_ - timed_.size();
   return table.text() + steps +

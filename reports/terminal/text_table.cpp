@@ -64,9 +64,15 @@ std::vector<std::string> short_labels(const std::vector<const CaseResult*>& case
   for (const CaseResult* result : cases) {
     std::vector<std::string> parts;
     for (const auto& [axis, value] : result->axes) {
-      const bool varies = axis == "type" || values[{result->suite, axis}].size() > 1;
+      // A contract's own axes say what the problem is, so they always show.
+      const bool is_contracts =
+          result->size && axis != "impl" && axis != "data" && value != "auto" &&
+          std::ranges::count(result->resolved, axis, &CaseResult::Values::value_type::first) == 0;
+      const bool varies =
+          axis == "type" || is_contracts || values[{result->suite, axis}].size() > 1;
       const bool is_implied = axis == "acc" && value == result->axis("type");
-      if (!varies || is_implied || contains(left_out, axis)) continue;
+      if (!varies || is_implied || (contains(left_out, axis) && !(result->size && axis == "n")))
+        continue;
       parts.push_back(fmt::format("{}={}", axis, value));
     }
     labels.push_back(result->axes.empty() ? result->id : join(parts, " "));

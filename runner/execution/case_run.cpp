@@ -24,13 +24,19 @@ CaseRun::CaseRun(Workbench bench, const Case& subject, Implementation implementa
   layout.is_lockstep = subject["impl"] == "lockstep";
   layout.is_on_checker = bench_.device.info().kind == DeviceKind::checker;
   groups_own_outputs_ = suite.tile_is_in_contract();
-  may_vary_input_ = suite.takes_any_items(subject);
+  varied_input_ = suite.varied_input(subject);
+  layout.title = subject["impl"];
+  for (const auto& [axis, value] : result_.resolved)
+    layout.title += fmt::format(" {}={}", axis, value);
+  layout.title += " on " + result_.device;
   recipes_ = suite.trials(subject, layout, source);
   // Scratch left by the same data would hold the right values by luck.
   constexpr u64 cheap_to_generate = 256 << 20;
   const auto kinds_of_data = std::ranges::count(recipes_, false, &TrialRecipe::follows_its_twin);
   if (kinds_of_data == 1 && !source.file && trial_bytes_ <= cheap_to_generate) {
-    recipes_.push_back(suite.trials(subject, layout, {~source.seed}).front());
+    DataSource other = source;
+    other.seed = ~source.seed;
+    recipes_.push_back(suite.trials(subject, layout, other).front());
     recipes_.back().name = "other " + recipes_.back().name;
   }
   buffers_.bind(bindings_);
@@ -56,10 +62,13 @@ void CaseRun::check() {
   if (implementation_.layout.is_repeatable && last_digest != first_digest) {
     throw FindingError(Finding::Kind::mismatch, "two runs on the same input gave different bits");
   }
+  if (!has_telling_trial_)
+    throw Unsupported("vacuous",
+                      "zeros, or an input left unchanged, would pass every trial of this case");
   result_.digest = first_digest;
   traffic_ = trial(0)->traffic.value_or(traffic_);
-  if (const auto& inputs = trial(0)->inputs; may_vary_input_ && inputs.contains("in")) {
-    const HostArray& in = inputs.at("in");
+  if (const auto& inputs = trial(0)->inputs; inputs.contains(varied_input_)) {
+    const HostArray& in = inputs.at(varied_input_);
     for (u64 index = 0; index < std::min<u64>(in.size(), 1024); ++index)
       first_items_.push_back(in.at(index));
   }
@@ -90,10 +99,11 @@ std::string CaseRun::verify(const Trial& trial, const std::string& occasion) {
   if (bench_.evidence != nullptr) bench_.evidence->after_run(outputs);
   bench_.report_progress();
   const Verdict verdict = trial.check(trial, outputs, implementation_.layout);
-  if (const auto& wrong = verdict.difference) report(*wrong, outputs.at(wrong->buffer), occasion);
   for (const auto& [name, value] : verdict.metrics) {
     result_.metrics[name] = std::max(result_.metrics[name], value);
   }
+  if (const auto& wrong = verdict.difference) report(*wrong, outputs.at(wrong->buffer), occasion);
+  has_telling_trial_ |= verdict.is_telling;
   std::string digests;
   for (const auto& entry : outputs) digests += hash_bytes(entry.second.bytes());
   return hash_text(digests).substr(0, 16);
@@ -119,9 +129,12 @@ void CaseRun::report(const Difference& difference, const HostArray& output,
       std::string::npos;
   throw FindingError(
       Finding::Kind::mismatch,
-      fmt::format("{}[{}]{} is {}{}, expected {}; {} of {} wrong, on {}", mismatch.buffer, index,
+      fmt::format("{}[{}]{} is {}{}, {} {}; {} of {} wrong{}, on {}", mismatch.buffer,
+                  difference.coordinates.empty() ? std::to_string(index) : difference.coordinates,
                   writer, mismatch.actual, is_poison ? " (poison: never written?)" : "",
-                  mismatch.expected, mismatch.count, output.size(), occasion));
+                  difference.origin.empty() ? "expected" : "and " + difference.origin + " gave",
+                  mismatch.expected, mismatch.count, output.size(),
+                  difference.region.empty() ? "" : ": " + difference.region, occasion));
 }
 
 void CaseRun::ready_for_sample(bool is_checked) {
@@ -133,7 +146,7 @@ void CaseRun::ready_for_sample(bool is_checked) {
   const Scalar item =
       first_items_[is_checked ? varied
                               : varied + 1 + samples_++ % (first_items_.size() - varied - 1)];
-  bench_.device.write(bindings_.buffers.at("in").slice(varied, 1),
+  bench_.device.write(bindings_.buffers.at(varied_input_).slice(varied, 1),
                       std::as_bytes(std::span(&item.bits, 1)).first(size_of(item.type)));
 }
 

@@ -60,7 +60,8 @@ class CaseRun {
   u64 trial_bytes_;
   HostArrays overwritten_inputs_;
   bool groups_own_outputs_;
-  bool may_vary_input_;
+  std::string varied_input_;  ///< or empty
+  bool has_telling_trial_ = false;
   std::vector<Scalar> first_items_;  ///< of the timed input, if it may vary
   u64 samples_ = 0;
 };

@@ -1,5 +1,6 @@
 #include "runner/execution/executor.hpp"
 
+#include "contracts/contract_trials.hpp"
 #include "core/checking_device.hpp"
 #include "formats/array_file.hpp"
 #include "runner/plan/admission.hpp"
@@ -73,14 +74,34 @@ const Provider& Executor::provider_for(const Case& subject) const {
 }
 
 DataSource Executor::source_for(const Case& subject) {
-  if (subject["data"] != "file") return {random_at(setup_.seed, hash_number(subject.suite))};
-  return {setup_.seed, arrays_.at(input_name(subject)), arrays_};
+  DataSource source{random_at(setup_.seed, hash_number(subject.suite))};
+  if (subject["data"] == "file") source = {setup_.seed, {}, arrays_};
+  if (subject["data"] == "file" && does<ReadsFiles>(find_suite(subject.suite)))
+    source.file = arrays_.at(input_name(subject));
+  source.host_work = {setup_.shared_folder, setup_.timeout,
+                      [this] { listener_.on_step(position_); }};
+  return source;
+}
+
+void Executor::run_usual_shape_first(const Case& subject, size_t position) {
+  const ContractSuite* suite = ContractSuite::of(find_suite(subject.suite));
+  if (suite == nullptr || suite->contract().reference ||
+      has_outputs_to_agree_with(*suite, subject, source_for(subject)))
+    return;
+  const Scope& scope = provider_for(subject).info().suites.at(subject.suite);
+  Case usual = subject;
+  for (const std::string& axis : scope.obeys)
+    usual.set(axis, scope.untuned(usual.with(axis, "auto"))[axis]);
+  if (usual.axes == subject.axes || !scope.excludes(usual).empty()) return;
+  std::optional<GuardedBuffers> buffers;
+  Variant variant{position, usual, blank_result(usual, setup_.device_id)};
+  check({}, variant, buffers);
 }
 
 void Executor::attempt(Variant& variant, const std::function<void()>& step) {
   using Kind = Finding::Kind;
   try {
-    listener_.on_step(variant.position);
+    listener_.on_step(position_ = variant.position);
     step();
   } catch (const std::exception& error) {
     Finding found = finding_of(error);
@@ -192,6 +213,8 @@ void Executor::run(const Job& job) {
   for (size_t position = 0; position < job.ids.size() && is_fit_ && has_room_after(passed);
        ++position) {
     const Case subject = Case::parse(job.ids[position]);
+    if (job.mode == Job::Mode::check || job.mode == Job::Mode::time)
+      run_usual_shape_first(subject, position);
     Variant& variant =
         passed.emplace_back(Variant{position, subject, blank_result(subject, setup_.device_id)});
     if (check(job, variant, buffers) && job.mode == Job::Mode::time) continue;

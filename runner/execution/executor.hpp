@@ -35,6 +35,9 @@ class Executor {
 
   [[nodiscard]] const Provider& provider_for(const Case& subject) const;
   DataSource source_for(const Case& subject);
+  /// For a contract with no reference. The case then has outputs to agree with, even if it is run
+  /// alone, as in a replay or a shard.
+  void run_usual_shape_first(const Case& subject, size_t position);
   /// Whether the case passed.
   bool check(const Job& job, Variant& variant, std::optional<GuardedBuffers>& buffers);
   void time(const Job& job, std::list<Variant>& variants);
@@ -52,6 +55,7 @@ class Executor {
   Timer timer_;
   Screener screener_;
   HostArrays arrays_;
+  size_t position_ = 0;  ///< of the case that is running
   bool is_fit_ = true;
 };
 

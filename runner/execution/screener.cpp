@@ -21,6 +21,7 @@ Timing Screener::time(const Case& subject, const Implementation& implementation,
         trials_.get(problem, suite.trials(subject, implementation.layout, source).front(),
                     suite.traffic(subject).bytes);
     buffers_.emplace(device_, suite.buffers(subject));
+    buffers_->poison_contents(0, trial->inputs);
     buffers_->write_inputs(trial->inputs);
     values_ = trial->values;
     problem_ = problem;

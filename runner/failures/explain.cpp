@@ -23,9 +23,17 @@ bool can_shrink(const CaseResult& failure, double timeout) {
 /// A failure at a shape that the user never asked about would answer another question.
 bool leaves_named_values(const PreparedRun& run, const Case& candidate) {
   return std::ranges::any_of(run.given_axes(candidate.suite), [&](const AxisList& named) {
-    return named.axis != "n" && named.axis != "data" &&
+    return !contains(find_suite(candidate.suite).size_axes(), named.axis) && named.axis != "data" &&
            !contains(named.values, candidate[named.axis]);
   });
+}
+
+/// The shapes of a contract's files cannot change.
+bool changes_users_shapes(const Case& candidate, const CaseResult& failure) {
+  const Suite& suite = find_suite(candidate.suite);
+  const Case original{failure.suite, failure.axes};
+  return candidate["data"] == "file" && suite.lists_its_sizes() &&
+         candidate.id_without(suite.variant_axes()) != original.id_without(suite.variant_axes());
 }
 
 /// A user's code runs on the driver as it is. This says so if that is why it fails.
@@ -54,13 +62,14 @@ void explain(const PreparedRun& run, const Target& target, FailureGroup& group, 
     const Case candidate = scope.laid_out(asked);
     if (leaves_named_values(run, candidate) ||
         scope.pinned(suite, candidate).axes != candidate.axes ||
-        !suite.conflict(candidate).empty() ||
+        !suite.conflict(candidate).empty() || changes_users_shapes(candidate, group.smallest) ||
         run.admit(candidate, target).kind != Admission::Kind::runs) {
       return std::nullopt;
     }
     CaseResult result = pool.run_one({Job::Mode::check, {}}, candidate.id());
     run.require_unchanged_sources();
     result.replay = run.replay(result, false);
+    PreparedRun::add_sizes(result);
     return result;
   };
   CaseResult& smallest = group.smallest;

@@ -26,7 +26,9 @@ class Shrinker {
       // A new size needs no new build, so sizes go first, and again after each change of shape.
       shrink_size();
       for (const Axis& axis : suite_.axes()) {
-        if (axis.name != "n" && is_count(axis) && shrink_count(axis)) shrink_size();
+        if (!contains(suite_.size_axes(), axis.name) && is_count(axis) && !axis.is_listed_only &&
+            shrink_count(axis))
+          shrink_size();
       }
       const bool may_simplify =
           subject_["data"] != "file" && contains(suite_.find_axis("data")->words, "ones");
@@ -35,7 +37,8 @@ class Shrinker {
       }
     }
     for (const Axis& axis : suite_.axes()) {
-      if (axis.steers_plan || is_count(axis) || axis.name == "data" || axis.name == "impl")
+      if (axis.steers_plan || (is_count(axis) && !axis.is_listed_only) || axis.name == "data" ||
+          axis.name == "impl")
         continue;
       const bool is_files_type = axis.name == "type" && subject_["data"] == "file";
       if (!axis.fallback.empty() && !is_files_type) try_value(axis.name, axis.fallback);
@@ -83,9 +86,12 @@ class Shrinker {
 
   void shrink_size() {
     const u64 tile = std::max<u64>(1, used("wg")) * std::max<u64>(1, used("items"));
-    try_least("n", {1, 2, 3, 4, 5, 6, 7, 8, tile, tile + 1, 2 * tile, 2 * tile + 1});
-    for (u64 step = used("n") / 2; step > 0; step /= 2) {
-      while (step < used("n") && try_value("n", std::to_string(used("n") - step))) continue;
+    for (const std::string& axis : suite_.size_axes()) {
+      if (suite_.find_axis(axis)->is_listed_only) continue;
+      try_least(axis, {1, 2, 3, 4, 5, 6, 7, 8, tile, tile + 1, 2 * tile, 2 * tile + 1});
+      for (u64 step = used(axis) / 2; step > 0; step /= 2) {
+        while (step < used(axis) && try_value(axis, std::to_string(used(axis) - step))) continue;
+      }
     }
   }
 

@@ -74,7 +74,7 @@ std::string memory_shortfall(const std::vector<BufferSpec>& buffers, const Devic
 }
 
 Admission admit(const Case& subject, const Target& target,
-                const std::vector<ProviderInfo>& providers, bool is_users_size) {
+                const std::vector<ProviderInfo>& providers, SizeOrigin origin) {
   const DeviceEntry& device = target.device;
   const ProviderInfo* provider = find_provider(providers, subject, device.info);
   if (provider == nullptr) return {Admission::Kind::is_left_out};
@@ -88,15 +88,25 @@ Admission admit(const Case& subject, const Target& target,
     return {Admission::Kind::is_answered, "", outside};
   }
 
-  const bool insists =
-      is_users_size && (device.info.kind != DeviceKind::checker || device.is_named);
-  if (is_large && !insists) {
+  const Suite& suite = find_suite(subject.suite);
+  auto buffers = suite.buffers(subject);
+  // A contract's sizes must serve GPUs too, so a checker takes only those that end in good time.
+  constexpr u64 largest_listed_on_checker = 1 << 20;
+  const bool is_users_size = origin != SizeOrigin::profile;
+  const bool insists = device.info.kind != DeviceKind::checker ? is_users_size
+                       : origin == SizeOrigin::command_line
+                           ? device.is_named
+                           : is_users_size && !device.is_oclgrind() &&
+                                 suite.weight(subject) <= largest_listed_on_checker;
+  const bool fits_no_device =
+      origin == SizeOrigin::contract && std::ranges::any_of(buffers, [](const BufferSpec& one) {
+        return one.bytes() > host_memory_bytes();
+      });
+  if (is_large && !insists && !fits_no_device) {
     return {Admission::Kind::is_answered, size_limit,
             fmt::format("above {} items, name both the size and this device", largest)};
   }
   Admission admission;
-  const Suite& suite = find_suite(subject.suite);
-  auto buffers = suite.buffers(subject);
   for (const BufferSpec& buffer : buffers)
     admission.bytes = saturating_add(admission.bytes, buffer.bytes());
   std::string problem = memory_shortfall(buffers, device.info);

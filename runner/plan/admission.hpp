@@ -18,6 +18,9 @@ struct Target {
 
 inline constexpr const char* size_limit = "size_limit";
 
+/// Who chose a case's size. The more it was the user, the harder it is insisted on.
+enum class SizeOrigin : u8 { profile, contract, command_line };
+
 struct Admission {
   enum class Kind : u8 { runs, is_answered, is_left_out };
 
@@ -36,6 +39,6 @@ std::string memory_shortfall(const std::vector<BufferSpec>& buffers, const Devic
 
 /// Throws a UsageError if a size that the user asked for does not fit in memory.
 Admission admit(const Case& subject, const Target& target,
-                const std::vector<ProviderInfo>& providers, bool is_users_size);
+                const std::vector<ProviderInfo>& providers, SizeOrigin origin);
 
 }  // namespace lockstep

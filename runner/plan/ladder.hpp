@@ -3,14 +3,25 @@
 #pragma once
 
 #include "runner/providers/scope.hpp"
+#include "suites/profile.hpp"
 
 namespace lockstep {
 
-/// The few of an implementation's rows that climb, the one to climb first in front.
-std::vector<Case> rows_that_climb(const std::vector<Case>& rows);
+/// An implementation's ladders of one name share a part of the time that it may climb.
+struct LadderTime {
+  std::string name;
+  double share;
+};
 
-/// `row` at ascending sizes, each a little past a power of two, and at the scope's largest.
-std::vector<Case> rungs_of(const Case& row, const Scope& scope);
+struct Ladder {
+  std::vector<Case> rungs;  ///< at ascending sizes
+  LadderTime time;
+};
+
+/// For a few of one implementation's rows, the one to climb first in front. `named` are the values
+/// of `-a`, which stay.
+std::vector<Ladder> ladders_of(const std::vector<Case>& rows, const Scope& scope,
+                               const std::vector<AxisList>& named);
 
 /// `row` in the largest groups, or in every group size of its domain, at a few sizes each.
 std::vector<Case> wide_shapes_of(const Case& row, const Scope& scope);
@@ -19,7 +30,7 @@ std::vector<Case> wide_shapes_of(const Case& row, const Scope& scope);
 class ClimbingBudget {
  public:
   /// `timeout` is for one step of a case, and a rung must stay well inside it.
-  ClimbingBudget(DeviceKind device, double timeout);
+  ClimbingBudget(DeviceKind device, double timeout, double share = 1);
 
   /// Forgets the rungs of the row before.
   void start_row() { rungs_.clear(); }

@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <set>
 #include <unordered_map>
 
 #include "runner/plan/given_axes.hpp"
 #include "runner/plan/ladder.hpp"
-#include "runner/providers/expression.hpp"
 #include "suites/kit/covering.hpp"
+#include "suites/kit/expression.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 
@@ -72,6 +73,7 @@ class Planner {
     }
     if (request_.climbs && !plan_.has_users_sizes && !request_.reads_file) add_ladders();
     if (plan_.cases.empty()) throw UsageError("no case fits: " + obstacle_);
+    require_a_case_for_each_value(plan_, "the contract's condition or shapes rule it out");
     return std::move(plan_);
   }
 
@@ -84,7 +86,7 @@ class Planner {
   /// Lockstep's own kernels are there to stand beside the user's, so other suites are left out.
   void keep_users_suites(std::vector<const Suite*>& suites) const {
     const auto asked = request_.values_asked("impl");
-    if (request_.names_suites || asked.empty()) return;
+    if (request_.names_suites) return;
     auto users = providers_named(asked);
     std::erase_if(users, [&](const ProviderInfo* provider) { return !is_users(*provider); });
     if (users.empty()) return;
@@ -96,22 +98,20 @@ class Planner {
   }
 
   void add_ladders() {
-    u32 ladder = 0;
     for (const auto& [owner, rows] : users_rows_) {
       const Scope& scope = request_.providers[owner.first].suites.at(owner.second);
       Sweep sweep;
       sweep.suite = &find_suite(owner.second);
       sweep.is_timed = false;
-      const auto climbers = rows_that_climb(rows);
       if (contains(scope.obeys, "wg") && request_.values_asked("wg").empty()) {
-        for (const Case& wide : wide_shapes_of(climbers.front(), scope))
-          add_sized(sweep, scope, wide);
+        for (const Case& wide : wide_shapes_of(rows.back(), scope)) add_sized(sweep, scope, wide);
       }
-      for (const Case& row : climbers) {
+      for (const Ladder& ladder : ladders_of(rows, scope, plan_.given.at(sweep.suite))) {
         const size_t first = plan_.cases.size();
-        for (const Case& rung : rungs_of(row, scope)) add_sized(sweep, scope, rung);
-        ++ladder;
-        for (PlannedCase& rung : std::span(plan_.cases).subspan(first)) rung.ladder = ladder;
+        for (const Case& rung : ladder.rungs) add_sized(sweep, scope, rung);
+        plan_.ladder_times.push_back(ladder.time);
+        for (PlannedCase& rung : std::span(plan_.cases).subspan(first))
+          rung.ladder = static_cast<u32>(plan_.ladder_times.size());
       }
     }
   }
@@ -134,7 +134,9 @@ class Planner {
     if (sweep.names_file() && !request_.file_items) throw UsageError("data=file needs --input");
     if (request_.reads_file) {
       given.push_back({"data", {"file"}});
-      for (const auto& [axis, value] : job_of<ReadsFiles>(suite).file_form().axes) {
+      const FileForm form =
+          does<ReadsFiles>(suite) ? job_of<ReadsFiles>(suite).file_form() : FileForm{};
+      for (const auto& [axis, value] : form.axes) {
         if (find_list(given, axis) == given.end()) given.push_back({axis, {value}});
       }
     }
@@ -143,7 +145,13 @@ class Planner {
     }
     auto impls = take_list(sweep.lists, "impl");
     if (auto asked = take_list(given, "impl"); !asked.empty()) impls = asked;
-    if (auto sizes = take_list(given, "n"); !sizes.empty()) {
+    if (suite.lists_its_sizes()) {
+      const auto is_named = [&](const std::string& axis) {
+        return find_list(given, axis) != given.end();
+      };
+      if (std::ranges::any_of(suite.size_axes(), is_named))
+        sweep.is_timed = plan_.has_users_sizes = true;
+    } else if (auto sizes = take_list(given, "n"); !sizes.empty()) {
       sweep.sizes = std::move(sizes);
       sweep.is_timed = plan_.has_users_sizes = true;
     }
@@ -162,7 +170,9 @@ class Planner {
 
   /// Refuses a sweep that is far too large before any of it is made.
   static void count_ahead(const Sweep& sweep, const std::vector<AxisList>& given, u64 impls) {
-    const u64 sizes = sweep.sizes.empty() ? edge_sizes({}).size() : sweep.sizes.size();
+    const u64 sizes = sweep.suite->lists_its_sizes() ? 1
+                      : sweep.sizes.empty()          ? edge_sizes({}).size()
+                                                     : sweep.sizes.size();
     u64 cases = saturating_multiply(impls, sizes);
     u64 rows = 1;
     for (const AxisList& list : given) cases = saturating_multiply(cases, list.values.size());
@@ -185,6 +195,7 @@ class Planner {
       }
       return;
     }
+    if (suite.lists_its_sizes()) return add_contract_rows(sweep, providers, base);
     auto rows = cover(suite, base, sweep.lists, sweep.cover, sweep.exclusions);
     if (rows.empty() && plan_.cases.empty()) {
       if (!sweep.exclusions.empty()) obstacle_ = "the suite file excludes every case";
@@ -208,6 +219,26 @@ class Planner {
     }
   }
 
+  void add_contract_rows(const Sweep& sweep, const std::vector<const ProviderInfo*>& providers,
+                         const Case& base) {
+    const Suite& suite = *sweep.suite;
+    if (auto why = suite.conflict(suite.complete(base)); !why.empty()) obstacle_ = why;
+    for (const ProviderInfo* provider : providers) {
+      const Scope& scope = provider->suites.at(suite.name());
+      std::vector<AxisList> lists = sweep.lists;
+      for (AxisList& list : lists) {
+        if (!sweep.is_stock || !scope.domain.contains(list.axis)) continue;
+        // The group sizes are ours and give way. The contract's own values do only if none is left.
+        const auto& allowed = scope.domain.at(list.axis);
+        if (list.axis == "wg" ||
+            std::ranges::find_first_of(list.values, allowed) == list.values.end())
+          list.values = allowed;
+      }
+      for (const Case& row : cover(suite, base, lists, sweep.cover, sweep.exclusions))
+        add_row(sweep, *provider, row);
+    }
+  }
+
   /// Where the user's values rule out all of a sweep's, the axes in the way take their fallbacks.
   static std::vector<AxisList> without_obstacles(const Sweep& sweep, const Case& base) {
     const Suite& suite = *sweep.suite;
@@ -220,12 +251,18 @@ class Planner {
 
   void add_row(const Sweep& sweep, const ProviderInfo& provider, const Case& row) {
     const Scope& scope = provider.suites.at(row.suite);
+    for (const auto& [axis, values] : scope.parameters) {
+      if (row.fixes(axis)) continue;
+      for (const std::string& value : values) add_row(sweep, provider, row.with(axis, value));
+      return;
+    }
     Case subject = scope.pinned(*sweep.suite, row.with("impl", provider.name));
     const bool is_in_scope = !scope.excludes_at_any_size(subject);
     if (is_in_scope && is_users(provider)) {
       const auto number = static_cast<size_t>(&provider - request_.providers.data());
       users_rows_[{number, subject.suite}].push_back(subject);
     }
+    if (sweep.suite->lists_its_sizes()) return add_sized(sweep, scope, subject);
     const bool may_round = scope.n_multiple != "1" && !plan_.has_users_sizes && is_in_scope;
     const auto edges = sweep.sizes.empty() ? edge_sizes(subject) : std::vector<std::string>{};
     for (const auto& size : sweep.sizes.empty() ? edges : sweep.sizes) {
@@ -242,7 +279,7 @@ class Planner {
   }
 
   void add_sized(const Sweep& sweep, const Scope& scope, Case subject) {
-    if (subject["data"] == "file")
+    if (subject["data"] == "file" && does<ReadsFiles>(*sweep.suite))
       subject = job_of<ReadsFiles>(*sweep.suite)
                     .fitted_to_file(std::move(subject), request_.file_items.value_or(0));
     subject = scope.laid_out(std::move(subject));
@@ -289,6 +326,25 @@ std::vector<std::string> PlanRequest::values_asked(const std::string& axis) cons
     if (asked.name == axis) values.insert(values.end(), asked.items.begin(), asked.items.end());
   }
   return values;
+}
+
+void require_a_case_for_each_value(const Plan& plan, const std::string& why) {
+  for (const auto& [suite, lists] : plan.given) {
+    if (!suite->lists_its_sizes() || lists.empty()) continue;
+    std::set<std::pair<std::string, std::string>> planned;
+    for (const PlannedCase& one : plan.cases) {
+      if (const Case subject = Case::parse(one.id); subject.suite == suite->name())
+        planned.insert(subject.axes.begin(), subject.axes.end());
+    }
+    for (const AxisList& list : lists) {
+      if (planned.empty() || contains(suite->variant_axes(), list.axis)) continue;
+      for (const std::string& value : list.values) {
+        if (!planned.contains({list.axis, value}))
+          throw UsageError(
+              fmt::format("no case of {} has {}={}: {}", suite->name(), list.axis, value, why));
+      }
+    }
+  }
 }
 
 Plan make_plan(const PlanRequest& request) { return Planner(request).plan(); }

@@ -1,6 +1,7 @@
 // From sweeps and `-a` to a list of cases. The list is the same for every device.
 #pragma once
 
+#include "runner/plan/ladder.hpp"
 #include "runner/providers/scope.hpp"
 #include "suites/profile.hpp"
 
@@ -20,6 +21,7 @@ struct PlannedCase {
 struct Plan {
   std::vector<PlannedCase> cases;
   std::vector<std::string> axis_names;
+  std::vector<LadderTime> ladder_times;  ///< by `ladder`, less 1
   bool has_users_sizes = false;
   std::map<const Suite*, std::vector<AxisList>> given;  ///< the values of `-a`
 };
@@ -39,5 +41,8 @@ struct PlanRequest {
 
 /// Throws a UsageError for an unknown axis or value, or if the request allows no case.
 Plan make_plan(const PlanRequest& request);
+
+/// Throws a UsageError, which ends with `why`, if a value of `-a` is in no case of a contract.
+void require_a_case_for_each_value(const Plan& plan, const std::string& why);
 
 }  // namespace lockstep

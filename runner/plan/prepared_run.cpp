@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "contracts/contract_suite.hpp"
+#include "contracts/host_function.hpp"
 #include "core/backend.hpp"
 #include "core/include_scan.hpp"
 #include "primitives/tuning/tuning_table.hpp"
+#include "runner/plan/contract_inputs.hpp"
 #include "runner/plan/input_file.hpp"
 #include "runner/plan/shard.hpp"
 #include "runner/providers/kernel_description.hpp"
@@ -19,8 +22,21 @@ namespace {
 
 bool is_suite_file(const std::string& name) { return lower_case(name).ends_with(".json"); }
 
-Profile gather_sweeps(const RunRequest& request) {
+/// Reading a description makes its contract and its parameters known.
+std::vector<const ContractSuite*> read_contracts(const std::vector<std::string>& kernels) {
+  std::vector<const ContractSuite*> contracts;
+  for (const std::string& path : kernels) {
+    const ContractSuite* contract = ContractSuite::of(*describe_kernels(path).front().suite);
+    if (contract != nullptr && !contains(contracts, contract)) contracts.push_back(contract);
+  }
+  return contracts;
+}
+
+Profile gather_sweeps(const RunRequest& request,
+                      const std::vector<const ContractSuite*>& contracts) {
   Profile stock = stock_profile(request.profile);
+  for (const ContractSuite* contract : contracts)
+    std::ranges::move(contract->sweeps(request.profile), std::back_inserter(stock.sweeps));
   if (request.suites.empty()) return stock;
   Profile chosen{{}, stock.sampling};
   bool has_file = false;
@@ -124,10 +140,21 @@ void take_stock_of_sources(PreparedRun& run) {
     if (provider.kind == ProviderInfo::Kind::own) continue;
     run.sources[provider.path] = file_identity(provider.path);
     if (provider.kind != ProviderInfo::Kind::kernel) continue;
-    const IncludeScan scan =
-        files_of(describe_kernels(provider.path).front(), run.request.worker.build_options);
-    for (const auto& entry : scan.files) run.sources[entry.first] = file_identity(entry.first);
-    if (scan.is_incomplete) run.impls_beyond_the_fingerprint.push_back(provider.name);
+    const KernelDescription description = describe_kernels(provider.path).front();
+    const IncludeScan scan = files_of(description, run.request.worker.build_options);
+    std::set<fs::path> files;
+    for (const auto& entry : scan.files) files.insert(entry.first);
+    if (!description.contract_file.empty()) files.insert(description.contract_file);
+    const ContractSuite* suite = ContractSuite::of(*description.suite);
+    if (suite != nullptr) {
+      for (const auto& function : {suite->contract().generator, suite->contract().reference}) {
+        if (function) files.merge(files_of(*function));
+      }
+    }
+    for (const fs::path& file : files) run.sources[file] = file_identity(file);
+    // Without a reference, a case is compared with the outputs of others, which no journal keeps.
+    if (scan.is_incomplete || (suite != nullptr && !suite->contract().reference))
+      run.impls_beyond_the_fingerprint.push_back(provider.name);
   }
 }
 
@@ -152,15 +179,24 @@ PreparedRun prepare_run(RunRequest request, std::optional<Profile> profile) {
   constexpr std::array<std::string_view, 5> features = {
       feature::fp16, feature::fp64, feature::subgroups, feature::builtin, feature::atomics64};
   for (const auto& name : request.required) index_of_name("feature", name, features);
-  if (request.input.empty() && !request.column.empty()) {
-    throw UsageError("--column needs --input");
-  }
   static_cast<void>(split_shell_words(request.worker.build_options));
   // A damaged tuning file is bad input, and not every case's failure.
   known_tuning();
   request.worker.kernels = expand_kernel_folders(request.worker.kernels);
   const bool is_stock = !profile && std::ranges::none_of(request.suites, is_suite_file);
-  if (!profile) profile = gather_sweeps(request);
+  const auto contracts = read_contracts(request.worker.kernels);
+  if (!profile) profile = gather_sweeps(request, contracts);
+  const bool has_contract = std::ranges::any_of(profile->sweeps, [](const Sweep& sweep) {
+    return ContractSuite::of(*sweep.suite) != nullptr;
+  });
+  if (!has_contract && !request.inputs.empty()) {
+    if (request.inputs.size() > 1) throw UsageError("only a contract takes several --input");
+    request.input = std::exchange(request.inputs, {}).front();
+  }
+  if (request.input.empty() && !request.column.empty())
+    throw UsageError(request.inputs.empty()
+                         ? "--column needs --input"
+                         : "a contract's --input is a whole .npy file, with no --column");
   PlanRequest planning{profile->sweeps, {}, {}};
   planning.names_suites = !is_stock || !request.suites.empty();
   planning.climbs = is_stock && (request.profile == "quick" || request.profile == "full");
@@ -172,8 +208,25 @@ PreparedRun prepare_run(RunRequest request, std::optional<Profile> profile) {
     run.draft.emplace(request.write_expect, request.expect, request.output);
   InputFile input(request.input, request.column);
   if (!request.input.empty()) run.warnings = plan_for_input(input, planning);
+  std::optional<ContractInputs> contract_inputs;
+  if (!request.inputs.empty()) contract_inputs.emplace(request.inputs, planning);
   run.providers = planning.providers = load_providers(request.worker, planning);
   run.plan = make_plan(planning);
+  if (contract_inputs) {
+    contract_inputs->fit(run.plan);
+    for (const auto& [name, items] : contract_inputs->arrays())
+      request.worker.arrays[name] = run.lender.lend(items);
+  }
+  if (has_contract) {
+    run.shared_folder = std::make_shared<TemporaryDirectory>();
+    request.worker.shared_folder = run.shared_folder->path();
+  }
+  for (const ContractSuite* suite : contracts) {
+    if (!suite->contract().reference && run.plan.given.contains(suite))
+      run.warnings.push_back(suite->name() +
+                             " has no reference: its shapes, implementations and devices were only "
+                             "checked against each other");
+  }
   if (!request.shard.empty()) run.shard = take_shard(request.shard, request.worker.seed, run.plan);
   run.sampling = profile->sampling;
   request.worker.timeout = request.timeout;
@@ -186,12 +239,15 @@ PreparedRun prepare_run(RunRequest request, std::optional<Profile> profile) {
   return run;
 }
 
-Admission PreparedRun::admit(const Case& subject, const Target& target) const {
+Admission PreparedRun::admit(const Case& subject, const Target& target, bool is_rung) const {
+  const Suite& suite = find_suite(subject.suite);
   // A size that is given for every suite does not insist on one where it counts far more work.
-  const bool is_meant =
-      !request.suites.empty() || find_suite(subject.suite).weight(subject) == subject.count("n");
-  Admission admission =
-      lockstep::admit(subject, target, providers, plan.has_users_sizes && is_meant);
+  const bool is_meant = !request.suites.empty() || suite.lists_its_sizes() ||
+                        suite.weight(subject) == subject.count("n");
+  const SizeOrigin origin = plan.has_users_sizes && is_meant      ? SizeOrigin::command_line
+                            : suite.lists_its_sizes() && !is_rung ? SizeOrigin::contract
+                                                                  : SizeOrigin::profile;
+  Admission admission = lockstep::admit(subject, target, providers, origin);
   if (admission.kind != Admission::Kind::is_answered || !admission.limit.empty()) return admission;
   // Of all the reasons, the one to give is what the user asked for and cannot have.
   const Scope& scope =
@@ -205,7 +261,7 @@ Admission PreparedRun::admit(const Case& subject, const Target& target) const {
 
 Admission PreparedRun::admit(const PlannedCase& planned, const Target& target) const {
   if (!planned.is_for(target.device.info)) return {Admission::Kind::is_left_out};
-  Admission admission = admit(Case::parse(planned.id), target);
+  Admission admission = admit(Case::parse(planned.id), target, planned.ladder > 0);
   // A ladder is the same for every device, and each takes the part that suits it.
   if (planned.ladder > 0 && admission.limit == size_limit)
     admission.kind = Admission::Kind::is_left_out;
@@ -233,11 +289,17 @@ std::string PreparedRun::replay(const CaseResult& result, bool is_timed) const {
       add(provider.kind == ProviderInfo::Kind::kernel ? "--kernel" : "--plugin", provider.path);
   }
   for (const auto& [axis, value] : result.axes) {
-    if (axis != "data" || value != "file") add("-a", fmt::format("{}={}", axis, value));
+    // The replay may lack the description whose parameter this is.
+    const Axis& known = *find_suite(result.suite).find_axis(axis);
+    const bool is_unused =
+        (known.is_parameter() || (result.size && known.is_tacit)) && value == known.fallback;
+    if (!is_unused && (axis != "data" || value != "file"))
+      add("-a", fmt::format("{}={}", axis, value));
   }
   const WorkerSetup& worker = request.worker;
   if (result.axis("data") == "file") {
     add("--input", request.input);
+    for (const std::string& input : request.inputs) add("--input", input);
     add("--column", request.column);
   }
   if (!worker.build_options.empty())
@@ -248,6 +310,16 @@ std::string PreparedRun::replay(const CaseResult& result, bool is_timed) const {
   if (!is_timed) command += " --no-time";
   add("-o", replay_folder(request.output));
   return command;
+}
+
+void PreparedRun::add_sizes(CaseResult& result) {
+  const ContractSuite* suite = ContractSuite::of(find_suite(result.suite));
+  if (suite == nullptr) return;
+  const Case subject{result.suite, result.axes};
+  result.size = suite->items(subject);
+  if (result.time && suite->flops(subject) > 0)
+    result.metrics[flops_metric] =
+        static_cast<double>(suite->flops(subject)) * 1e9 / result.time->median_ns;
 }
 
 WorkerSetup PreparedRun::setup_for(const Target& target) const {
@@ -270,6 +342,7 @@ std::string PreparedRun::fingerprint() const {
   WorkerSetup worker = request.worker;
   worker.timeout = 0;
   worker.arrays.clear();
+  worker.shared_folder.clear();
   std::string facts = encode(worker) + file_identity("/proc/self/exe") +
                       file_identity(library_file()) + known_tuning().text();
   for (const auto& entry : request.worker.arrays) facts += hash_bytes(entry.second.map().bytes());

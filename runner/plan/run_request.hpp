@@ -15,7 +15,8 @@ struct RunRequest {
   std::string output = "results";
   std::string profile = "quick";
   bool no_time = false;
-  std::string input;
+  std::vector<std::string> inputs;  ///< as given: one FILE, or for a contract any NAME=FILE
+  std::string input;                ///< the one file of a built-in suite
   std::string column;
   WorkerSetup worker;
   bool sanitize = false;

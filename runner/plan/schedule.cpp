@@ -6,13 +6,20 @@
 
 namespace lockstep {
 
+namespace {
+
+bool has_items(const Case& subject) {
+  const auto is_zero = [&](const std::string& axis) { return subject[axis] == "0"; };
+  return std::ranges::none_of(find_suite(subject.suite).size_axes(), is_zero);
+}
+
+}  // namespace
+
 Schedule make_schedule(const PreparedRun& run, const Target& target) {
   constexpr u64 largest_small_bytes = 32 << 20;
   constexpr size_t most_in_batch = 200;
   constexpr size_t most_variants = 16;
   const bool may_time = !run.request.no_time && target.device.info.kind != DeviceKind::checker;
-  // Cases that differ only in these share their kernels.
-  const std::vector<std::string> run_time_axes = {"n", "data", "offset"};
 
   Schedule schedule;
   std::string last_build;
@@ -41,12 +48,15 @@ Schedule make_schedule(const PreparedRun& run, const Target& target) {
       schedule.answered.push_back(position);
     } else if (planned.ladder > 0) {
       schedule.ladders[planned.ladder].push_back(position);
-    } else if (may_time && planned.is_timed && subject.count("n") > 0) {
+    } else if (may_time && planned.is_timed && has_items(subject)) {
       batch_for(problem_of(subject)).push_back(position);
     } else if (std::max(admission.bytes, find_suite(subject.suite).weight(subject)) >
                largest_small_bytes) {
       schedule.large.push_back({position});
     } else {
+      std::vector<std::string> run_time_axes = find_suite(subject.suite).size_axes();
+      run_time_axes.insert(run_time_axes.end(), {"data", "offset"});
+      // Cases that differ only in these share their kernels.
       std::string build = subject.id_without(run_time_axes);
       if (build != last_build || schedule.small.back().size() == most_in_batch) {
         schedule.small.emplace_back();

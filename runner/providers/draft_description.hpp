@@ -6,8 +6,19 @@
 
 namespace lockstep {
 
-/// A description of the file's kernels, as JSON, with what their signatures suggest. Its paths are
-/// for a file beside the source. Throws a UsageError if there is no kernel.
-std::string draft_description(const fs::path& source);
+struct DraftRequest {
+  std::string source;
+  std::string kernel;  ///< by default the first for a contract, and all for a suite
+  std::string suite;   ///< a built-in one, or empty for a contract
+};
+
+struct DraftedDescription {
+  std::string json;
+  std::string advice;
+};
+
+/// A description with what the kernels' signatures suggest. Its paths are for a file beside the
+/// source. Throws a UsageError if there is no kernel.
+DraftedDescription draft_description(const DraftRequest& request);
 
 }  // namespace lockstep

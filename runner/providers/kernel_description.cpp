@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "runner/providers/expression.hpp"
+#include "contracts/contract_suite.hpp"
+#include "runner/providers/kernel_files.hpp"
 #include "runner/providers/waivers.hpp"
+#include "suites/kit/expression.hpp"
 #include "support/json_view.hpp"
 #include "support/text.hpp"
 #include "support/text_file.hpp"
@@ -16,9 +18,12 @@ void infer_scope(KernelDescription& description, const std::string& uses) {
   Scope& scope = description.scope;
   scope.takes_group_shapes = false;
   for (const std::string axis : {"wg", "items"}) {
-    if (description.suite->find_axis(axis) == nullptr) continue;
+    const Axis* found = description.suite->find_axis(axis);
+    if (found == nullptr || !found->steers_plan || found->is_parameter()) continue;
     if (mentions(uses, axis) || scope.domain.contains(axis)) scope.obeys.push_back(axis);
   }
+  for (const auto& parameter : scope.parameters) scope.obeys.push_back(parameter.first);
+  if (description.suite->lists_its_sizes()) return;
   // A kernel that takes no offset gets sub-buffers, and those must be aligned.
   if (description.language == Language::opencl) scope.domain["offset"] = {"0"};
 }
@@ -49,7 +54,7 @@ std::vector<KernelDescription> describe_single_file(const fs::path& path) {
   const std::string source = read_text_file(path, largest_kernel_source);
   std::vector<KernelDescription> descriptions;
   std::vector<std::string> names;
-  for (const Suite* suite : all_suites()) {
+  for (const Suite* suite : built_in_suites()) {
     if (kernel_support(*suite).starter(language_of(path)).empty()) continue;
     names.push_back(suite->name());
     if (defines_kernel(source, suite->name()))
@@ -65,6 +70,13 @@ std::vector<KernelDescription> describe_single_file(const fs::path& path) {
   return descriptions;
 }
 
+const ContractSuite& enrol_contract(const JsonView& json, const fs::path& folder) {
+  Contract contract = read_contract(json, folder);
+  return json["name"].explained([&]() -> auto& {
+    return ContractSuite::enrol(std::move(contract));
+  });
+}
+
 /// Tries each expression and name on a sample case, so that mistakes show before anything runs.
 class DescriptionReader {
  public:
@@ -73,10 +85,11 @@ class DescriptionReader {
 
   KernelDescription read() {
     json_.require_schema(1);
-    json_.allow_keys({"schema", "suite", "language", "sources", "include_paths", "options",
-                      "prelude", "defines", "domain", "layout", "scratch", "launches",
-                      "addition_depth", "stub_includes", "allow"});
-    checked(json_["suite"], [&](const std::string& name) { result_.suite = &find_suite(name); });
+    json_.allow_keys({"$schema", "schema", "suite", "contract", "parameters", "language", "sources",
+                      "include_paths", "options", "prelude", "defines", "domain", "layout",
+                      "scratch", "launches", "addition_depth", "stub_includes", "allow"});
+    read_suite();
+    for (const auto& [name, values] : json_.members_of("parameters")) read_parameter(name, values);
     sample_ = sample_case();
     read_sources();
     if (const auto domain = json_.find("domain")) read_domain(*domain);
@@ -103,22 +116,78 @@ class DescriptionReader {
       result_.waivers =
           allowed->explained([&] { return resolve_waivers(waivers, {folder_}, files); });
     }
+    require_all_are_used();
     infer_scope(result_, uses_);
     return result_;
   }
 
  private:
+  void read_suite() {
+    const auto contract = json_.find("contract");
+    if (contract.has_value() == json_.find("suite").has_value())
+      json_.fail(R"(expected either "contract", for an operation of your own, or "suite")");
+    if (!contract) {
+      result_.suite = json_["suite"].parsed([](const std::string& name) {
+        std::vector<std::string_view> names;
+        for (const Suite* suite : built_in_suites()) names.emplace_back(suite->name());
+        return built_in_suites()[index_of_name("suite", name, names)];
+      });
+      return;
+    }
+    if (contract->is_object()) {
+      contract_ = &enrol_contract(*contract, folder_);
+    } else {
+      result_.contract_file = folder_ / contract->text();
+      contract_ = &contract->explained([&]() -> auto& {
+        return enrol_contract(JsonView::read(result_.contract_file),
+                              result_.contract_file.parent_path());
+      });
+    }
+    result_.suite = contract_;
+    is_sample_typical_ = contract_->condition().empty();
+  }
+
+  void read_parameter(const std::string& name, const JsonView& list) {
+    const auto values = read_axis_values(name, list);
+    const Axis* axis = result_.suite->find_axis(name);
+    if (axis != nullptr && axis->steers_plan && !axis->is_parameter()) {
+      result_.scope.domain[name] = list.explained([&] { return axis->parse(join(values, ",")); });
+      return;
+    }
+    const bool has_word =
+        !std::ranges::all_of(values, [](const auto& one) { return parse_number(one).has_value(); });
+    list.explained([&] { result_.suite->add_parameter(name, has_word); });
+    result_.scope.parameters[name] = values;
+  }
+
+  /// What nothing uses is a slip, and would be swept or checked in vain.
+  void require_all_are_used() const {
+    for (const auto& parameter : result_.scope.parameters) {
+      if (!mentions(uses_, parameter.first))
+        json_["parameters"][parameter.first].fail(
+            fmt::format(R"(nothing uses it; add "defines": {{"{}": "{{{}}}"}})",
+                        upper_case(parameter.first), parameter.first));
+    }
+    if (contract_ == nullptr) return;
+    for (const std::string& buffer : contract_->contract().buffer_names()) {
+      if (!taken_buffers_.contains(buffer))
+        json_["launches"].fail("no launch takes the contract's buffer " + buffer);
+    }
+  }
+
   /// It has the buffers and numbers that the domain's opt-in axes bring.
   [[nodiscard]] Case sample_case() const {
     const Suite& suite = *result_.suite;
     Case sample = suite.complete(suite.open_case());
     for (const auto& [axis, values] : result_.scope.domain) {
+      if (contract_ != nullptr) sample.set(axis, values.front());
       for (const auto& value : values) {
         if (suite.find_axis(axis)->is_opt_in && value != suite.find_axis(axis)->fallback)
           sample.set(axis, value);
       }
     }
-    return kernel_support(suite).numbered(Scope{}.untuned(sample));
+    return kernel_support(suite).numbered(
+        Scope{.obeys = {}, .parameters = result_.scope.parameters}.untuned(sample));
   }
 
   /// How a description gets a buffer that only an opt-in axis brings, or an empty string.
@@ -148,6 +217,10 @@ class DescriptionReader {
 
   std::string pattern(const JsonView& value) {
     uses_ += " " + value.word();
+    for (const std::string& axis : result_.suite->size_axes()) {
+      if (has_text(value.word(), "{") && mentions(value.word(), axis))
+        result_.scope.compiled_axes.push_back(axis);
+    }
     return checked(value, [&](const std::string& text) {
       try {
         substitute(text, sample_);
@@ -195,10 +268,12 @@ class DescriptionReader {
   }
 
   void read_domain(const JsonView& domain) {
-    std::vector<std::string> keys = {"n_multiple", "n_max", "where", "nan", "infinity"};
+    std::vector<std::string> keys = {"where"};
+    if (contains(result_.suite->size_axes(), "n")) keys.insert(keys.end(), {"n_multiple", "n_max"});
+    if (contract_ == nullptr) keys.insert(keys.end(), {"nan", "infinity"});
     Scope& scope = result_.scope;
     for (const Axis& axis : result_.suite->axes()) {
-      if (axis.name == "impl" || axis.name == "n") continue;
+      if (axis.name == "impl" || (axis.name == "n" && contract_ == nullptr)) continue;
       keys.push_back(axis.name);
       const auto values = domain.find(axis.name);
       if (!values) continue;
@@ -224,7 +299,8 @@ class DescriptionReader {
 
   void read_layout(const std::string& name, const JsonView& value) {
     const Axis* axis = result_.suite->find_axis(name);
-    if (axis == nullptr || axis->kind != Axis::Kind::count || axis->steers_plan || name == "n") {
+    if (axis == nullptr || axis->kind != Axis::Kind::count || axis->steers_plan || name == "n" ||
+        contract_ != nullptr) {
       value.fail("expected an axis that counts, such as stride or out_stride");
     }
     result_.scope.layout.emplace_back(name, expression(value));
@@ -232,6 +308,10 @@ class DescriptionReader {
 
   /// Which buffers exist may depend on an axis, such as `stage`.
   void find_buffers() {
+    if (contract_ != nullptr) {
+      names_ = contract_->contract().buffer_names();
+      return;
+    }
     for (const Axis& axis : result_.suite->axes()) {
       if (axis.kind != Axis::Kind::word) continue;
       const auto& domain = result_.scope.domain;
@@ -245,9 +325,10 @@ class DescriptionReader {
 
   void read_scratch(const std::string& name, const JsonView& entry) {
     entry.allow_keys({"type", "count"});
-    for (const BufferSpec& buffer : result_.suite->buffers(sample_)) {
-      if (buffer.name == name) entry.fail("the contract already uses this name");
-    }
+    const bool is_taken = contract_ != nullptr ? contains(names_, name)
+                                               : std::ranges::count(result_.suite->buffers(sample_),
+                                                                    name, &BufferSpec::name) > 0;
+    if (is_taken) entry.fail("the contract already uses this name");
     names_.push_back(name);
     result_.scratch.push_back({name, checked(entry["type"], [&](const auto& t) { check_type(t); }),
                                expression(entry["count"])});
@@ -256,6 +337,7 @@ class DescriptionReader {
   KernelDescription::Argument read_argument(const JsonView& argument) {
     if (!argument.is_object()) {
       result_.used_buffers.insert(argument.word());
+      taken_buffers_.insert(argument.word());
       if (contains(names_, argument.word())) return {"", argument.word()};
       argument.fail(fmt::format(R"(expected one of {}, or a typed value such as {{"u32": "n"}})",
                                 join(names_, ", ")) +
@@ -270,7 +352,11 @@ class DescriptionReader {
         throw UsageError("HIP has no local arguments; give the launch \"shared_bytes\"");
       }
     });
-    return {kind, expression(members[0].second)};
+    const JsonView& value = members[0].second;
+    if (kind == "local" || !is_plain_number(value.word(), sample_))
+      return {kind, expression(value)};
+    uses_ += " " + value.word();
+    return {kind, value.word()};
   }
 
   KernelDescription::LaunchStep read_launch(const JsonView& launch) {
@@ -296,7 +382,8 @@ class DescriptionReader {
   KernelDescription::FillStep read_fill(const JsonView& fill) {
     fill.allow_keys({"fill", "value", "if"});
     const std::string value = fill["value"].word();
-    if (!parse_number(value) && !contains(value_names_, value)) expression(fill["value"]);
+    if (!is_plain_number(value, sample_) && !contains(value_names_, value))
+      expression(fill["value"]);
     return {buffer(fill["fill"]), value};
   }
 
@@ -337,6 +424,7 @@ class DescriptionReader {
       } else if (entry.find("copy")) {
         entry.allow_keys({"copy", "to", "if"});
         step.action = KernelDescription::CopyStep{buffer(entry["copy"]), buffer(entry["to"])};
+        taken_buffers_.insert({entry["copy"].word(), entry["to"].word()});
       } else {
         step.action = read_launch(entry);
       }
@@ -348,6 +436,8 @@ class DescriptionReader {
   JsonView json_;
   fs::path folder_;
   KernelDescription result_;
+  const ContractSuite* contract_ = nullptr;
+  std::set<std::string> taken_buffers_;  ///< by a launch or a copy
   Case sample_;
   std::vector<std::string> names_;  ///< of buffers and values
   std::vector<std::string> value_names_;
@@ -372,6 +462,11 @@ IncludeScan files_of(const KernelDescription& description, const std::string& bu
   return scan;
 }
 
+const Suite& suite_of_file(const fs::path& path) {
+  if (is_meant_as_description(path)) return *describe_kernels(path).front().suite;
+  return enrol_contract(JsonView::read(path), path.parent_path());
+}
+
 Language language_of(const fs::path& path) {
   const std::string extension = lower_case(path.extension().string());
   if (extension == ".cl") return Language::opencl;
@@ -380,6 +475,10 @@ Language language_of(const fs::path& path) {
 }
 
 std::vector<KernelDescription> describe_kernels(const fs::path& path) {
+  if (is_contract_file(path))
+    throw UsageError(
+        path.string() +
+        R"( is a contract; --kernel takes a description that names it as its "contract")");
   if (lower_case(path.extension().string()) == ".json") return {DescriptionReader(path).read()};
   if (language_of(path) != Language::none) return describe_single_file(path);
   throw UsageError(path.string() + ": --kernel takes a .cl, .hip, .cu or .json file, or a folder");

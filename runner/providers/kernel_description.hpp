@@ -50,6 +50,7 @@ struct KernelDescription {
   };
 
   const Suite* suite = nullptr;
+  fs::path contract_file;  ///< if the suite is a contract that stands in a file of its own
   Language language = Language::none;
   std::vector<std::string> sources;
   std::vector<fs::path> include_paths;
@@ -68,6 +69,9 @@ struct KernelDescription {
 
 /// The sources and the headers that they may include, with these further build options.
 IncludeScan files_of(const KernelDescription& description, const std::string& build_options = "");
+
+/// Makes a contract's file, or the contract of a description, one of `all_suites`.
+const Suite& suite_of_file(const fs::path& path);
 
 /// By its extension.
 Language language_of(const fs::path& source);

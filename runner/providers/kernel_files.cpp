@@ -48,10 +48,15 @@ std::string last_parts(const fs::path& file, size_t count) {
 
 }  // namespace
 
+bool is_contract_file(const fs::path& file) {
+  return lower_case(file.string()).ends_with(".contract.json");
+}
+
 bool is_meant_as_description(const fs::path& file) {
-  // Two of three, so that one misspelt key is an error, and not a file that is passed over.
+  if (is_contract_file(file)) return false;
+  // Two of these, so that one misspelt key is an error, and not a file that is passed over.
   const std::string text = read_text_file(file);
-  constexpr std::array keys = {"\"suite\"", "\"sources\"", "\"launches\""};
+  constexpr std::array keys = {"\"suite\"", "\"contract\"", "\"sources\"", "\"launches\""};
   return std::ranges::count_if(keys, [&](const char* key) { return has_text(text, key); }) >= 2;
 }
 

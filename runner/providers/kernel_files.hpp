@@ -18,4 +18,7 @@ std::vector<std::string> expand_kernel_folders(const std::vector<std::string>& p
 /// The file's stem, after as many of its folders as tell it from the others, such as "fast/sum".
 std::string distinct_stem(const fs::path& file, const std::vector<fs::path>& others);
 
+/// By its name, which ends in .contract.json.
+bool is_contract_file(const fs::path& file);
+
 }  // namespace lockstep

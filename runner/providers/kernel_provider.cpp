@@ -5,12 +5,12 @@
 #include "core/compiler_input.hpp"
 #include "core/compiler_log.hpp"
 #include "core/kernel_alias.hpp"
-#include "runner/providers/expression.hpp"
 #include "runner/providers/kernel_description.hpp"
 #include "runner/providers/kernel_files.hpp"
 #include "runner/providers/kernel_signatures.hpp"
 #include "runner/providers/prepared_steps.hpp"
 #include "runner/providers/provider.hpp"
+#include "suites/kit/expression.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -43,16 +43,25 @@ class DescribedKernel {
   [[nodiscard]] Implementation prepare(Device& device, const Case& requested) const {
     const Suite& suite = *description_.suite;
     const Case subject = kernel_support(suite).numbered(description_.scope.untuned(requested));
-    for (const BufferSpec& buffer : suite.buffers(subject)) {
-      if (description_.has_prelude || buffer.role == BufferSpec::Role::output) {
-        device.info().require_arithmetic(buffer.type);
+    const auto require_types = [&] {
+      for (const BufferSpec& buffer : suite.buffers(subject)) {
+        if (description_.has_prelude || buffer.role == BufferSpec::Role::output ||
+            suite.lists_its_sizes())
+          device.info().require_arithmetic(buffer.type);
       }
-    }
+    };
+    // A contract's kernel may only store f16, which any device can.
+    if (!suite.lists_its_sizes()) require_types();
     Implementation result = shape_of(subject);
     auto buffers = suite.buffers(subject);
     buffers.insert(buffers.end(), result.scratch.begin(), result.scratch.end());
     const auto steps = std::make_shared<PreparedSteps>(description_, device, subject, buffers);
-    build_kernels(device, source_for(subject), *steps);
+    try {
+      build_kernels(device, source_for(subject), *steps);
+    } catch (const BuildError&) {
+      require_types();
+      throw;
+    }
     result.enqueue = [waivers = description_.waivers, &device, &suite, subject,
                       steps](const Bindings& run) {
       const std::unique_ptr<CheckingDevice, void (*)(CheckingDevice*)> checker(
@@ -117,7 +126,7 @@ class DescribedKernel {
 
   [[nodiscard]] Implementation shape_of(const Case& subject) const {
     Implementation result;
-    result.layout = {subject.count("wg"), subject.count("items"),
+    result.layout = {subject.count("wg"), is_digits(subject["items"]) ? subject.count("items") : 1,
                      evaluate(description_.addition_depth, subject)};
     result.layout.takes_nan = description_.scope.takes_nan;
     result.layout.takes_infinity = description_.takes_infinity;

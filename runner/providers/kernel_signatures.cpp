@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "runner/providers/expression.hpp"
+#include "suites/kit/expression.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -95,6 +95,51 @@ std::optional<KernelSignature> read_head(Tokens head) {
 }
 
 }  // namespace
+
+std::string KernelSignature::Parameter::element_type() const {
+  const std::vector<std::pair<const char*, std::vector<const char*>>> spellings = {
+      {"f64", {"double", "f64"}},
+      {"f32", {"float", "f32"}},
+      {"bf16", {"__nv_bfloat16", "nv_bfloat16", "__hip_bfloat16", "hip_bfloat16", "bf16"}},
+      {"f16", {"half", "__half", "f16"}},
+      {"u64", {"size_t", "ulong", "uint64_t", "u64"}},
+      {"i64", {"long", "ptrdiff_t", "int64_t", "i64"}},
+      {"u16", {"ushort", "uint16_t", "u16"}},
+      {"i16", {"short", "int16_t", "i16"}},
+      {"u8", {"uchar", "uint8_t", "bool", "u8"}},
+      {"i8", {"char", "int8_t", "i8"}},
+      {"u32", {"uint", "uint32_t", "u32"}},
+      {"i32", {"int", "unsigned", "int32_t", "i32"}}};
+  for (const auto& [element, words] : spellings) {
+    if (std::ranges::any_of(words, [&](const char* word) { return mentions(type, word); }))
+      return mentions(type, "unsigned") ? "u" + std::string(element + 1) : element;
+  }
+  return "";
+}
+
+std::string KernelSignature::instance() const {
+  std::vector<std::string> arguments;
+  for (const Parameter& parameter : template_parameters) {
+    if (parameter.has_default) break;
+    const bool is_type = mentions(parameter.type, "class") || mentions(parameter.type, "typename");
+    arguments.emplace_back(is_type                            ? "{type}"
+                           : mentions(parameter.type, "bool") ? "false"
+                                                              : "{wg}");
+  }
+  return template_parameters.empty() ? name : name + "<" + join(arguments, ", ") + ">";
+}
+
+bool KernelSignature::Parameter::is_pointer() const { return has_text(type, "*"); }
+
+bool KernelSignature::Parameter::is_local() const {
+  return mentions(type, "local") || mentions(type, "__local");
+}
+
+bool KernelSignature::Parameter::points_to_const() const {
+  const std::string target = type.substr(0, type.find('*'));
+  return mentions(target, "const") || mentions(target, "constant") ||
+         mentions(target, "__constant");
+}
 
 std::string KernelSignature::brief() const {
   std::vector<std::string> names;

@@ -13,6 +13,12 @@ struct KernelSignature {
     std::string type;  ///< its words and signs, with a blank between each two
     std::string name;
     bool has_default = false;
+
+    /// Such as "f32". Empty unless it is, or points to, a number of a known size.
+    [[nodiscard]] std::string element_type() const;
+    [[nodiscard]] bool is_pointer() const;
+    [[nodiscard]] bool is_local() const;
+    [[nodiscard]] bool points_to_const() const;
   };
 
   std::string name;  ///< with its namespaces
@@ -21,6 +27,8 @@ struct KernelSignature {
 
   /// Such as "space::sum<T, Block>".
   [[nodiscard]] std::string brief() const;
+  /// With a guess for each template argument, such as "sum<{type}, {wg}>".
+  [[nodiscard]] std::string instance() const;
 };
 
 /// The definitions that say `__global__`, `kernel` or `__kernel`, in every branch of an `#if`.

@@ -20,7 +20,7 @@ class OwnProvider : public Provider {
 
 std::unique_ptr<Provider> own_provider() {
   ProviderInfo info{"lockstep", ProviderInfo::Kind::own, ""};
-  for (const Suite* suite : all_suites()) info.suites[suite->name()] = {suite->variant_axes()};
+  for (const Suite* suite : built_in_suites()) info.suites[suite->name()] = {suite->variant_axes()};
   return std::make_unique<OwnProvider>(info);
 }
 

@@ -73,7 +73,7 @@ std::unique_ptr<Provider> load_plugin(const fs::path& path) {
   const plugin::Plugin& plugin = *reinterpret_cast<decltype(&lockstep_plugin_v1)>(entry)();
   ProviderInfo info{as_impl_name(plugin.name()), ProviderInfo::Kind::plugin, path};
   for (const plugin::Offer& offer : plugin.offers()) info.suites[offer.suite] = {offer.shape_axes};
-  for (const Suite* suite : all_suites()) {
+  for (const Suite* suite : built_in_suites()) {
     const auto offered = info.suites.find(suite->name());
     if (offered != info.suites.end())
       offered->second.close_unnamed_axes(*suite, offered->second.obeys);

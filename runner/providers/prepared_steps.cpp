@@ -4,7 +4,7 @@
 
 #include "primitives/common/kernel_parameters.hpp"
 #include "primitives/common/plan_support.hpp"
-#include "runner/providers/expression.hpp"
+#include "suites/kit/expression.hpp"
 
 namespace lockstep {
 namespace {
@@ -15,7 +15,7 @@ Extent extent_of(const std::vector<std::string>& sizes, const Case& subject) {
 }
 
 Scalar typed_value(const KernelDescription::Argument& argument, const Case& subject) {
-  const u64 number = evaluate(argument.text, subject);
+  const long double number = evaluate_number(argument.text, subject);
   const auto value = fit_scalar(subject.type_named(argument.kind), number);
   if (!value) {
     throw Unsupported("argument_range",
@@ -128,7 +128,7 @@ void PreparedSteps::add(const Description::FillStep& step, const Case& subject) 
   auto number = parse_number(step.value);
   if (!number &&
       !kernel_support(find_suite(subject.suite)).kernel_values(subject, {}).contains(step.value))
-    number = evaluate_signed(step.value, subject);
+    number = evaluate_number(step.value, subject);
   if (number) as_item(*number);
   steps_.emplace_back([&device = device_, fill = BufferKernel(device_, "fill_items", buffer.type),
                        step, number, as_item](const Bindings& run, const Values& values) {
@@ -163,7 +163,8 @@ void PreparedSteps::add(const Description::LoopStep& step, const Case& subject) 
     last = evaluate_signed(step.last, subject);
   } catch (const UndefinedValue&) {
     // Such as log2(n), when there is nothing to do.
-    if (subject.count("n") > 0) throw;
+    const auto is_empty = [&](const std::string& axis) { return subject[axis] == "0"; };
+    if (std::ranges::none_of(find_suite(subject.suite).size_axes(), is_empty)) throw;
     return;
   }
   if (first < 0 && first <= last)

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <set>
 
-#include "runner/providers/expression.hpp"
+#include "suites/kit/expression.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -23,7 +23,7 @@ bool holds(const std::string& condition, const Case& subject) {
 std::string size_fault(const Scope& scope, const Case& subject) {
   if (scope.n_multiple == "1" && scope.n_max.empty() && scope.where.empty()) return "";
   const Case sized = scope.untuned(subject);
-  const u64 n = subject.count("n");
+  const u64 n = subject.has("n") ? subject.count("n") : 0;
   if (n % std::max<u64>(1, evaluate(scope.n_multiple, sized)) != 0)
     return "n is not a multiple of " + scope.n_multiple;
   if (!scope.n_max.empty() && n > evaluate(scope.n_max, sized)) return "n is above " + scope.n_max;
@@ -36,14 +36,15 @@ std::set<u64> likely_sizes(const Scope& scope, const Case& sized, u64 n) {
   constexpr u64 largest = u64{1} << 40U;
   const u64 multiple = std::max<u64>(1, evaluate(scope.n_multiple, sized));
   std::set<u64> numbers = {1};
-  std::string digits = scope.where;
+  std::string digits = scope.where + " " + find_suite(sized.suite).condition();
+  for (const auto& parameter : scope.parameters) digits += " " + sized[parameter.first];
   std::ranges::replace_if(
       digits, [](char letter) { return letter < '0' || letter > '9'; }, ' ');
   for (const auto& word : split_words(digits)) {
     if (word.size() < 12) numbers.insert(std::max<u64>(1, std::stoull(word)));
   }
   const u64 wg = sized.has("wg") ? Extent::parse(sized["wg"]).total() : 1;
-  const u64 tile = saturating_multiply(wg, sized.has("items") ? sized.count("items") : 1);
+  const u64 tile = saturating_multiply(wg, is_digits(sized["items"]) ? sized.count("items") : 1);
   const auto root = static_cast<u64>(std::ceil(std::sqrt(static_cast<double>(n))));
   std::set<u64> sizes = {root * root};
   if (!scope.n_max.empty()) sizes.insert(evaluate(scope.n_max, sized) / multiple * multiple);
@@ -83,6 +84,9 @@ Case Scope::laid_out(Case subject) const {
 }
 
 Case Scope::untuned(Case subject) const {
+  for (const auto& [axis, values] : parameters) {
+    if (!subject.fixes(axis)) subject.set(axis, values.front());
+  }
   for (const auto& [axis, usual] : {std::pair{"wg", untuned_group_size}, {"items", 1}}) {
     if (subject.fixes(axis)) continue;
     subject.set(axis, domain.contains(axis) ? domain.at(axis).front() : std::to_string(usual));
@@ -109,12 +113,15 @@ std::string Scope::excludes(const Case& subject) const {
   return size_fault(*this, subject);
 }
 
-std::optional<u64> Scope::nearest_size(const Case& subject) const {
-  Case sized = untuned(subject);
-  const u64 n = subject.count("n");
+std::optional<u64> Scope::nearest_size(const Case& subject,
+                                       const std::vector<std::string>& axes) const {
+  const Suite& suite = find_suite(subject.suite);
+  const Case sized = untuned(subject);
+  const u64 n = subject.count(axes.at(0));
   const auto fits = [&](u64 size) {
-    sized.set("n", std::to_string(size));
-    return size_fault(*this, sized).empty();
+    const Case moved = sized.with_each(axes, size);
+    return size_fault(*this, moved).empty() &&
+           (suite.condition().empty() || suite.conflict(moved).empty());
   };
   if (fits(n)) return n;
   const std::set<u64> sizes = likely_sizes(*this, sized, n);
@@ -125,6 +132,7 @@ std::optional<u64> Scope::nearest_size(const Case& subject) const {
 }
 
 bool Scope::excludes_at_any_size(const Case& subject) const {
+  if (find_suite(subject.suite).lists_its_sizes()) return !excludes(subject).empty();
   const Case empty = subject.with("n", "0");
   const auto size = where.empty() ? 0 : nearest_size(empty);
   return !size || !excludes(subject.with("n", std::to_string(*size))).empty();

@@ -19,6 +19,9 @@ struct Scope {
   bool takes_group_shapes = true;  ///< such as 16x4
   AxisValues layout = {};          ///< axes that follow from the others, each an expression
   std::string where = {};          ///< a condition on the axes, or empty
+  /// A description's parameters, with the values that are swept unless others are named.
+  std::map<std::string, std::vector<std::string>> parameters = {};
+  std::vector<std::string> compiled_axes = {};  ///< whose values go into the source or its options
 
   /// Holds each opt-in axis to its fallback, unless the domain has it or it is among `named`.
   void close_unnamed_axes(const Suite& suite, const std::vector<std::string>& named = {});
@@ -26,13 +29,14 @@ struct Scope {
   [[nodiscard]] Case pinned(const Suite& suite, Case subject) const;
   /// The case with those of `layout` worked out.
   [[nodiscard]] Case laid_out(Case subject) const;
-  /// The case with a number for each `auto` size.
+  /// The case with a value for each `auto` size and parameter.
   [[nodiscard]] Case untuned(Case subject) const;
   /// Why the case is outside, or an empty string.
   [[nodiscard]] std::string excludes(const Case& subject) const;
   /// The least size from the case's own up that `n_multiple`, `n_max` and `where` allow, or else
-  /// the largest below it. Empty if none is found.
-  [[nodiscard]] std::optional<u64> nearest_size(const Case& subject) const;
+  /// the largest below it. Empty if none is found. All of `axes` get that size.
+  [[nodiscard]] std::optional<u64> nearest_size(const Case& subject,
+                                                const std::vector<std::string>& axes = {"n"}) const;
   /// Whether no size could bring the case inside.
   [[nodiscard]] bool excludes_at_any_size(const Case& subject) const;
   /// Why one axis of the domain leaves the case outside, or an empty string.

@@ -25,6 +25,17 @@ std::vector<std::string> requests_met_by(const PreparedRun& run, const Target& t
   return requests;
 }
 
+/// A contract's sizes are the user's too. Each must run on some device, and a checker may find it
+/// too large.
+std::vector<std::string> listed_sizes_of(const Case& subject, const ProviderInfo& provider) {
+  const Suite& suite = find_suite(subject.suite);
+  std::vector<std::string> sizes;
+  if (!suite.lists_its_sizes()) return sizes;
+  for (const std::string& axis : suite.size_axes())
+    sizes.push_back(fmt::format("size {} {}={}", provider.path, axis, subject[axis]));
+  return sizes;
+}
+
 bool was_asked_for(const PreparedRun& run, const ProviderInfo& provider) {
   const bool is_narrowed = !run.request.suites.empty() ||
                            std::ranges::any_of(run.request.axes, [](const std::string& text) {
@@ -74,6 +85,11 @@ RunCoverage coverage_of(const PreparedRun& run,
           find_provider(run.providers, subject, run.targets[target].device.info);
       with_results.insert(provider);
       auto requests = requests_met_by(run, run.targets[target], subject, *provider);
+      const bool is_too_large =
+          status == Status::skip && find_suite(subject.suite).lists_its_sizes() &&
+          run.admit(run.plan.cases[position], run.targets[target]).limit == size_limit;
+      if (status != Status::skip || is_too_large)
+        std::ranges::move(listed_sizes_of(subject, *provider), std::back_inserter(requests));
       if (status != Status::skip) {
         met.insert(requests.begin(), requests.end());
       } else if (!run.shard && run.plan.cases[position].ladder == 0 &&

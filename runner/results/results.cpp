@@ -74,6 +74,7 @@ void Results::for_each_case(bool (*wanted)(Status),
       CaseResult result = journal_.read(slot);
       if (result.time && copy > 0)
         set_against_ceiling(*result.time, copy, device.kind == DeviceKind::gpu);
+      PreparedRun::add_sizes(result);
       result.replay =
           run_.replay(result, run_.plan.cases[position].is_timed && !run_.request.no_time);
       if (result.unchecked.empty() && coverage_.gaps.contains({target, position}))

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "support/random.hpp"
+
 namespace lockstep {
 namespace {
 
@@ -14,6 +16,17 @@ constexpr double least_gain = 1.01;
 
 double time_of(const CaseResult& result) { return result.time.value().median_ns; }
 
+/// Adds each result to `timed`, which stays sorted, or to the search's failures.
+void keep_timed(const std::vector<CaseResult>& results, std::vector<CaseResult>& timed,
+                SearchResult& search) {
+  for (const CaseResult& result : results) {
+    if (result.has(Finding::Kind::bad_reference)) throw UsageError(result.findings.front().message);
+    if (is_failure(result.status)) search.failures.push_back(result);
+    if (result.status == Status::pass && result.time) timed.push_back(result);
+  }
+  std::ranges::stable_sort(timed, {}, time_of);
+}
+
 class Search {
  public:
   Search(Case problem, const Measurer& measurer)
@@ -22,7 +35,7 @@ class Search {
   SearchResult run(DeviceKind kind, Coverage coverage) {
     const auto first = measurer_.screen({problem_});
     const CaseResult& current = first.at(0);
-    keep_timed(first, ranking_);
+    keep_timed(first, ranking_, result_);
     if (current.resolved.empty() || current.status == Status::skip) {
       result_.obstacle = current.reason;
       return result_;
@@ -43,20 +56,12 @@ class Search {
   }
 
  private:
-  void keep_timed(const std::vector<CaseResult>& results, std::vector<CaseResult>& timed) {
-    for (const CaseResult& result : results) {
-      if (is_failure(result.status)) result_.failures.push_back(result);
-      if (result.status == Status::pass && result.time) timed.push_back(result);
-    }
-    std::ranges::stable_sort(timed, {}, time_of);
-  }
-
   bool screen_unseen(std::vector<Case> cases) {
     std::erase_if(cases, [&](const Case& subject) { return !seen_.insert(subject.id()).second; });
     if (cases.empty() || measurer_.is_out_of_time()) return false;
     const auto results = measurer_.screen(cases);
     result_.tried += results.size();
-    keep_timed(results, ranking_);
+    keep_timed(results, ranking_, result_);
     return true;
   }
 
@@ -77,7 +82,7 @@ class Search {
       ranking_.erase(ranking_.begin());
     }
     std::vector<CaseResult> passed;
-    keep_timed(measurer_.confirm(finalists), passed);
+    keep_timed(measurer_.confirm(finalists), passed, result_);
     if (const auto old = std::ranges::find(passed, problem_.id(), &CaseResult::id);
         old != passed.end()) {
       result_.old_ns = time_of(*old);
@@ -102,6 +107,26 @@ class Search {
 };
 
 }  // namespace
+
+SearchResult choose_shape(std::vector<Case> shapes, const Measurer& measurer) {
+  SearchResult search;
+  search.in_grid = shapes.size();
+  search.obstacle = "no shape passed its checks";
+  Random(0).shuffle(shapes);
+  const auto screened = measurer.screen(shapes);
+  search.tried = screened.size();
+  std::vector<CaseResult> ranking;
+  keep_timed(screened, ranking, search);
+  std::vector<CaseResult> passed;
+  for (size_t next = 0; passed.empty() && next < ranking.size();) {
+    std::vector<Case> finalists;
+    while (finalists.size() < most_finalists && next < ranking.size())
+      finalists.push_back(Case::parse(ranking[next++].id));
+    keep_timed(measurer.confirm(finalists), passed, search);
+  }
+  if (!passed.empty()) search.winner = passed.front();
+  return search;
+}
 
 SearchResult search_shapes(const Case& problem, DeviceKind kind, const Measurer& measurer,
                            Coverage coverage) {

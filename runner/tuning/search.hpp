@@ -31,4 +31,8 @@ enum class Coverage : u8 { climb, whole_grid };
 SearchResult search_shapes(const Case& problem, DeviceKind kind, const Measurer& measurer,
                            Coverage coverage = Coverage::climb);
 
+/// Screens these shapes in a random order, so that a short budget still gets a fair sample. The
+/// fastest are then checked, a few at a time, until one passes.
+SearchResult choose_shape(std::vector<Case> shapes, const Measurer& measurer);
+
 }  // namespace lockstep

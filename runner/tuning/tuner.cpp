@@ -52,7 +52,8 @@ std::vector<CaseResult> run_cases(WorkerPool& pool, const Job& job, const std::v
 
 std::vector<TuningProblem> tuning_problems(const std::vector<std::string>& suites,
                                            const std::vector<std::string>& axes) {
-  std::vector<const Suite*> chosen = suites.empty() ? all_suites() : std::vector<const Suite*>{};
+  std::vector<const Suite*> chosen;
+  if (suites.empty()) chosen.assign(built_in_suites().begin(), built_in_suites().end());
   for (const auto& name : suites) chosen.push_back(&find_suite(name));
   std::vector<AxisRequest> types;
   std::vector<std::string> sizes;
@@ -100,10 +101,10 @@ std::vector<TuningProblem> tuning_problems(const std::vector<std::string>& suite
   return problems;
 }
 
-Tuner::Tuner(const DeviceEntry& device, double timeout)
+Tuner::Tuner(const DeviceEntry& device, double timeout, const WorkerSetup& setup)
     : device_(device),
-      timer_(device.worker_setup({}), timeout),
-      builders_(device.worker_setup({}), timeout),
+      timer_(device.worker_setup(setup), timeout),
+      builders_(device.worker_setup(setup), timeout),
       // A host's driver compiles a kernel only when it is first launched.
       most_builders_(device.info.kind == DeviceKind::gpu ? std::min(usable_cores(), 16U) : 1) {}
 
@@ -133,21 +134,27 @@ AxisValues Tuner::current_shape(const Case& problem) {
 }
 
 SearchResult Tuner::tune(const Case& problem, double seconds, Coverage coverage) {
-  const Admission admission = admit(problem, {device_}, {own_provider()->info()}, false);
+  const Admission admission =
+      admit(problem, {device_}, {own_provider()->info()}, SizeOrigin::profile);
   if (admission.kind != Admission::Kind::runs) {
     SearchResult refused;
     refused.obstacle = admission.limit + ": " + admission.reason;
     return refused;
   }
-  const Stopwatch clock;
-  const auto is_out_of_time = [&] { return clock.seconds() > seconds; };
+  return search_shapes(problem, device_.info.kind, measurer_for(seconds), coverage);
+}
+
+SearchResult Tuner::choose(const std::vector<Case>& shapes, double seconds) {
+  return choose_shape(shapes, measurer_for(seconds));
+}
+
+Measurer Tuner::measurer_for(double seconds) {
+  const auto is_out_of_time = [seconds, clock = Stopwatch()] { return clock.seconds() > seconds; };
   const Job final_round{Job::Mode::time, {}, {.least_samples = 11, .seconds = 0.02}};
-  return search_shapes(
-      problem, device_.info.kind,
-      {[&](const std::vector<Case>& cases) { return screen(cases, is_out_of_time); },
-       [&](const std::vector<Case>& cases) { return run_cases(timer_, final_round, cases); },
-       is_out_of_time},
-      coverage);
+  return {
+      [=, this](const std::vector<Case>& cases) { return screen(cases, is_out_of_time); },
+      [=, this](const std::vector<Case>& cases) { return run_cases(timer_, final_round, cases); },
+      is_out_of_time};
 }
 
 }  // namespace lockstep

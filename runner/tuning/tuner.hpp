@@ -26,16 +26,20 @@ std::vector<TuningProblem> tuning_problems(const std::vector<std::string>& suite
 /// Searches on one device, through workers that last from one problem to the next.
 class Tuner {
  public:
-  Tuner(const DeviceEntry& device, double timeout);
+  Tuner(const DeviceEntry& device, double timeout, const WorkerSetup& setup = {});
 
   /// After `seconds` it screens no more shapes, and checks the best so far.
   SearchResult tune(const Case& problem, double seconds, Coverage coverage);
+  /// The same, among these shapes of one problem.
+  SearchResult choose(const std::vector<Case>& shapes, double seconds);
   /// The shape of `auto`, without timing it. Empty if that cannot be built.
   AxisValues current_shape(const Case& problem);
 
  private:
   std::vector<CaseResult> screen(const std::vector<Case>& cases,
                                  const std::function<bool()>& is_out_of_time);
+
+  Measurer measurer_for(double seconds);
 
   DeviceEntry device_;
   WorkerPool timer_;

@@ -14,13 +14,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, name, platform, vendor, architect
                                    driver_faults, workarounds, orders_groups, has_runtime_headers,
                                    as_written_option)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Scope, obeys, domain, n_multiple, n_max, takes_nan,
-                                   takes_group_shapes, layout, where)
+                                   takes_group_shapes, layout, where, parameters, compiled_axes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProviderInfo, name, kind, path, language, suites)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SharedArray, path, type, count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VerdictRules, is_second_opinion, needs_every_case, required)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkerSetup, backend, index, device_id, under_oclgrind,
                                    build_options, use_cache, seed, timeout, kernels, plugins,
-                                   arrays, rules)
+                                   arrays, rules, shared_folder)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Greeting, devices, providers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, least_samples, seconds, target_error)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, mode, ids, sampling, save_to, outputs_to,

@@ -29,6 +29,7 @@ struct WorkerSetup {
   std::vector<std::string> plugins;
   std::map<std::string, SharedArray> arrays;  ///< the user's data, which the parent has read
   VerdictRules rules;
+  std::string shared_folder;  ///< temporary, for what contracts' references have computed
 };
 
 struct Greeting {

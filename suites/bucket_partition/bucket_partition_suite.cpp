@@ -69,6 +69,8 @@ class BucketPartitionSuite : public PrimitiveSuite {
     return Suite::complete(std::move(partial));
   }
 
+  [[nodiscard]] AxisValues fullest_counters() const override { return {{"data", "equal"}}; }
+
   [[nodiscard]] std::string conflict(const Case& partial) const override {
     if (partial["pivots"] == "chosen" && partial.has("stage") && partial["stage"] != "all") {
       return "pivots=chosen is for stage=all";
@@ -117,8 +119,8 @@ class BucketPartitionSuite : public PrimitiveSuite {
   }
 
   /// A scatter's offsets are for its very items.
-  [[nodiscard]] bool takes_any_items(const Case& subject) const override {
-    return subject["stage"] != "scatter";
+  [[nodiscard]] std::string varied_input(const Case& subject) const override {
+    return subject["stage"] != "scatter" ? "in" : "";
   }
 
   [[nodiscard]] bool depends_on_positions() const override { return false; }

@@ -64,6 +64,8 @@ class BucketSortSuite : public PrimitiveSuite {
       : PrimitiveSuite("bucket_sort", "a whole array in order, or each of its segments",
                        bucket_sort_axes()) {}
 
+  [[nodiscard]] AxisValues fullest_counters() const override { return {{"data", "equal"}}; }
+
   [[nodiscard]] std::string conflict(const Case& partial) const override {
     const BucketSort::Options options = whole_sort_options(partial);
     if (!has_segments(partial)) return BucketSort::conflict(options);

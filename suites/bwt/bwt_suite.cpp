@@ -88,8 +88,8 @@ class BwtSuite : public PrimitiveSuite {
     return (BwtBatch(subject).is_inverse ? inverse_trials : bwt_trials)(subject, layout, source);
   }
 
-  [[nodiscard]] bool takes_any_items(const Case& subject) const override {
-    return !BwtBatch(subject).is_inverse;
+  [[nodiscard]] std::string varied_input(const Case& subject) const override {
+    return BwtBatch(subject).is_inverse ? "" : "in";
   }
 
   [[nodiscard]] u64 weight(const Case& subject) const override {

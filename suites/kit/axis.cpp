@@ -59,12 +59,15 @@ std::vector<u64> parse_range(std::string_view text) {
 std::vector<std::string> expand(const Axis& axis, const std::string& item) {
   if (contains(axis.words, item) || (axis.kind == Axis::Kind::name && !item.empty())) return {item};
   if (axis.kind == Axis::Kind::number && parse_number(item)) return {lower_case(item)};
+  if (axis.kind == Axis::Kind::amount && !is_digits(item) && parse_number(item))
+    return {lower_case(item)};
   const auto parts = split(lower_case(item), ':');
   const auto is_number = [](const std::string& part) { return parse_number(part).has_value(); };
   if (axis.kind == Axis::Kind::numbers && std::all_of(parts.begin(), parts.end(), is_number))
     return {lower_case(item)};
   if (axis.kind == Axis::Kind::extent && has_text(item, "x")) return {Extent::parse(item).text()};
-  if (axis.kind != Axis::Kind::count && axis.kind != Axis::Kind::extent) {
+  if (axis.kind != Axis::Kind::count && axis.kind != Axis::Kind::extent &&
+      axis.kind != Axis::Kind::amount) {
     throw UsageError(fmt::format("'{}' is unknown", item));
   }
   std::vector<std::string> values;
@@ -136,13 +139,14 @@ Axis Axis::opt_in() const {
 std::string Axis::describe_values() const {
   std::vector<std::string> parts = words;
   if (kind == Kind::count || kind == Kind::extent) {
-    parts.push_back(highest == too_large ? fmt::format("a count from {}", lowest)
-                                         : fmt::format("{} to {}", lowest, highest));
+    parts.push_back(highest >= u64{1} << 59U ? fmt::format("a count from {}", lowest)
+                                             : fmt::format("{} to {}", lowest, highest));
   }
   if (kind == Kind::extent) parts.emplace_back("a shape such as 16x4");
-  if (kind == Kind::number) parts.emplace_back("a number");
+  if (kind == Kind::number || kind == Kind::amount) parts.emplace_back("a number");
   if (kind == Kind::numbers) parts.emplace_back("numbers such as 2:5:9");
-  if (kind == Kind::name) parts.emplace_back("a loaded kernel or plug-in");
+  if (kind == Kind::name)
+    parts.emplace_back(name == "impl" ? "a loaded kernel or plug-in" : "a word");
   return join(parts, ", ");
 }
 

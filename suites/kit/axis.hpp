@@ -10,7 +10,8 @@ namespace lockstep {
 
 /// A dimension of a sweep, and the values that it accepts.
 struct Axis {
-  enum class Kind : u8 { word, count, extent, number, numbers, name };
+  /// An `amount` is a count or range of counts, or any other number.
+  enum class Kind : u8 { word, count, extent, number, numbers, name, amount };
 
   std::string name;
   std::string help;
@@ -24,6 +25,8 @@ struct Axis {
   bool is_tacit = false;
   /// Its other values change the contract, so a user's kernel or plug-in gets them only if it asks.
   bool is_opt_in = false;
+  /// Neither the ladder nor shrinking tries a value that nobody named.
+  bool is_listed_only = false;
 
   /// The first word is the fallback.
   static Axis of_words(std::string name, std::string help, std::vector<std::string> words);
@@ -37,6 +40,8 @@ struct Axis {
   /// And tacit.
   [[nodiscard]] Axis opt_in() const;
 
+  /// Whether a description added it.
+  [[nodiscard]] bool is_parameter() const { return steers_plan && is_listed_only; }
   [[nodiscard]] std::string describe_values() const;
   /// Expands "64,96", "2^10..2^28", "1..64:1" or nvbench's "[1:64:2]" into values in their one
   /// spelling. Throws a UsageError that lists the valid ones.

@@ -95,7 +95,7 @@ class PipelineSuite : public PrimitiveSuite {
     return {{subject["data"] + " ids", "", [=] { return make_trial(subject, source); }}};
   }
 
-  [[nodiscard]] bool takes_any_items(const Case& /*subject*/) const override { return false; }
+  [[nodiscard]] std::string varied_input(const Case& /*subject*/) const override { return ""; }
 
   [[nodiscard]] u64 weight(const Case& subject) const override {
     const reference::PipelineRule rule = pipeline_rule(subject);

@@ -76,6 +76,8 @@ class QueueSuite : public PrimitiveSuite {
       : PrimitiveSuite("queue", "appends to and pops from a bounded queue on the device",
                        queue_axes()) {}
 
+  [[nodiscard]] AxisValues fullest_counters() const override { return {{"keep", "1"}}; }
+
   [[nodiscard]] std::string conflict(const Case& partial) const override {
     return share_conflict(partial, "keep");
   }

@@ -47,6 +47,10 @@ class SelectSuite : public PrimitiveSuite {
   SelectSuite()
       : PrimitiveSuite("select", "the items below a threshold, in order", select_axes()) {}
 
+  [[nodiscard]] AxisValues fullest_counters() const override {
+    return {{"keep", "1"}, {"threshold", "auto"}, {"capacity", "auto"}};
+  }
+
   [[nodiscard]] std::string conflict(const Case& partial) const override {
     if (partial.fixes("threshold") && partial.has("type")) {
       const auto threshold = fit_scalar(partial.type(), parse_number(partial["threshold"]).value());

@@ -151,7 +151,7 @@ int main(int count, char** words) try {
     const MemoryTraffic traffic(device);
     // PTX for an unknown GPU comes from the same sources as a known one's, so one suite will do.
     const bool is_ptx = has_text(hip::compiler_options(architecture, {}).front(), "compute_");
-    for (const Suite* suite : all_suites()) {
+    for (const Suite* suite : built_in_suites()) {
       if (!is_ptx || suite->name() == "scan") compile_suite(device, *suite);
     }
     // The installed hipcc may be older than a second hipRTC.

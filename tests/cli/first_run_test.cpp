@@ -21,7 +21,7 @@ TEST_F(FirstRun, SmokeChecksEverySuiteOnEveryDeviceAndSaysWhatIsNext) {
     timed += result.time ? 1 : 0;
   }
   EXPECT_GE(smoke.head.devices.size(), 3U);
-  EXPECT_EQ(passed.size(), all_suites().size() * smoke.head.devices.size());
+  EXPECT_EQ(passed.size(), built_in_suites().size() * smoke.head.devices.size());
   EXPECT_GT(timed, 0U);
 }
 

@@ -12,6 +12,7 @@
 #include "reports/statistics.hpp"
 #include "suites/suite.hpp"
 #include "tests/helpers/workspace.hpp"
+#include "runner/providers/kernel_files.hpp"
 
 namespace lockstep {
 namespace {
@@ -56,6 +57,20 @@ TEST_F(Reports, ARunWithEveryKindOfCaseFitsTheSchema) {
   EXPECT_EQ(rows, report().cases.size() + 1);
 }
 
+TEST(DescriptionSchema, HoldsTheExamplesAndTheirContracts) {
+  size_t files = 0;
+  for (const auto& entry : fs::recursive_directory_iterator(source_path("examples"))) {
+    const bool is_contract = is_contract_file(entry);
+    if (entry.path().extension() != ".json" || !(is_contract || is_meant_as_description(entry))) continue;
+    const std::string text = nlohmann::json::parse(read_file(entry), nullptr, true, true).dump();
+    const char* schema = is_contract ? "contract" : "description";
+    EXPECT_TRUE(fits_schema(text, schema)) << entry;
+    EXPECT_FALSE(fits_schema(replaced(text, is_contract ? "\"shape\"" : "\"groups\"", "\"size\""), schema)) << entry;
+    ++files;
+  }
+  EXPECT_GE(files, 12U);
+}
+
 TEST(SuiteSchema, HoldsTheProjectsOwnFiles) {
   for (const char* name :
        {"docs/performance.json", "examples/suite.json", "tests/fixtures/suite-1.json"}) {
@@ -63,7 +78,7 @@ TEST(SuiteSchema, HoldsTheProjectsOwnFiles) {
     EXPECT_TRUE(fits_schema(text, "suite")) << name;
     EXPECT_FALSE(fits_schema(replaced(text, "\"axes\"", "\"axis\""), "suite")) << name;
   }
-  for (const Suite* suite : all_suites()) {
+  for (const Suite* suite : built_in_suites()) {
     const fs::path file =
         source_path("suites") / suite->name() / (suite->name() + "_profiles.json");
     for (const auto& sweeps : nlohmann::json::parse(read_file(file), nullptr, true, true)) {

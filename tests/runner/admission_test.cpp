@@ -17,7 +17,7 @@ TEST_F(Admitting, ScratchCountsBeforeAnyWorkerStarts) {
   const auto admitted = [&](const std::string& id, bool is_users_size) {
     const Case partial = Case::parse(id);
     return admit(find_suite(partial.suite).complete(partial), target, {own_provider()->info()},
-                 is_users_size);
+                 is_users_size ? SizeOrigin::command_line : SizeOrigin::profile);
   };
   // Each has 32 MiB of items, and the sort needs half as much again.
   EXPECT_EQ(admitted("scan/type=u32/n=4194304", true).kind, Admission::Kind::runs);

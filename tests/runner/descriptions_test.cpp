@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "runner/providers/expression.hpp"
 #include "runner/providers/kernel_signatures.hpp"
 #include "runner/providers/scope.hpp"
+#include "suites/kit/expression.hpp"
 #include "tests/helpers/workspace.hpp"
 
 namespace lockstep {
@@ -61,7 +61,7 @@ TEST_F(Description, ADraftRunsAndNamesakesInAFolderKeepTheirReplays) {
     write(folder + "/sum.cu",
           "#include \"logging.h\"\ntypedef unsigned long u64;\n" +
               (folder.ends_with("right") ? source : replaced(source, "at < n", "at + 1 < n")));
-    write(folder + "/sum.json", lockstep("init " + folder + "/sum.cu"));
+    write(folder + "/sum.json", lockstep("init --suite reduce " + folder + "/sum.cu"));
   }
   write("kernels/compile_commands.json", "[]");
   lockstep(

@@ -145,10 +145,10 @@ TEST_F(Verdicts, ALadderStopsAtItsFailureAndTheSummarySaysHowFarItWent) {
 
 TEST(Ladder, ClimbsPastTwoToThe32AndStopsAtTheScopesEnd) {
   const Case row = find_suite("reduce").complete(Case::parse("reduce"));
-  EXPECT_GT(rungs_of(row, {}).back().count("n"), u64{1} << 32U);
+  EXPECT_GT(ladders_of({row}, {}, {}).at(0).rungs.back().count("n"), u64{1} << 32U);
   std::vector<std::string> sizes;
-  for (const Case& rung : rungs_of(row, {.obeys = {}, .n_multiple = "1000", .n_max = "70500"}))
-    sizes.push_back(rung["n"]);
+  const auto ladders = ladders_of({row}, {.obeys = {}, .n_multiple = "1000", .n_max = "70500"}, {});
+  for (const Case& rung : ladders.at(0).rungs) sizes.push_back(rung["n"]);
   EXPECT_THAT(sizes, ElementsAre("6000", "18000", "67000", "70000"));
 }
 

@@ -5,9 +5,9 @@
 #include <set>
 
 #include "runner/plan/plan.hpp"
-#include "runner/providers/expression.hpp"
 #include "runner/providers/provider.hpp"
 #include "suites/kit/covering.hpp"
+#include "suites/kit/expression.hpp"
 #include "support/text.hpp"
 #include "tests/helpers/workspace.hpp"
 
@@ -96,7 +96,7 @@ TEST(Expression, FollowsArithmetic) {
 
 TEST(Profiles, QuickHasEveryValueWithinItsBuilds) {
   const auto cases = cases_of("quick");
-  for (const Suite* suite : all_suites()) {
+  for (const Suite* suite : built_in_suites()) {
     const auto covered = pairs_in(cases, *suite);
     for (const auto& [axis, words] : word_lists(*suite)) {
       for (const auto& word : words) {
@@ -121,7 +121,7 @@ TEST(Profiles, QuickGivesAUsersWgReduceEveryOperatorOnEveryType) {
 
 TEST(Profiles, FullHasEveryValidPair) {
   const auto cases = cases_of("full");
-  for (const Suite* suite : all_suites()) {
+  for (const Suite* suite : built_in_suites()) {
     const auto covered = pairs_in(cases, *suite);
     const auto valid = cover(*suite, suite->open_case(), word_lists(*suite), Cover::all);
     for (const auto& pair : pairs_in(valid, *suite)) {

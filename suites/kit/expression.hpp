@@ -16,6 +16,10 @@ namespace lockstep {
 u64 evaluate(std::string_view expression, const Case& subject);
 /// The same, but the result may be negative.
 i64 evaluate_signed(std::string_view expression, const Case& subject);
+/// Whether `text` is a number such as -0.5, or an axis whose value is one.
+bool is_plain_number(std::string_view text, const Case& subject);
+/// That number, or else the value of the expression.
+long double evaluate_number(std::string_view text, const Case& subject);
 /// Throws only for what is wrong whatever the axes' values.
 void check_syntax(std::string_view expression, const Case& subject);
 

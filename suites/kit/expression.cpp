@@ -1,10 +1,11 @@
-#include "runner/providers/expression.hpp"
+#include "suites/kit/expression.hpp"
 
 #include <fmt/format.h>
 
 #include <bit>
 #include <cctype>
 
+#include "core/scalar.hpp"
 #include "support/text.hpp"
 
 namespace lockstep {
@@ -239,6 +240,15 @@ u64 evaluate(std::string_view expression, const Case& subject) {
 
 i64 evaluate_signed(std::string_view expression, const Case& subject) {
   return Evaluator(expression, subject).result();
+}
+
+bool is_plain_number(std::string_view text, const Case& subject) {
+  return parse_number(subject.has(text) ? subject[text] : text).has_value();
+}
+
+long double evaluate_number(std::string_view text, const Case& subject) {
+  const auto number = parse_number(subject.has(text) ? subject[text] : text);
+  return number ? *number : static_cast<long double>(evaluate_signed(text, subject));
 }
 
 void check_syntax(std::string_view expression, const Case& subject) {
