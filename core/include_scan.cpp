@@ -12,6 +12,21 @@
 namespace lockstep {
 namespace {
 
+/// Libraries such as CLBlast wrap a kernel's file in a raw string, so that C++ can include it. No
+/// source has a line of only `R"(` before any code for another reason.
+std::string without_raw_string_marks(std::string text) {
+  auto lines = split(text, '\n');
+  const auto is_code = [](const std::string& line) {
+    return !trim(line).empty() && !trim(line).starts_with("//");
+  };
+  const auto first = std::ranges::find_if(lines, is_code);
+  const auto last = std::find_if(lines.rbegin(), lines.rend(), is_code);
+  if (first == lines.end() || trim(*first) != "R\"(" || trim(*last) != ")\"") return text;
+  first->clear();
+  last->clear();
+  return join(lines, "\n");
+}
+
 /// Run-time compilers lack these headers, and the prelude stands in for them.
 constexpr std::array runtime_headers = {"hip/hip_runtime.h", "hip/hip_fp16.h", "cuda_runtime.h",
                                         "cuda_fp16.h",       "stdint.h",       "cstdint",
@@ -49,7 +64,7 @@ class IncludeScanner {
   }
 
   void add_source(const std::string& name) {
-    std::string text = read_text_file(name, largest_kernel_source);
+    std::string text = without_raw_string_marks(read_text_file(name, largest_kernel_source));
     const fs::path path = fs::canonical(name);
     if (scan_.files.try_emplace(path, IncludeScan::File{name, std::move(text)}).second)
       waiting_.emplace_back(path, fs::canonical(fs::absolute(name).parent_path()));

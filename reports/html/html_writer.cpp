@@ -31,6 +31,7 @@ class Page {
                {"complete", head.run.is_complete},
                {"notes", head.notes},
                {"causes", PageData::array()},
+               {"contracts", PageData::object()},
                {"devices", PageData::array()}}) {
     for (const DeviceRecord& device : head.devices) {
       head_["devices"].push_back({{"id", device.id},
@@ -47,6 +48,13 @@ class Page {
     const bool is_gone = change != nullptr && change->kind == Change::Kind::missing;
     const bool is_bad = change != nullptr ? change->fails_the_gate : result.fails_the_run();
     const Timing time = is_gone ? Timing{} : result.time.value_or(Timing{});
+    if (result.size) {
+      PageData& shape_axes =
+          head_["contracts"].emplace(result.suite, PageData::array({"wg"})).first.value();
+      for (const auto& used : result.resolved) {
+        if (!contains(shape_axes, used.first)) shape_axes.push_back(used.first);
+      }
+    }
     PageData id = PageData::array();
     for (const auto& part : split(result.id, '/')) id.push_back(number_of(part));
     std::string reason =

@@ -106,6 +106,7 @@ function showCauses() {
 function refresh() {
   const cases = filtered();
   showCases(cases.filter((one) => one.isBad).concat(cases.filter((one) => !one.isBad)));
+  showRatios(cases);
   showCharts(cases);
   showHeatMaps(cases);
 }

@@ -1,6 +1,6 @@
 // The manual's examples. A page's `sh` blocks run in order, in one folder, and must succeed. A
-// block whose first line is "// NAME" is first saved under that name. `bash` blocks need a GPU, a
-// cluster or an installation, and are left out.
+// block whose first line is "// NAME" or "# NAME.py" is first saved under that name. `bash` blocks
+// need a GPU, a cluster or an installation, and are left out.
 
 #include "support/text.hpp"
 #include "tests/helpers/workspace.hpp"
@@ -25,6 +25,8 @@ TEST_P(Manual, ExamplesRun) {
     const bool ends_block = line == "```";
     if (ends_block && !language.empty() && block.starts_with("// "))
       write(first_line(block).substr(3), block);
+    if (ends_block && language == "python" && block.starts_with("# "))
+      write(first_line(block).substr(2), block);
     if (ends_block && language == "sh") {
       const CommandResult result = shell("set -e\n" + block);
       EXPECT_EQ(result.status, 0) << block << result.output;
@@ -37,9 +39,10 @@ TEST_P(Manual, ExamplesRun) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Page, Manual,
-                         testing::Values("README.md", "docs/command-line.md", "docs/primitives.md",
-                                         "docs/reports.md", "docs/tuning.md", "docs/tutorial.md",
-                                         "docs/your-kernel.md", "docs/your-program.md"));
+                         testing::Values("README.md", "docs/command-line.md", "docs/contracts.md",
+                                         "docs/primitives.md", "docs/reports.md", "docs/tuning.md",
+                                         "docs/tutorial.md", "docs/your-kernel.md",
+                                         "docs/your-program.md"));
 
 }  // namespace
 }  // namespace lockstep

@@ -216,6 +216,11 @@ TEST_F(ContractRun, ASizeThatRanNowhereIsAGap) {
   EXPECT_THAT(lockstep(run + "--profile smoke", 3), HasSubstr("size_limit"));
 }
 
+TEST_F(ContractRun, ASourceMayBeWrappedInARawString) {
+  write("scale.cl", "// For C++ to include.\nR\"(\n" + read_file(path("scale.cl")) + "\n)\"\n");
+  lockstep(once);
+}
+
 TEST_F(ContractRun, ADraftRunsAndListsItsAxes) {
   write("draft.json", shell("lockstep init scale.cl 2>/dev/null").output);
   EXPECT_THAT(lockstep("list draft.json"), HasSubstr("f32 y[rows, cols] from f32 x[rows, cols]"));

@@ -103,9 +103,8 @@ TEST_F(ReportFormats, ThePageWorksInChromium) {
   if (!has_optional_program("chromium")) return;
   write_hostile_report();
   lockstep("report . --to html --output page.html");
-  const std::string page =
-      browse("page.html", "document.title = charts[0].data.datasets.map(one => one.label)");
-  EXPECT_THAT(page, HasSubstr("<title>hip:0 ,hip:0 copy</title>"));
+  const std::string page = browse("page.html", "");
+  EXPECT_THAT(page, HasSubstr("<div class=\"bar\""));
   EXPECT_THAT(page, HasSubstr("1 failed, 2 passed, 1 skipped"));
   EXPECT_THAT(page, HasSubstr("<th>64</th><td style="));
   EXPECT_THAT(page, HasSubstr("&lt;/script&gt;&lt;img src=x"));
@@ -117,10 +116,9 @@ TEST_F(ReportFormats, ThePageWorksInChromium) {
       const cells = (row) => [...document.querySelectorAll('#cases tr')[row].children].map(one => one.textContent);
       sortBy('wg');
       sortBy('wg');
-      const [line, ceiling] = charts[0].data.datasets;
-      document.title = [cells(0), cells(1), line.borderColor === ceiling.borderColor].join(' | '))");
+      document.title = [cells(0), cells(1)].join(' | '))");
   EXPECT_THAT(facts, HasSubstr("<title>outcome,suite,device,time,GB/s,of copy,n,wg \u25bc,remark | "
-                               "pass,scan,hip:0,1 ms,1,100%,2^10,64, | true</title>"));
+                               "pass,scan,hip:0,1 ms,1,100%,2^10,64,</title>"));
 
   const std::string opened =
       browse("page.html", "document.querySelector('#matrix .bad button').click()");
@@ -128,6 +126,30 @@ TEST_F(ReportFormats, ThePageWorksInChromium) {
   EXPECT_THAT(opened, HasSubstr("<pre>lockstep run scan -a n=7</pre>"));
   lockstep("compare . . -o compared");
   EXPECT_THAT(browse("compared/compare.html"), HasSubstr("same · 1.000x"));
+}
+
+TEST_F(ReportFormats, ThePageLeadsWithRatiosAndLetsAContractsReaderChooseTheSize) {
+  if (!has_optional_program("chromium")) return;
+  Report report = report_on_gpu();
+  for (const auto& [impl, ns] : {std::pair{"mine", 1e6}, {"theirs", 4e6}}) {
+    for (const char* sizes : {"rows=2/cols=8", "rows=2/cols=16", "rows=2/cols=32", "rows=4/cols=8"})
+      add_case(report, fmt::format("scan/{}/impl={}", sizes, impl), Status::pass,
+               std::vector(9, ns))
+          .size = 16;
+  }
+  const auto title_with = [&](const std::string& script) {
+    write_report(report, "html", path("page.html"));
+    return browse("page.html",
+                  script + R"(;document.title = [document.querySelector('#ratios td').textContent,
+        charts[0].options.scales.x.title.text, ...charts[0].data.datasets.map(one => one.label)].join('|'))");
+  };
+  EXPECT_THAT(
+      title_with(""),
+      HasSubstr("<title>4×|cols|hip:0 rows=2 impl=mine|hip:0 rows=2 impl=theirs|hip:0 copy<"));
+  report.head.devices.at(0).copy_bytes_per_second *= 100;
+  EXPECT_THAT(title_with("const size = document.querySelector('#charts select'); size.value = "
+                         "'rows'; size.onchange({target: size})"),
+              HasSubstr("<title>4×|rows|hip:0 cols=8 impl=mine|hip:0 cols=8 impl=theirs<"));
 }
 
 }  // namespace
