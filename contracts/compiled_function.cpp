@@ -68,8 +68,7 @@ struct PaddedFile {
   PaddedFile(ArraySpec array, const HostArrays& inputs) : spec(std::move(array)) {
     constexpr u64 largest_page = 1 << 16;
     const u64 size = ceil_div(bytes() + 1, largest_page) * largest_page;
-    if (ftruncate(file.descriptor(), static_cast<off_t>(size)) != 0)
-      throw SystemError("cannot make a file in memory: " + system_message());
+    file.resize(size);
     padding = size - bytes();
     if (inputs.contains(spec.name)) file.write_at(padding, inputs.at(spec.name).bytes());
   }

@@ -261,6 +261,10 @@ std::vector<std::string> read_axis_values(const std::string& name, const JsonVie
   if (words.empty()) list.fail("expected at least one value");
   std::vector<std::string> values;
   for (const std::string& word : words) {
+    if (word == "edges" && name == "n") {
+      std::ranges::move(edge_sizes({}), std::back_inserter(values));
+      continue;
+    }
     if (is_meant_as_count(word)) {
       std::ranges::move(list.explained([&] {
         return Axis::of_counts(name, "", 0, 0, u64{1} << 59U).parse(word);

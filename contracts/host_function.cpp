@@ -65,10 +65,13 @@ void HostCall::await(const std::function<bool()>& is_done, Process& process,
   }
 }
 
-ArrayInMemory::ArrayInMemory(std::span<const std::byte> bytes)
-    : file_(memfd_create("lockstep-array", MFD_CLOEXEC)) {
+ArrayInMemory::ArrayInMemory() : file_(memfd_create("lockstep-array", MFD_CLOEXEC)) {
   if (file_.get() < 0) throw SystemError("cannot make a file in memory: " + system_message());
-  write_at(0, bytes);
+}
+
+void ArrayInMemory::resize(u64 bytes) const {
+  if (ftruncate(file_.get(), static_cast<off_t>(bytes)) != 0)
+    throw SystemError("cannot make a file in memory: " + system_message());
 }
 
 void ArrayInMemory::write_at(u64 offset, std::span<const std::byte> bytes) const {

@@ -31,9 +31,9 @@ struct HostCall {
 /// A file in memory, which a child opens by its path.
 class ArrayInMemory {
  public:
-  explicit ArrayInMemory(std::span<const std::byte> bytes = {});
+  ArrayInMemory();
   [[nodiscard]] std::string path() const;
-  [[nodiscard]] int descriptor() const { return file_.get(); }
+  void resize(u64 bytes) const;
   void write_at(u64 offset, std::span<const std::byte> bytes) const;
   [[nodiscard]] HostArray read(ElementType type, u64 count) const;
 

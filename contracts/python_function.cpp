@@ -1,4 +1,4 @@
-// A worker keeps one interpreter, since importing NumPy takes longer than most calls.
+// A worker keeps its interpreter, since importing NumPy takes longer than most calls.
 // python_host.py describes what the two say to each other.
 
 #include <fcntl.h>
@@ -6,8 +6,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 #include <nlohmann/json.hpp>
-
-#include <list>
 
 #include "contracts/host_function.hpp"
 #include "formats/array_file.hpp"
@@ -79,8 +77,10 @@ ElementType type_in_python(ElementType type) {
   return type == ElementType::bf16 ? ElementType::f32 : type;
 }
 
+/// It also gives the file that size.
 Request describe_array(const ArraySpec& spec, const ArrayInMemory& file) {
   const ElementType type = type_in_python(spec.type);
+  file.resize(spec.count() * size_of(type));
   return {{"path", file.path()},
           {"dtype", name_of(type).substr(0, 1) + std::to_string(size_of(type))},
           {"shape", spec.shape}};
@@ -88,7 +88,7 @@ Request describe_array(const ArraySpec& spec, const ArrayInMemory& file) {
 
 Request axis_value(const std::string& value) {
   if (value == "true" || value == "false") return value == "true";
-  const Request number = Request::parse(value, nullptr, false);
+  Request number = Request::parse(value, nullptr, false);
   if (number.is_number()) return number;
   if (const auto other = parse_number(value)) return static_cast<double>(*other);
   return value;
@@ -106,21 +106,22 @@ HostArrays call_python_function(const HostCall& call) {
   if (!call.is_reference()) request["seed"] = call.seed;
   for (const AxisList& list : call.contract.axes)
     request["axes"][list.axis] = axis_value(call.subject[list.axis]);
-  std::list<ArrayInMemory> input_files;
+  // After a failure the interpreter may be in any state, so only a call that succeeds hands it on.
+  // Each folder has its own, since two may hold modules of one name.
+  static std::map<fs::path, std::unique_ptr<Interpreter>> interpreters;
+  std::unique_ptr<Interpreter>& idle = interpreters[call.function.source.parent_path()];
+  auto interpreter = idle ? std::move(idle) : std::make_unique<Interpreter>(call);
+  // The files are kept too, since fresh pages take longer than most references.
+  static std::map<std::string, ArrayInMemory> input_files;
+  static std::map<std::string, ArrayInMemory> result_files;
   for (const ContractBuffer& input : call.contract.inputs) {
     const HostArray& items = call.inputs.at(input.name);
-    request["inputs"][input.name] = describe_array(
-        input.in(call.subject),
-        input_files.emplace_back(converted(items, type_in_python(items.type())).bytes()));
+    request["inputs"][input.name] = describe_array(input.in(call.subject), input_files[input.name]);
+    input_files[input.name].write_at(0, converted(items, type_in_python(items.type())).bytes());
   }
-  std::map<std::string, ArrayInMemory> result_files;
   for (const ContractBuffer& result : call.results())
     request["results"][result.name] =
         describe_array(result.in(call.subject), result_files[result.name]);
-
-  // After a failure the interpreter may be in any state, so only a call that succeeds hands it on.
-  static std::unique_ptr<Interpreter> idle;
-  auto interpreter = idle ? std::move(idle) : std::make_unique<Interpreter>(call);
   const auto given = interpreter->ask(call, request);
   idle = std::move(interpreter);
 

@@ -49,7 +49,11 @@ def arguments_for(function: Any, request: Dict[str, Any], numpy: Any) -> Dict[st
             raise Problem(f"has a parameter '{name}', which is none of: {', '.join(names)}")
     for name, array in request["inputs"].items():
         if name in wanted:
-            offered[name] = numpy.fromfile(array["path"], array["dtype"]).reshape(array["shape"])
+            # A large array is mapped, and copied only where the function writes to it.
+            is_large = os.path.getsize(array["path"]) > 1 << 20
+            items = (numpy.memmap(array["path"], array["dtype"], "c") if is_large
+                     else numpy.fromfile(array["path"], array["dtype"]))
+            offered[name] = numpy.asarray(items).reshape(array["shape"])
     return {name: offered[name] for name in wanted}
 
 
@@ -67,7 +71,7 @@ def write_result(name: str, value: Any, wanted: Dict[str, Any], numpy: Any) -> N
         misfit = array.ravel()[(items != array).ravel().argmax()]
         raise Problem(f"returned {name} of the type {array.dtype} with the value {misfit}, which "
                       f"does not fit the contract's {dtype}. If it is to wrap or round, use astype")
-    with open(wanted["path"], "wb") as file:
+    with open(wanted["path"], "r+b") as file:
         file.write(items.ravel().data)
 
 

@@ -49,6 +49,7 @@ kernel_files = files(
   'bucket_sort/radix_few.inc',
   'bucket_sort/radix_look_back.inc',
   'bucket_sort/radix_pass.inc',
+  'bucket_sort/radix_prefix.inc',
   'bucket_sort/radix_runs.inc',
   'bucket_sort/radix_stage.inc',
   'bucket_sort/radix_tile.inc',

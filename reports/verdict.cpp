@@ -40,7 +40,7 @@ Status status_after(const Finding& first) {
 
 void conclude(CaseResult& result, std::vector<Finding> found, const VerdictRules& rules) {
   for (Finding& finding : found) finding = as_ruled(std::move(finding), rules);
-  std::ranges::stable_partition(found, &Finding::is_fault);
+  std::stable_partition(found.begin(), found.end(), std::mem_fn(&Finding::is_fault));
   result.status = found.empty() ? Status::pass : status_after(found.front());
   result.limit = result.status == Status::skip ? found.front().detector() : "";
   if (!found.empty()) result.time.reset();

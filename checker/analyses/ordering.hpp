@@ -3,16 +3,15 @@
 // How it works. Each group has one clock, which ticks at every barrier and release. An access is
 // stamped with its group, work-item and tick. Barriers need no vector clock: an access happens
 // before the whole group if its tick is below that of the group's last barrier, and likewise for a
-// wave. Only a kernel with fences or ordered atomics gets vector clocks, three for each work-item,
-// as in Lidbury and Donaldson's detector for C++11 (2017):
+// wave. Only a kernel with fences or ordered atomics gets vector clocks, three for each work-item:
 // - `acquired` is all that happens before the work-item;
-// - `released` is what its last release fence covered. Its next atomic write stores that in the
-// word;
-// - `seen` is what its atomic reads found in such words. An acquire fence adds that to `acquired`.
+// - `released` is what its last release fence covered, which its next atomic write passes on;
+// - `seen` is what its atomic reads were passed. An acquire fence adds that to `acquired`.
 // The last two are kept for each scope (wave, group, device), since a fence reaches only its own.
 //
 // What it can miss. A barrier joins the `released` and `seen` clocks of its work-items, so that one
-// may fence and another signal. Sequentially consistent atomics count only as acquire and release.
+// may fence and another signal. So it accepts a fence in one work-item for the others of its group,
+// which GPUs honour and the languages do not promise.
 #pragma once
 
 #include <unordered_map>

@@ -104,6 +104,8 @@ void RaceFinder::record_word(const Event& event, Shadow& shadow, PastAccess& new
   PastAccess* spare = nullptr;
   unsigned spare_distance = 3;
   bool has_observed = false;
+  // Of the writes that this one outdates. Only there may an older outdated write be forgotten.
+  unsigned newly_outdated_bytes = 0;
   for (PastAccess* earlier = &newest;; earlier = &shadow.pooled(earlier->next)) {
     if ((earlier->bytes & now.bytes) != 0) {
       const bool is_before = ordering_.is_before(earlier->stamp(), event.actor, event.space);
@@ -114,7 +116,10 @@ void RaceFinder::record_word(const Event& event, Shadow& shadow, PastAccess& new
       // A write of another value stays for one more round: a later one may match only this one's.
       const bool is_outdated_now = event.changes && earlier->writes != 0 &&
                                    earlier->is_outdated == 0 && !site.has(Site::is_atomic);
-      if (is_outdated_now) earlier->is_outdated = 1;
+      if (is_outdated_now) {
+        earlier->is_outdated = 1;
+        newly_outdated_bytes |= earlier->bytes;
+      }
       if (!is_outdated_now && are_alike(*earlier, now) &&
           (earlier->is_outdated == 0 || event.changes)) {
         const unsigned distance = earlier->group != now.group ? 2
@@ -122,7 +127,8 @@ void RaceFinder::record_word(const Event& event, Shadow& shadow, PastAccess& new
                                       ? 1
                                       : 0;
         if (is_before) {
-          earlier->bytes &= ~now.bytes & 15U;
+          const unsigned replaced = earlier->is_outdated != 0 ? newly_outdated_bytes : 15U;
+          earlier->bytes &= ~(now.bytes & replaced) & 15U;
         } else if ((earlier->bytes & ~now.bytes) == 0) {
           ++alike;
           if (distance < spare_distance) {

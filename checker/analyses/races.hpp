@@ -10,8 +10,7 @@
 // What it can miss.
 // - Of the unordered accesses of one kind to a word, it keeps 3, or 16 in a kernel with a fence. A
 //   later access that is ordered after all of these, but not after one that was dropped, passes.
-// - Only accesses that ran are compared, so a race on a path that the schedule never took is
-// missed.
+// - Only accesses that ran are compared, so it misses a race on a path that was never taken.
 // - If the pool for past accesses runs out, `has_forgotten` says so, and the case does not pass.
 //
 // Where it can raise a false alarm.

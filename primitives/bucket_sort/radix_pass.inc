@@ -9,13 +9,16 @@
 //
 // Barriers: one after each of the zeros, the counts and the cursors; those of radix_tile.inc,
 // radix_stage.inc, radix_look_back.inc and radix_interleaved.inc; and one whenever the stage passes
-// from readers to writers.
+// from readers to writers. In sort_pass_in_turns, one stands on either side of a tile.
 #include "lockstep/radix_common.inc"
 #include "lockstep/radix_count.inc"
 #include "lockstep/radix_few.inc"
 #include "lockstep/radix_interleaved.inc"
 #include "lockstep/radix_look_back.inc"
 #include "lockstep/radix_stage.inc"
+#if KEY_BITS == 64
+#include "lockstep/radix_prefix.inc"
+#endif
 
 #define TRUSTS_ATOMICS (HAS_WAVE_MATCH && !HAS_VALUES && (LOCKSTEP_SM > 0 || LOCKSTEP_SIMULATOR))
 // Lanes queue for a cursor that they share, so voting is faster where a team has this many ties.
@@ -30,22 +33,26 @@ typedef struct PassScratch {
   u32 silent;
   u32 is_crowded;
   u32 is_unsorted;
+  u32 ticket;
 } PassScratch;
 
-// Whether two neighbours in the stage are out of order on this pass's digit and those below.
-LOCKSTEP_FUNCTION bool descends(WORD first, WORD second, u32 pass) {
-  return (WORD)(first << (KEY_BITS - 8 - 8 * pass)) > (WORD)(second << (KEY_BITS - 8 - 8 * pass));
+// Whether two neighbours in the stage are out of order on this pass's digit and the sorted ones
+// below.
+LOCKSTEP_FUNCTION bool descends(WORD first, WORD second, u32 pass, u32 step) {
+  const u32 low_digits = KEY_BITS == 64 ? step >> STEP_LOW_DIGITS_SHIFT & 7 : 0;
+  const WORD bits = ~(WORD)0 >> (KEY_BITS - 8 - 8 * (pass & 7)) & ~(WORD)0 << 8 * low_digits;
+  return (spread(first, pass >> 8) & bits) > (spread(second, pass >> 8) & bits);
 }
 
 // Some steps of an odd-even transposition sort. It is rare, and has only ties to reorder.
-LOCKSTEP_FUNCTION void mend_stage(IN_LOCAL WORD* stage, u32 pass) {
+LOCKSTEP_FUNCTION void mend_stage(IN_LOCAL WORD* stage, u32 pass, u32 step) {
 #pragma unroll 1
-  for (u32 step = 0; step < 16; ++step) {
+  for (u32 round = 0; round < 16; ++round) {
 #pragma unroll 1
-    for (u32 at = 2 * item_index() + step % 2; at + 1 < TILE; at += 2 * WG) {
+    for (u32 at = 2 * item_index() + round % 2; at + 1 < TILE; at += 2 * WG) {
       const WORD first = stage[at];
       const WORD second = stage[at + 1];
-      if (!descends(first, second, pass)) continue;
+      if (!descends(first, second, pass, step)) continue;
       stage[at] = second;
       stage[at + 1] = first;
     }
@@ -62,32 +69,32 @@ LOCKSTEP_FUNCTION void load_values(IN_GLOBAL const V* from, u32 stride, u32 coun
         first_held() + held * team_size() < count ? from[held * team_size() * stride] : 0;
 }
 
-// A launch has fewer than 2^30 keys, so that a status word can count them. Its last tile leaves the
-// digits' starts for the next launch, and `portion` says which of their two rows is this one's.
-GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* out, u64 out_offset,
-                            IN_GLOBAL K* spare, u64 spare_offset, IN_GLOBAL const V* values_in,
-                            u64 values_in_offset, IN_GLOBAL V* values_out, u64 values_out_offset,
-                            IN_GLOBAL V* spare_values, u64 spare_values_offset,
-                            IN_GLOBAL ACC* starts, u64 starts_offset, IN_GLOBAL u32* words,
-                            u64 words_offset, u64 n, u32 pass, u32 portion, u64 first_tile,
-                            u64 first_group) {
-  GROUP_LOCAL PassScratch scratch;
-  IN_LOCAL WORD* stage = (IN_LOCAL WORD*)scratch.work.stage;
-  IN_LOCAL Cursors* cursors = &scratch.work.cursors;
-  allow_next_launch();
-  clear_cursors(cursors);
-  if (item_index() == 0) scratch.silent = scratch.is_crowded = scratch.is_unsorted = 0;
-  await_previous_launch();
-  // The header comes first, and then the two tables of status words.
-  const u32 step = words[words_offset + pass];
-  const u64 keys = (step & STEP_HAS_RARE_KEYS) != 0 ? words[words_offset + RARE_KEYS] : n;
-  const u64 tile = first_tile + group_index();
-  if ((step & STEP_RUNS) == 0 || tile * TILE >= keys) return;
+LOCKSTEP_FUNCTION void clear_pass_scratch(IN_LOCAL PassScratch* scratch) {
+  clear_cursors(&scratch->work.cursors);
+  if (item_index() == 0) scratch->silent = scratch->is_crowded = scratch->is_unsorted = 0;
+}
+
+// The header comes first in `words`, and then the two tables of status words.
+LOCKSTEP_FUNCTION u64 keys_to_sort(IN_GLOBAL const u32* header, u32 step, u64 n) {
+  return (step & STEP_HAS_RARE_KEYS) != 0 ? header[RARE_KEYS] : n;
+}
+
+// Tile `number` of the launch's `tiles`. A launch has fewer than 2^30 keys, so that a status word
+// can count them. Its last tile leaves the digits' starts for the next launch, and `portion` says
+// which of their two rows is this one's.
+LOCKSTEP_FUNCTION void pass_tile(IN_GLOBAL const K* in, IN_GLOBAL K* out, IN_GLOBAL K* spare,
+                                 IN_GLOBAL const V* values_in, IN_GLOBAL V* values_out,
+                                 IN_GLOBAL V* spare_values, IN_GLOBAL ACC* starts,
+                                 IN_GLOBAL u32* words, u64 n, u64 keys, u32 pass, u32 step,
+                                 u32 portion, u64 first_tile, u32 number, u32 tiles,
+                                 IN_LOCAL PassScratch* scratch) {
+  IN_LOCAL WORD* stage = (IN_LOCAL WORD*)scratch->work.stage;
+  IN_LOCAL Cursors* cursors = &scratch->work.cursors;
+  const u64 tile = first_tile + number;
   const u32 count = (u32)min(keys - tile * TILE, (u64)TILE);
-  IN_GLOBAL const K* from = SOURCE_OF(step, in + in_offset, out + out_offset, spare + spare_offset);
-  const PairSpace room = {(IN_GLOBAL u32*)(out + out_offset),
-                          (IN_GLOBAL u32*)(values_out + values_out_offset),
-                          (IN_GLOBAL u32*)(spare + spare_offset), n};
+  IN_GLOBAL const K* from = SOURCE_OF(step, in, out, spare);
+  const PairSpace room = {(IN_GLOBAL u32*)out, (IN_GLOBAL u32*)values_out, (IN_GLOBAL u32*)spare,
+                          n};
   WORD held_words[ITEMS];
   if (reads_interleaved(step)) {
     load_spaced_words(keys_of(tile, step, from, room), 2, count, held_words);
@@ -101,29 +108,29 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
   group_barrier();
 
   const u64 table = (n + TILE - 1) / TILE * DIGITS;
-  IN_GLOBAL u32* status = words + words_offset + DIGITS + first_tile * DIGITS;
+  IN_GLOBAL u32* status = words + DIGITS + first_tile * DIGITS;
   IN_GLOBAL u32* next_status = status + ((step & STEP_IS_ODD) != 0 ? 0 : table);
   status += (step & STEP_IS_ODD) != 0 ? table : 0;
-  starts += starts_offset + 2 * pass * DIGITS;
+  starts += 2 * (pass & 7) * DIGITS;
   const u32 first_digit = item_index() * OWN_DIGITS;
   u32 totals[OWN_DIGITS];
   u32 sum = 0;
   u32 largest_share = 0;
   for (u32 own = 0; own < OWN_DIGITS && first_digit + own < DIGITS; ++own) {
-    const u64 word = (u64)group_index() * DIGITS + first_digit + own;
+    const u64 word = (u64)number * DIGITS + first_digit + own;
     sum += totals[own] = total_of_digit(first_digit + own, cursors, &largest_share);
     store_count(status + word, HAS_TOTAL | totals[own]);
     next_status[word] = 0;
   }
-  if (TRUSTS_ATOMICS && largest_share > CROWDED) local_max(&scratch.is_crowded, 1);
-  u32 place = (u32)group_scan(sum, &scratch.group).before;
+  if (TRUSTS_ATOMICS && largest_share > CROWDED) local_max(&scratch->is_crowded, 1);
+  u32 place = (u32)group_scan(sum, &scratch->group).before;
   ACC shifts[OWN_DIGITS];
   Walk walks[OWN_DIGITS];
   for (u32 own = 0; own < OWN_DIGITS && first_digit + own < DIGITS; ++own) {
     start_cursors(first_digit + own, place, cursors);
     shifts[own] = starts[portion % 2 * DIGITS + first_digit + own] - place;
     place += totals[own];
-    walks[own].end = group_index();
+    walks[own].end = number;
     walks[own].sum = 0;
   }
   group_barrier();
@@ -132,7 +139,7 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
   if (SHARES_STAGE) pass = force_recompute(pass);
   Places places;
   // Padding must stay behind the keys that equal it in this digit.
-  if (TRUSTS_ATOMICS && count == TILE && scratch.is_crowded == 0 && (step & STEP_MUST_VOTE) == 0) {
+  if (TRUSTS_ATOMICS && count == TILE && scratch->is_crowded == 0 && (step & STEP_MUST_VOTE) == 0) {
     LOCKSTEP_UNROLL
     for (u32 held = 0; held < ITEMS; ++held)
       put_word(held_words[held], held,
@@ -150,10 +157,8 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
   if (reads_interleaved(step)) {
     load_values((IN_GLOBAL const V*)keys_of(tile, step, from, room) + 1, 2, count, values);
   } else {
-    load_values(SOURCE_OF(step, values_in + values_in_offset, values_out + values_out_offset,
-                          spare_values + spare_values_offset) +
-                    tile * TILE,
-                1, count, values);
+    load_values(SOURCE_OF(step, values_in, values_out, spare_values) + tile * TILE, 1, count,
+                values);
   }
 #endif
 
@@ -162,24 +167,24 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
       const u32 digit = first_digit + own;
       walks[own] = walk_back(walks[own], status + digit, patience);
       if (walks[own].end > 0) {
-        local_max(&scratch.silent, walks[own].end);
+        local_max(&scratch->silent, walks[own].end);
         continue;
       }
       const u32 prefix = walks[own].sum + totals[own];
-      store_count(status + (u64)group_index() * DIGITS + digit, HAS_PREFIX | prefix);
-      scratch.shifts[digit] = shifts[own] + walks[own].sum;
-      if (group_index() + 1 == group_count())
+      store_count(status + (u64)number * DIGITS + digit, HAS_PREFIX | prefix);
+      scratch->shifts[digit] = shifts[own] + walks[own].sum;
+      if (number + 1 == tiles)
         starts[(portion + 1) % 2 * DIGITS + digit] = starts[portion % 2 * DIGITS + digit] + prefix;
     }
     group_barrier();
-    const u32 silent = scratch.silent;
+    const u32 silent = scratch->silent;
     if (silent == 0) break;
     recount(keys_of(first_tile + silent - 1, step, from, room), reads_interleaved(step) ? 2 : 1,
-            pass, scratch.recounts);
-    if (item_index() == 0) scratch.silent = 0;
+            pass, scratch->recounts);
+    if (item_index() == 0) scratch->silent = 0;
     for (u32 own = 0; own < OWN_DIGITS && first_digit + own < DIGITS; ++own) {
       if (walks[own].end != silent) continue;
-      walks[own].sum += scratch.recounts[first_digit + own];
+      walks[own].sum += scratch->recounts[first_digit + own];
       --walks[own].end;
     }
     group_barrier();
@@ -187,12 +192,12 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
 
 #if INTERLEAVES_PAIRS
   if ((step & STEP_IS_LAST) == 0) {
-    store_interleaved(values, &places, count, pass, scratch.shifts, stage,
+    store_interleaved(values, &places, count, pass, scratch->shifts, stage,
                       interleaved_in((step & STEP_WRITES_OUT) != 0, room));
     return;
   }
 #endif
-  IN_GLOBAL K* to = TARGET_OF(step, out + out_offset, spare + spare_offset);
+  IN_GLOBAL K* to = TARGET_OF(step, out, spare);
 #if HAS_VALUES
   u32 digits[(ITEMS + 3) / 4];
   // Or NVRTC would keep every `at` for the values' stores, and spill some of them.
@@ -203,20 +208,19 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
     const u32 digit = digit_of(stage[at], pass);
     digits[held / 4] = (held % 4 == 0 ? 0 : digits[held / 4]) | digit << (held % 4 * 8);
     if (PLACES_PER_WORD > 1) digits[held / 4] = keep_packed(digits[held / 4]);
-    if (at < count) to[(ACC)(scratch.shifts[digit] + at)] = FROM_WORD(stage[at]);
+    if (at < count) to[(ACC)(scratch->shifts[digit] + at)] = FROM_WORD(stage[at]);
   }
   group_barrier();
-  IN_LOCAL V* staged_values = (IN_LOCAL V*)scratch.work.stage;
+  IN_LOCAL V* staged_values = (IN_LOCAL V*)scratch->work.stage;
   LOCKSTEP_UNROLL
   for (u32 held = 0; held < ITEMS; ++held) staged_values[place_of(held, &places)] = values[held];
   group_barrier();
-  IN_GLOBAL V* values_to =
-      TARGET_OF(step, values_out + values_out_offset, spare_values + spare_values_offset);
+  IN_GLOBAL V* values_to = TARGET_OF(step, values_out, spare_values);
   LOCKSTEP_UNROLL
   for (u32 held = 0; held < ITEMS; ++held) {
     const u32 at = held * WG + item_index();
     if (at < count)
-      values_to[(ACC)(scratch.shifts[digits[held / 4] >> (held % 4 * 8) & 255] + at)] =
+      values_to[(ACC)(scratch->shifts[digits[held / 4] >> (held % 4 * 8) & 255] + at)] =
           staged_values[at];
   }
 #else
@@ -227,15 +231,70 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
 #pragma unroll 8
     for (u32 at = item_index(); at < count; at += WG) {
       const WORD word = stage[at];
-      if (is_checked) is_unsorted |= descends(stage[at - min(at, 1u)], word, pass);
-      to[(ACC)(scratch.shifts[digit_of(word, pass)] + at)] = FROM_WORD(word);
+      if (is_checked) is_unsorted |= descends(stage[at - min(at, 1u)], word, pass, step);
+      to[(ACC)(scratch->shifts[digit_of(word, pass)] + at)] = FROM_WORD(word);
     }
     if (!is_checked) break;
-    if (is_unsorted) local_max(&scratch.is_unsorted, round);
+    if (is_unsorted) local_max(&scratch->is_unsorted, round);
     group_barrier();
-    if (scratch.is_unsorted < round) break;
-    mend_stage(stage, pass);
+    if (scratch->is_unsorted < round) break;
+    mend_stage(stage, pass, step);
   }
 #endif
+}
+
+GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* out, u64 out_offset,
+                            IN_GLOBAL K* spare, u64 spare_offset, IN_GLOBAL const V* values_in,
+                            u64 values_in_offset, IN_GLOBAL V* values_out, u64 values_out_offset,
+                            IN_GLOBAL V* spare_values, u64 spare_values_offset,
+                            IN_GLOBAL ACC* starts, u64 starts_offset, IN_GLOBAL u32* words,
+                            u64 words_offset, u64 n, u32 pass, u32 portion, u64 first_tile,
+                            u64 first_group) {
+  GROUP_LOCAL PassScratch scratch;
+  allow_next_launch();
+  clear_pass_scratch(&scratch);
+  await_previous_launch();
+  const u32 step = words[words_offset + pass];
+  const u64 keys = keys_to_sort(words + words_offset, step, n);
+  if ((step & STEP_RUNS) == 0 || (first_tile + group_index()) * TILE >= keys) return;
+  pass_tile(in + in_offset, out + out_offset, spare + spare_offset, values_in + values_in_offset,
+            values_out + values_out_offset, spare_values + spare_values_offset,
+            starts + starts_offset, words + words_offset, n, keys,
+            SPREADS_FLOATS ? pass | step >> STEP_SCALE_SHIFT << 8 : pass, step, portion, first_tile,
+            group_index(), group_count(), &scratch);
   end_with_early_return();
 }
+
+#if KEY_BITS == 64
+// The same for a pass that will probably be left out. Starting a group for each tile would then be
+// all of its time, so a few groups draw the tiles' numbers in turn. Its digit is too low for
+// a scale.
+GROUP_KERNEL void sort_pass_in_turns(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* out,
+                                     u64 out_offset, IN_GLOBAL K* spare, u64 spare_offset,
+                                     IN_GLOBAL const V* values_in, u64 values_in_offset,
+                                     IN_GLOBAL V* values_out, u64 values_out_offset,
+                                     IN_GLOBAL V* spare_values, u64 spare_values_offset,
+                                     IN_GLOBAL ACC* starts, u64 starts_offset, IN_GLOBAL u32* words,
+                                     u64 words_offset, u64 n, u32 pass, u64 first_group) {
+  GROUP_LOCAL PassScratch scratch;
+  allow_next_launch();
+  await_previous_launch();
+  const u32 step = words[words_offset + pass];
+  if ((step & STEP_RUNS) == 0) return;
+  const u64 keys = keys_to_sort(words + words_offset, step, n);
+  const u32 tiles = (u32)((keys + TILE - 1) / TILE);
+  for (;;) {
+    if (item_index() == 0) scratch.ticket = global_add(words + words_offset + TICKETS + pass, 1);
+    clear_pass_scratch(&scratch);
+    group_barrier();
+    const u32 number = scratch.ticket;
+    if (number >= tiles) break;
+    pass_tile(in + in_offset, out + out_offset, spare + spare_offset, values_in + values_in_offset,
+              values_out + values_out_offset, spare_values + spare_values_offset,
+              starts + starts_offset, words + words_offset, n, keys, force_recompute(pass) & 7,
+              step, 0, 0, number, tiles, &scratch);
+    group_barrier();
+  }
+  end_with_early_return();
+}
+#endif

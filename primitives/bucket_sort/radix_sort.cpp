@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <random>
+
 #include "primitives/bucket_sort/radix_tile.hpp"
 #include "primitives/common/kernel_parameters.hpp"
 #include "primitives/common/key_order.hpp"
@@ -49,6 +51,32 @@ u64 many_keys_on(const DeviceInfo& device) {
   return device.kind == DeviceKind::gpu ? 1 << 24 : 1000;
 }
 
+/// From this many 64-bit keys, it pays to look for a prefix that spares most passes.
+u64 prefix_keys_on(const DeviceInfo& device) {
+  return device.kind == DeviceKind::gpu ? 1 << 16 : 200;
+}
+
+/// The sizes in radix_prefix.inc, for groups of `wg`.
+struct PrefixGeometry {
+  static constexpr u64 partners = 128;
+  static constexpr u64 finding_words = 16;
+  /// The passes below it are seldom needed, and take their digits from the keys as they are.
+  static constexpr u32 lowest_likely_digit = 5;
+
+  u64 wg;
+  u64 window_rows = std::clamp<u64>(2048 / wg, 1, 16);
+  u64 margin = wg * window_rows / 32;
+
+  [[nodiscard]] u64 sampling_groups(u64 n) const { return ceil_div(n, 2 * wg * partners); }
+  [[nodiscard]] u64 windows(u64 n) const { return ceil_div(n, wg * window_rows - 2 * margin); }
+  [[nodiscard]] std::string parameters() const {
+    return fmt::format(
+        "#define PARTNERS {}\n#define WINDOW_ROWS {}\n#define MARGIN {}\n"
+        "#define LOWEST_SPREAD_DIGIT {}\n",
+        partners, window_rows, margin, lowest_likely_digit);
+  }
+};
+
 }  // namespace
 
 struct RadixSort::Tables {
@@ -59,6 +87,8 @@ struct RadixSort::Tables {
   Buffer words = {};  ///< a row for the header, and two tables of status words
   Buffer common = {};
   Buffer tallies = {};
+  Buffer findings = {};
+  Buffer long_rows = {};
 };
 
 RadixSort::RadixSort(Device& device, const Options& options)
@@ -73,7 +103,7 @@ RadixSort::RadixSort(Device& device, const Options& options)
     const u64 cursors = cursors_bytes(shape, info);
     return (is_shared ? std::max(stage, cursors) : stage + cursors) +
            radix_digits * (size_of(position_) + sizeof(u32)) +
-           group_scratch_bytes(shape, info, position_) + 28;
+           group_scratch_bytes(shape, info, position_) + 32;
   };
   const auto local_bytes = [&](const Shape& shape) -> u64 {
     if (shape.algo == "runs") return 0;
@@ -91,6 +121,7 @@ RadixSort::RadixSort(Device& device, const Options& options)
                            algebra_parameters({position_, position_}) + shape_parameters(shape_) +
                            look_back_parameters(shape_, info) +
                            value_parameters(options.type, options.values) +
+                           PrefixGeometry{shape_.wg.x}.parameters() +
                            fmt::format("#define FEW_PER_GROUP {}\n", few_per_group),
                        {is_by_runs ? "radix_runs" : "radix_pass"},
                        {},
@@ -104,6 +135,8 @@ RadixSort::RadixSort(Device& device, const Options& options)
   source.parameters += fmt::format(
       "#define SHARES_STAGE {:d}\n#define LASTING_COUNTS {:d}\n#define INTERLEAVES_PAIRS {:d}\n",
       shares_stage, do_counts_last, interleaves_pairs_);
+  source.parameters +=
+      fmt::format("#define SPREADS_FLOATS {:d}\n", options.type == ElementType::f64 && !is_by_runs);
   // So large a tile could take all of a unit's registers, and leave it idle while the group waits.
   if (shares_stage) limit_registers(source, shape_, info, size_of(staged));
   const auto program = device.build(source);
@@ -119,7 +152,16 @@ RadixSort::RadixSort(Device& device, const Options& options)
                              .place_few = program->kernel("place_few"),
                              .find_common = program->kernel("find_common_keys"),
                              .set_aside = program->kernel("set_common_aside"),
-                             .put_back = program->kernel("put_common_back")};
+                             .put_back = program->kernel("put_common_back"),
+                             .prefix = {}};
+  if (passes_ == 8) {
+    // A checker's runs must repeat.
+    const u64 seed = info.kind == DeviceKind::checker ? 0 : u64{std::random_device()()} << 32U;
+    std::get<OnesweepKernels>(kernels_).prefix = {
+        program->kernel("compare_samples"),    program->kernel("choose_prefix"),
+        program->kernel("sort_pass_in_turns"), program->kernel("order_runs"),
+        program->kernel("order_long_runs"),    seed};
+  }
   if (do_counts_last)
     lasting_counts_ = device.allocate(2 * radix_digits * passes_ * size_of(position_));
 }
@@ -143,6 +185,11 @@ RadixSort::Tables RadixSort::lay_out(u64 n, ScratchLayout& scratch) const {
   tables.words = take(ElementType::u32, radix_digits * (1 + 2 * ceil_div(n, shape_.tile())));
   tables.common = take(options_.type, most_common_keys);
   tables.tallies = take(ElementType::u32, 2 * most_common_keys + 1);
+  if (passes_ < 8) return tables;
+  const PrefixGeometry geometry{shape_.wg.x};
+  tables.findings =
+      take(ElementType::u32, geometry.sampling_groups(n) * PrefixGeometry::finding_words);
+  tables.long_rows = take(ElementType::u32, geometry.windows(n) * geometry.window_rows);
   return tables;
 }
 
@@ -175,6 +222,9 @@ void RadixSort::enqueue_with(const OnesweepKernels& kernels, const PairBuffers& 
   const u64 busy_groups = std::min({tiles, most_groups, 4 * device_.info().compute_units});
   const bool seeks_common =
       !options_.values && first_pass == 0 && n >= many_keys_on(device_.info()) && n <= ~u32{0};
+  const PrefixGeometry geometry{shape_.wg.x};
+  const bool seeks_prefix =
+      kernels.prefix && first_pass == 0 && n >= prefix_keys_on(device_.info()) && n <= ~u32{0};
   const auto counts_of = [&](u64 turn) {
     if (lasting_counts_.bytes == 0) return tables.counts;
     const u64 size = radix_digits * passes_;
@@ -190,24 +240,56 @@ void RadixSort::enqueue_with(const OnesweepKernels& kernels, const PairBuffers& 
                   {buffers.in, tables.spare, tables.common, tables.tallies, tables.words}, {n},
                   overlaps);
   }
+  if (seeks_prefix) {
+    const u64 groups = geometry.sampling_groups(n);
+    launch_groups(device_, *kernels.prefix->compare_samples, groups, shape_.wg,
+                  {buffers.in, tables.findings}, {n, kernels.prefix->seed}, overlaps);
+    launch_groups(device_, *kernels.prefix->choose, 1, shape_.wg, {tables.findings, tables.words},
+                  {n, static_cast<u32>(groups), u32{seeks_common}}, overlaps);
+  }
   launch_groups(device_, *kernels.count, busy_groups, shape_.wg,
-                {buffers.in, tables.spare, counts, tables.words}, {n, u32{seeks_common}}, overlaps);
+                {buffers.in, tables.spare, counts, tables.words},
+                {n, u32{seeks_common}, u32{seeks_prefix}}, overlaps);
   launch_groups(device_, *kernels.plan, passes_, shape_.wg,
                 {buffers.in, counts, counts_of(turn + 1), tables.starts, tables.words},
-                {n, first_pass, u32{seeks_common}}, overlaps);
-  const u64 portion = std::min(most_groups, ((u64{1} << 30U) - 1) / shape_.tile());
-  for (u32 pass = first_pass; pass < passes_; ++pass) {
-    for (u64 first = 0; first < tiles; first += portion) {
-      launch_groups(device_, *kernels.pass, std::min(portion, tiles - first), shape_.wg,
-                    {buffers.in, buffers.out, tables.spare, buffers.values_in, buffers.values_out,
-                     tables.spare_values, tables.starts, tables.words},
-                    {n, pass, static_cast<u32>(first / portion), first}, overlaps);
-    }
+                {n, first_pass, u32{seeks_common}, u32{seeks_prefix}}, overlaps);
+  for (u32 pass = first_pass; pass < passes_; ++pass)
+    enqueue_pass(kernels, buffers, tables, pass,
+                 seeks_prefix && pass < PrefixGeometry::lowest_likely_digit);
+  if (seeks_prefix) {
+    const std::initializer_list<Buffer> arrays = {tables.spare,        buffers.out,
+                                                  tables.spare_values, buffers.values_out,
+                                                  tables.words,        tables.long_rows};
+    launch_groups(device_, *kernels.prefix->order_runs,
+                  std::min({geometry.windows(n), most_groups, 32 * device_.info().compute_units}),
+                  shape_.wg, arrays, {n}, overlaps);
+    launch_groups(device_, *kernels.prefix->order_long_runs, busy_groups, shape_.wg, arrays, {n},
+                  overlaps);
   }
   if (seeks_common)
     launch_groups(device_, *kernels.put_back, busy_groups, shape_.wg,
                   {tables.spare, buffers.out, tables.common, tables.tallies, tables.words}, {},
                   overlaps);
+}
+
+void RadixSort::enqueue_pass(const OnesweepKernels& kernels, const PairBuffers& buffers,
+                             const Tables& tables, u32 pass, bool is_unlikely) {
+  const u64 n = buffers.in.count;
+  const u64 tiles = ceil_div(n, shape_.tile());
+  const bool overlaps = shape_.path == Path::native;
+  const u64 portion =
+      std::clamp<u64>(device_.max_groups(shape_.wg.x), 1, ((u64{1} << 30U) - 1) / shape_.tile());
+  const std::initializer_list<Buffer> arrays = {
+      buffers.in,         buffers.out,         tables.spare,  buffers.values_in,
+      buffers.values_out, tables.spare_values, tables.starts, tables.words};
+  const u64 few_groups = 8 * device_.info().compute_units;
+  if (is_unlikely && tiles > few_groups && tiles <= portion)
+    return launch_groups(device_, *kernels.prefix.value().unlikely_pass, few_groups, shape_.wg,
+                         arrays, {n, pass}, overlaps);
+  for (u64 first = 0; first < tiles; first += portion) {
+    launch_groups(device_, *kernels.pass, std::min(portion, tiles - first), shape_.wg, arrays,
+                  {n, pass, static_cast<u32>(first / portion), first}, overlaps);
+  }
 }
 
 void RadixSort::enqueue_with(const RunsKernels& kernels, const PairBuffers& buffers,

@@ -6,7 +6,10 @@
 // local memory, and learns where its runs go by looking back at the earlier tiles' counts. With
 // `algo=runs`, for CPUs, each work-item counts and then scatters one long run of keys.
 //
-// Its limit: the time grows with the number of digits that vary, however few the keys.
+// Many 64-bit keys are sorted only on their top digits, if a sample shows that those nearly decide
+// the order. radix_prefix.inc then orders the keys that share them.
+//
+// Its limit: otherwise the time grows with the number of digits that vary, however few the keys.
 #pragma once
 
 #include <variant>
@@ -36,8 +39,14 @@ class RadixSort {
 
  private:
   struct Tables;
+  /// As in radix_prefix.inc.
+  struct PrefixKernels {
+    std::unique_ptr<Kernel> compare_samples, choose, unlikely_pass, order_runs, order_long_runs;
+    u64 seed;
+  };
   struct OnesweepKernels {
     std::unique_ptr<Kernel> clear, count, plan, pass, place_few, find_common, set_aside, put_back;
+    std::optional<PrefixKernels> prefix;  ///< for 64-bit keys
   };
   struct RunsKernels {
     std::unique_ptr<Kernel> count, place, scatter;
@@ -46,6 +55,8 @@ class RadixSort {
   [[nodiscard]] Tables lay_out(u64 n, ScratchLayout& scratch) const;
   void enqueue_with(const OnesweepKernels& kernels, const PairBuffers& buffers,
                     const Tables& tables, u32 first_pass);
+  void enqueue_pass(const OnesweepKernels& kernels, const PairBuffers& buffers,
+                    const Tables& tables, u32 pass, bool is_unlikely);
   void enqueue_with(const RunsKernels& kernels, const PairBuffers& buffers, const Tables& tables,
                     u32 first_pass);
 

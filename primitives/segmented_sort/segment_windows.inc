@@ -43,23 +43,34 @@ LOCKSTEP_FUNCTION u32 first_segment_from(IN_GLOBAL const OFFSET* offsets, u32 se
   return least;
 }
 
+// The window of the segments from `first` up to `end`, but for its `first_long_tile`.
+LOCKSTEP_FUNCTION Window window_between(IN_GLOBAL const OFFSET* offsets, u32 first, u32 end) {
+  const u32 long_ones = offsets[end] - offsets[first] > TILE ? 1 : 0;
+  Window window;
+  window.first_segment = first;
+  window.segments = end - long_ones - first;
+  window.begin = (u32)offsets[first];
+  window.count = (u32)(offsets[end - long_ones] - offsets[first]);
+  window.long_count = (u32)(offsets[end] - offsets[end - long_ones]);
+  window.first_long_tile = 0;
+  return window;
+}
+
+// What the caller is told: 0, or one more than the first bad offset's index.
+LOCKSTEP_FUNCTION u32 reported(u32 fault) { return fault == 0 ? 0 : ~fault + 1; }
+
 GROUP_KERNEL void list_windows(IN_GLOBAL const OFFSET* offsets, u64 offsets_offset,
                                IN_GLOBAL u32* summary, u64 summary_offset, IN_GLOBAL u32* windows,
-                               u64 windows_offset, u32 segments, u32 n, u64 first_group) {
+                               u64 windows_offset, IN_GLOBAL u32* report, u64 report_offset,
+                               u32 segments, u32 n, u64 first_group) {
   const u64 number = (first_group + group_index()) * WG + item_index();
+  if (number == 0) report[report_offset] = reported(summary[summary_offset + FAULT]);
   if (number * WINDOW >= n || summary[summary_offset + FAULT] != 0) return;
   offsets += offsets_offset;
-  const u32 first = first_segment_from(offsets, segments, number * WINDOW);
-  const u32 end = first_segment_from(offsets, segments, (number + 1) * WINDOW);
-  const u32 long_ones = offsets[end] - offsets[first] > TILE ? 1 : 0;
-  const u32 long_count = (u32)(offsets[end] - offsets[end - long_ones]);
-  IN_GLOBAL Window* window = (IN_GLOBAL Window*)(windows + windows_offset + number * WINDOW_WORDS);
-  window->first_segment = first;
-  window->segments = end - long_ones - first;
-  window->begin = (u32)offsets[first];
-  window->count = (u32)(offsets[end - long_ones] - offsets[first]);
-  window->long_count = long_count;
-  window->first_long_tile = long_ones == 0 ? 0
-                                           : global_add(summary + summary_offset + LONG_TILES,
-                                                        (long_count - 1) / TILE + 1);
+  Window window = window_between(offsets, first_segment_from(offsets, segments, number * WINDOW),
+                                 first_segment_from(offsets, segments, (number + 1) * WINDOW));
+  if (window.long_count > 0)
+    window.first_long_tile =
+        global_add(summary + summary_offset + LONG_TILES, (window.long_count - 1) / TILE + 1);
+  *(IN_GLOBAL Window*)(windows + windows_offset + number * WINDOW_WORDS) = window;
 }

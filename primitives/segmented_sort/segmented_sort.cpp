@@ -20,8 +20,9 @@ const DefaultShapes segmented_sort_defaults("segmented_sort",
 
 /// As in segment_windows.inc and segmented_sort.inc.
 struct SegmentSummary {
-  u32 fault;
+  u32 inverted_fault;
   u32 long_tiles;
+  u32 fault;  ///< as a caller gets it
 };
 constexpr u64 window_words = 6;
 constexpr u64 long_tile_words = 3;
@@ -36,7 +37,7 @@ Shape shape_for(Device& device, const SegmentedSort::Options& options) {
   const auto local_bytes = [&](const Shape& shape) {
     return shape.tile() * (size_of(options.type) + sizeof(u16)) +
            std::max(shape.tile() * sizeof(u16), radix_digits * sizeof(u32)) +
-           cursors_bytes(shape, info) + group_scratch_bytes(shape, info, ElementType::u32) + 16;
+           cursors_bytes(shape, info) + group_scratch_bytes(shape, info, ElementType::u32) + 32;
   };
   Shape shape = resolve_shape(device,
                               {"segmented_sort", size_of(options.type), options.typical_size,
@@ -86,6 +87,7 @@ SegmentedSort::SegmentedSort(Device& device, const Options& options)
   check_offsets_ = program->kernel("check_offsets");
   list_windows_ = program->kernel("list_windows");
   sort_windows_ = program->kernel("sort_windows");
+  sort_few_segments_ = program->kernel("sort_few_segments");
   count_long_tile_ = program->kernel("count_long_tile");
   deal_long_tile_ = program->kernel("deal_long_tile");
 }
@@ -110,22 +112,44 @@ u64 SegmentedSort::scratch_bytes(u64 n) const {
   return scratch.bytes_to_ask();
 }
 
-void SegmentedSort::enqueue(const Buffer& in, const Buffer& out, const Buffer& offsets,
-                            const Buffer& scratch) {
+PairBuffers SegmentedSort::keys_alone(const Buffer& in, const Buffer& out) const {
   if (options_.values) throw UsageError("this sort was prepared for values, and was given none");
   require_apart(device_, in, out);
-  sort({in, out, in, out}, offsets, scratch);
+  return {in, out, in, out};
+}
+
+PairBuffers SegmentedSort::with_values(const PairBuffers& buffers) const {
+  if (!options_.values) throw UsageError("this sort was not prepared for values");
+  require_values(device_, buffers, *options_.values, buffers.in.count);
+  return buffers;
+}
+
+void SegmentedSort::enqueue(const Buffer& in, const Buffer& out, const Buffer& offsets,
+                            const Buffer& scratch) {
+  sort_and_wait(keys_alone(in, out), offsets, scratch);
 }
 
 void SegmentedSort::enqueue(const Buffer& in, const Buffer& out, const Buffer& values_in,
                             const Buffer& values_out, const Buffer& offsets,
                             const Buffer& scratch) {
-  if (!options_.values) throw UsageError("this sort was not prepared for values");
-  require_values(device_, {in, out, values_in, values_out}, *options_.values, in.count);
-  sort({in, out, values_in, values_out}, offsets, scratch);
+  sort_and_wait(with_values({in, out, values_in, values_out}), offsets, scratch);
 }
 
-void SegmentedSort::sort(const PairBuffers& buffers, const Buffer& offsets, const Buffer& scratch) {
+void SegmentedSort::enqueue_without_waiting(const Buffer& in, const Buffer& out,
+                                            const Buffer& offsets, const Buffer& fault,
+                                            const Buffer& scratch) {
+  sort_without_waiting(keys_alone(in, out), offsets, fault, scratch);
+}
+
+void SegmentedSort::enqueue_without_waiting(const Buffer& in, const Buffer& out,
+                                            const Buffer& values_in, const Buffer& values_out,
+                                            const Buffer& offsets, const Buffer& fault,
+                                            const Buffer& scratch) {
+  sort_without_waiting(with_values({in, out, values_in, values_out}), offsets, fault, scratch);
+}
+
+SegmentedSort::Tables SegmentedSort::prepare_call(const PairBuffers& buffers, const Buffer& offsets,
+                                                  const Buffer& scratch) const {
   const u64 n = buffers.in.count;
   require_buffer("in", buffers.in, options_.type, n);
   require_buffer("out", buffers.out, options_.type, n);
@@ -136,7 +160,12 @@ void SegmentedSort::sort(const PairBuffers& buffers, const Buffer& offsets, cons
       throw UsageError("'offsets' may not overlap an output");
   }
   ScratchLayout layout(device_, scratch, scratch_bytes(n));
-  const Tables tables = lay_out(n, layout);
+  return lay_out(n, layout);
+}
+
+void SegmentedSort::sort_short_segments(const PairBuffers& buffers, const Buffer& offsets,
+                                        const Buffer& fault, const Tables& tables) {
+  const u64 n = buffers.in.count;
   const Extent& wg = shape_.wg;
   const u64 windows = ceil_div(n, window());
   const std::initializer_list<KernelArg> sizes = {static_cast<u32>(offsets.count - 1),
@@ -144,12 +173,44 @@ void SegmentedSort::sort(const PairBuffers& buffers, const Buffer& offsets, cons
   device_.fill(tables.summary, 0);
   launch_groups(device_, *check_offsets_, ceil_div(offsets.count, wg.x), wg,
                 {offsets, tables.summary}, sizes);
-  launch_groups(device_, *list_windows_, ceil_div(windows, wg.x), wg,
-                {offsets, tables.summary, tables.windows}, sizes);
+  launch_groups(device_, *list_windows_, windows / wg.x + 1, wg,
+                {offsets, tables.summary, tables.windows, fault}, sizes);
   launch_groups(device_, *sort_windows_, windows, wg,
                 {buffers.in, buffers.out, buffers.values_in, buffers.values_out, offsets,
                  tables.summary, tables.windows, tables.long_tiles},
                 sizes);
+}
+
+void SegmentedSort::sort_without_waiting(const PairBuffers& buffers, const Buffer& offsets,
+                                         const Buffer& fault, const Buffer& scratch) {
+  require_buffer("fault", fault, ElementType::u32, 1);
+  for (const Buffer& other :
+       {buffers.in, buffers.out, buffers.values_in, buffers.values_out, offsets}) {
+    if (overlap(device_.locate(fault), device_.locate(other)))
+      throw UsageError("'fault' may not overlap another buffer");
+  }
+  const Tables tables = prepare_call(buffers, offsets, scratch);
+  const u64 n = buffers.in.count;
+  // In one launch, every group reads all the offsets, and one group sorts a whole long segment.
+  if (n > 32 * shape_.tile() || offsets.count > 32 * shape_.wg.x) {
+    sort_short_segments(buffers, offsets, fault, tables);
+    return sort_long_segments(buffers, tables, tables.table.count / radix_digits);
+  }
+  // Narrow windows keep more of the device busy, and each ends sooner.
+  const u64 width = std::min(window(), n / device_.info().compute_units + 1);
+  launch_groups(
+      device_, *sort_few_segments_, n / width + 1, shape_.wg,
+      {buffers.in, buffers.out, buffers.values_in, buffers.values_out, tables.spare,
+       tables.spare_values, offsets, fault},
+      {static_cast<u32>(offsets.count - 1), static_cast<u32>(n), static_cast<u32>(width)});
+}
+
+void SegmentedSort::sort_and_wait(const PairBuffers& buffers, const Buffer& offsets,
+                                  const Buffer& scratch) {
+  const Tables tables = prepare_call(buffers, offsets, scratch);
+  sort_short_segments(buffers, offsets,
+                      tables.summary.slice(offsetof(SegmentSummary, fault) / sizeof(u32), 1),
+                      tables);
   const auto summary = read_value<SegmentSummary>(device_, tables.summary);
   if (summary.fault == 0) return sort_long_segments(buffers, tables, summary.long_tiles);
 
@@ -158,8 +219,9 @@ void SegmentedSort::sort(const PairBuffers& buffers, const Buffer& offsets, cons
     return one.type == ElementType::u32 ? read_value<u32>(device_, one)
                                         : read_value<u64>(device_, one);
   };
-  const u32 index = ~summary.fault;
-  throw UsageError(offset_fault(index, index == 0 ? 0 : offset_at(index - 1), offset_at(index), n));
+  const u32 index = summary.fault - 1;
+  throw UsageError(offset_fault(index, index == 0 ? 0 : offset_at(index - 1), offset_at(index),
+                                buffers.in.count));
 }
 
 void SegmentedSort::sort_long_segments(const PairBuffers& buffers, const Tables& tables,
@@ -170,10 +232,12 @@ void SegmentedSort::sort_long_segments(const PairBuffers& buffers, const Tables&
     const auto to = pass % 2 == 0 ? std::pair(tables.spare, tables.spare_values)
                                   : std::pair(buffers.out, buffers.values_out);
     launch_groups(device_, *count_long_tile_, tiles, shape_.wg,
-                  {from.first, tables.long_tiles, table}, {pass});
+                  {from.first, tables.long_tiles, table, tables.summary}, {pass});
     scan_.enqueue(table, table, tables.scan, {.mode = ScanMode::exclusive});
-    launch_groups(device_, *deal_long_tile_, tiles, shape_.wg,
-                  {from.first, to.first, from.second, to.second, tables.long_tiles, table}, {pass});
+    launch_groups(
+        device_, *deal_long_tile_, tiles, shape_.wg,
+        {from.first, to.first, from.second, to.second, tables.long_tiles, table, tables.summary},
+        {pass});
     from = to;
   }
 }

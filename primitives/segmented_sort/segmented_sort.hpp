@@ -7,7 +7,7 @@ namespace lockstep {
 
 /// Sorts each segment of an array on its own, in BucketSort's order, and keeps ties in order.
 /// `enqueue` waits on the queue once, to learn whether the offsets are sound and how many segments
-/// are long.
+/// are long. `enqueue_without_waiting` never does, so a graph can capture it.
 ///
 ///     SegmentedSort sort(device, {.type = ElementType::u32});
 ///     const Allocation scratch = device.allocate(sort.scratch_bytes(in.count));
@@ -36,6 +36,14 @@ class SegmentedSort {
   void enqueue(const Buffer& in, const Buffer& out, const Buffer& values_in,
                const Buffer& values_out, const Buffer& offsets, const Buffer& scratch);
 
+  /// The same, but bad offsets are reported on the device. `fault` is one u32, which gets 0, or one
+  /// more than the index of the first bad offset. Nothing else is then written.
+  void enqueue_without_waiting(const Buffer& in, const Buffer& out, const Buffer& offsets,
+                               const Buffer& fault, const Buffer& scratch);
+  void enqueue_without_waiting(const Buffer& in, const Buffer& out, const Buffer& values_in,
+                               const Buffer& values_out, const Buffer& offsets, const Buffer& fault,
+                               const Buffer& scratch);
+
   [[nodiscard]] const Shape& shape() const { return shape_; }
 
  private:
@@ -43,7 +51,16 @@ class SegmentedSort {
 
   [[nodiscard]] u64 window() const { return shape_.tile() - shape_.tile() / 4; }
   [[nodiscard]] Tables lay_out(u64 n, ScratchLayout& scratch) const;
-  void sort(const PairBuffers& buffers, const Buffer& offsets, const Buffer& scratch);
+  [[nodiscard]] PairBuffers keys_alone(const Buffer& in, const Buffer& out) const;
+  [[nodiscard]] PairBuffers with_values(const PairBuffers& buffers) const;
+  /// Checks the buffers, and lays out the scratch.
+  [[nodiscard]] Tables prepare_call(const PairBuffers& buffers, const Buffer& offsets,
+                                    const Buffer& scratch) const;
+  void sort_and_wait(const PairBuffers& buffers, const Buffer& offsets, const Buffer& scratch);
+  void sort_without_waiting(const PairBuffers& buffers, const Buffer& offsets, const Buffer& fault,
+                            const Buffer& scratch);
+  void sort_short_segments(const PairBuffers& buffers, const Buffer& offsets, const Buffer& fault,
+                           const Tables& tables);
   void sort_long_segments(const PairBuffers& buffers, const Tables& tables, u64 tiles);
 
   Device& device_;
@@ -53,6 +70,7 @@ class SegmentedSort {
   std::unique_ptr<Kernel> check_offsets_;
   std::unique_ptr<Kernel> list_windows_;
   std::unique_ptr<Kernel> sort_windows_;
+  std::unique_ptr<Kernel> sort_few_segments_;
   std::unique_ptr<Kernel> count_long_tile_;
   std::unique_ptr<Kernel> deal_long_tile_;
 };

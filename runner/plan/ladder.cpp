@@ -88,7 +88,7 @@ std::vector<Ladder> contract_ladders(const std::vector<Case>& rows, const Scope&
   const Suite& suite = find_suite(rows.front().suite);
   AxisNames free = suite.size_axes();
   std::erase_if(free, [&](const std::string& axis) {
-    return suite.find_axis(axis)->is_listed_only || contains(scope.compiled_axes, axis) ||
+    return suite.find_axis(axis)->is_listed_only || contains(scope.fixed_sizes, axis) ||
            scope.domain.contains(axis);
   });
   std::vector<AxisNames> sets;

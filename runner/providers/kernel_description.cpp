@@ -22,6 +22,9 @@ void infer_scope(KernelDescription& description, const std::string& uses) {
     if (found == nullptr || !found->steers_plan || found->is_parameter()) continue;
     if (mentions(uses, axis) || scope.domain.contains(axis)) scope.obeys.push_back(axis);
   }
+  for (const std::string& axis : description.suite->size_axes()) {
+    if (!mentions(uses, axis)) scope.fixed_sizes.push_back(axis);
+  }
   for (const auto& parameter : scope.parameters) scope.obeys.push_back(parameter.first);
   if (description.suite->lists_its_sizes()) return;
   // A kernel that takes no offset gets sub-buffers, and those must be aligned.
@@ -219,7 +222,7 @@ class DescriptionReader {
     uses_ += " " + value.word();
     for (const std::string& axis : result_.suite->size_axes()) {
       if (has_text(value.word(), "{") && mentions(value.word(), axis))
-        result_.scope.compiled_axes.push_back(axis);
+        result_.scope.fixed_sizes.push_back(axis);
     }
     return checked(value, [&](const std::string& text) {
       try {

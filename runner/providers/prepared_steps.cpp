@@ -102,6 +102,12 @@ void PreparedSteps::add(const Description::LaunchStep& step, const Case& subject
   const auto& kernel = *kernels_.try_emplace(substitute(step.kernel, subject)).first;
   if (groups.total() > device_.max_groups(std::max<u64>(1, shape.group_size.total())))
     throw Unsupported("launch_size", kernel.first + " would need 2^32 work-items or more");
+  constexpr u64 nvidia_grid_height = 65535;
+  const DeviceInfo& info = device_.info();
+  if (info.language == Language::hip && info.nvidia_capability() > 0 &&
+      std::max(groups.y, groups.z) > nvidia_grid_height)
+    throw Unsupported("launch_size", fmt::format("{} would need over {} groups in y or z",
+                                                 kernel.first, nvidia_grid_height));
 
   steps_.emplace_back(
       [&device = device_, &kernel, shape, known, named](const Bindings& run, const Values& values) {

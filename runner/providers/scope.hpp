@@ -21,7 +21,8 @@ struct Scope {
   std::string where = {};          ///< a condition on the axes, or empty
   /// A description's parameters, with the values that are swept unless others are named.
   std::map<std::string, std::vector<std::string>> parameters = {};
-  std::vector<std::string> compiled_axes = {};  ///< whose values go into the source or its options
+  /// Sizes that a build of the kernel cannot vary: they are compiled in, or it is never told them.
+  std::vector<std::string> fixed_sizes = {};
 
   /// Holds each opt-in axis to its fallback, unless the domain has it or it is among `named`.
   void close_unnamed_axes(const Suite& suite, const std::vector<std::string>& named = {});

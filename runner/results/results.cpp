@@ -52,7 +52,7 @@ void Results::forget_doubtful_results() {
   }
 }
 
-void Results::record(size_t target, size_t position, CaseResult result) {
+void Results::record(size_t target, size_t position, const CaseResult& result) {
   run_.require_unchanged_sources();
   journal_.record(slot_of(target, position), result);
 }

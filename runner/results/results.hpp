@@ -27,7 +27,7 @@ class Results {
   }
   /// In bytes a second, or 0 if there is none.
   [[nodiscard]] double ceiling(size_t target) const;
-  void record(size_t target, size_t position, CaseResult result);
+  void record(size_t target, size_t position, const CaseResult& result);
 
   /// Unexpected failures, grouped by cause.
   [[nodiscard]] std::vector<FailureGroup> failures() const;

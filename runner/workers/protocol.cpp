@@ -14,7 +14,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, name, platform, vendor, architect
                                    driver_faults, workarounds, orders_groups, has_runtime_headers,
                                    as_written_option)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Scope, obeys, domain, n_multiple, n_max, takes_nan,
-                                   takes_group_shapes, layout, where, parameters, compiled_axes)
+                                   takes_group_shapes, layout, where, parameters, fixed_sizes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProviderInfo, name, kind, path, language, suites)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SharedArray, path, type, count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VerdictRules, is_second_opinion, needs_every_case, required)

@@ -29,7 +29,11 @@ std::vector<Axis> bucket_sort_axes() {
           Axis::of_counts("sampled_levels",
                           "sample sort: after these, pivots split the range of keys evenly",
                           BucketSort::Options{}.sampled_levels, 0, 64)
-              .steering()};
+              .steering(),
+          Axis::of_words("waits", "with segments: whether the call waits to check the offsets",
+                         {"true", "false"})
+              .steering()
+              .tacit()};
 }
 
 BucketSort::Options whole_sort_options(const Case& subject) {
@@ -41,6 +45,26 @@ BucketSort::Options whole_sort_options(const Case& subject) {
   if (subject.has("sampled_levels")) options.sampled_levels = subject.count("sampled_levels");
   return options;
 }
+
+/// Its `enqueue` is `enqueue_without_waiting`. A suite's offsets are sound, so the fault goes
+/// unread.
+class SortThatNeverWaits : public SegmentedSort {
+ public:
+  SortThatNeverWaits(Device& device, const Options& options)
+      : SegmentedSort(device, options), fault_(device.allocate(sizeof(u32))) {}
+
+  void enqueue(const Buffer& in, const Buffer& out, const Buffer& offsets, const Buffer& scratch) {
+    enqueue_without_waiting(in, out, offsets, fault_.buffer(ElementType::u32), scratch);
+  }
+  void enqueue(const Buffer& in, const Buffer& out, const Buffer& values_in,
+               const Buffer& values_out, const Buffer& offsets, const Buffer& scratch) {
+    enqueue_without_waiting(in, out, values_in, values_out, offsets,
+                            fault_.buffer(ElementType::u32), scratch);
+  }
+
+ private:
+  Allocation fault_;
+};
 
 /// `more` names the buffers that a plan takes between the pairs and the scratch.
 template <class Plan, class... Names>
@@ -68,6 +92,8 @@ class BucketSortSuite : public PrimitiveSuite {
 
   [[nodiscard]] std::string conflict(const Case& partial) const override {
     const BucketSort::Options options = whole_sort_options(partial);
+    if (partial["waits"] == "false" && partial["segment"] == "none")
+      return "waits=false needs segments";
     if (!has_segments(partial)) return BucketSort::conflict(options);
     if (options.shape.algo.value_or("radix") != "radix" ||
         options.sampled_levels != BucketSort::Options{}.sampled_levels)
@@ -119,6 +145,9 @@ class BucketSortSuite : public PrimitiveSuite {
       const SegmentedSort::Options segmented{options.type,          options.values,
                                              options.is_descending, ElementType::u64,
                                              options.most_items,    options.shape};
+      if (subject["waits"] == "false")
+        return describe_sort(std::make_shared<SortThatNeverWaits>(device, segmented),
+                             options.most_items, false, "offsets");
       return describe_sort(std::make_shared<SegmentedSort>(device, segmented), options.most_items,
                            true, "offsets");
     }

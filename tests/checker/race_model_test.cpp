@@ -146,7 +146,8 @@ class PlainModel {
     bool is_outdated = false;
     bool was_observed = false;
     each(~(2 * bit - 1), [&](const Event& since, u64 own_bit) {
-      is_outdated |= overlap(since, is_strict ? earlier : next) && since.writes() && since.changes;
+      is_outdated |= overlap(since, earlier) && (is_strict || overlap(since, next)) &&
+                     since.writes() && since.changes;
       if (!overlap(since, next) || !site_of(since.kind, since.scope).observes()) return;
       was_observed = (next.follows & own_bit) != 0 || (was_observed && !is_strict);
     });
@@ -270,8 +271,8 @@ TEST_P(RaceModel, TheDetectorFindsTheFirstRaceOfEachRandomProgramAndNoOther) {
       verdict = model.judge(next);
       const Verdict found = detect(finder, next, is_global, random.below(2) == 0);
       // A note is given once, so the detector need not keep the accesses that would repeat it.
-      const bool is_right = found == Verdict::race ? model.judge(next, true) == Verdict::race
-                                                   : verdict != Verdict::race && found >= verdict;
+      const bool is_right =
+          found >= model.judge(next, true) && (verdict != Verdict::race || found == Verdict::race);
       ASSERT_TRUE(is_right) << "seed " << seed << listing_of(model.past) << listing_of({next});
       Event unfenced = next;
       unfenced.follows = next.follows_directly;

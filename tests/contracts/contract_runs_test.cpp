@@ -99,6 +99,19 @@ TEST_F(ContractRun, TheReferenceRunsOnceForEachTrialAndAnEditEndsAResume) {
   lockstep(once + "-d opencl:portable --no-time --resume", 2);
 }
 
+TEST_F(ContractRun, TwoFoldersModulesOfOneNameStayApart) {
+  edit("scale.py", "    return {'y': alpha * x + 1}",
+       "    import term\n    return {'y': alpha * x + term.ONE}");
+  for (const std::string term : {"1", "2"}) {
+    make_directories(path("all/" + term));
+    ASSERT_EQ(shell("cp scale.* all/" + term).status, 0);
+    write("all/" + term + "/term.py", "ONE = " + term);
+    edit("all/" + term + "/scale.cl", "+ 1;", "+ " + term + ";");
+    edit("all/" + term + "/scale.json", R"("name": "scale)", R"("name": "scale)" + term);
+  }
+  lockstep("run --kernel all -d opencl:sim32 -a cols=5");
+}
+
 TEST_F(ContractRun, APythonReferencesFaultIsItsOwn) {
   for (const auto& [body, words] : std::vector<std::pair<std::string, std::string>>{
            {"return 1 / 0", "scale.py\", line 2, in scale"},

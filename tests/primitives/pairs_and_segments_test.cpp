@@ -10,6 +10,7 @@
 #include "suites/bucket_sort/sort_trials.hpp"
 #include "suites/kit/comparison.hpp"
 #include "suites/kit/data.hpp"
+#include "support/random.hpp"
 #include "tests/helpers/device_array.hpp"
 #include "tests/helpers/made_up_gpu.hpp"
 #include "tests/helpers/on_device.hpp"
@@ -70,10 +71,82 @@ TEST_P(PairSorts, SegmentsAreSortedAloneAndBadOffsetsWriteNothing) {
   }
 }
 
+TEST_P(PairSorts, WithoutWaitingBadOffsetsAreReportedOnTheDevice) {
+  // Groups of 1 take at most 32 offsets in one launch.
+  for (const size_t empty_segments : {size_t{0}, size_t{40}}) {
+    SegmentedSort sort(*device, {.type = ElementType::i32, .shape = {.wg = Extent{1}, .items = 3}});
+    const Allocation scratch = device->allocate(sort.scratch_bytes(8));
+    const DeviceArray keys(*device, "i32", "9 4 1 -3 8 7 5 2");
+    const auto sorted = [&](const std::string& first, const char* rest) {
+      const DeviceArray out(*device, "i32", repeated("0", 8));
+      const DeviceArray fault(*device, "u32", "77");
+      const DeviceArray bounds(*device, "u64", repeated(first, empty_segments + 1) + rest);
+      sort.enqueue_without_waiting(*keys, *out, *bounds, *fault, scratch.buffer());
+      return std::pair(out.text(), std::stoull(fault.text()));
+    };
+    using Outcome = std::pair<std::string, unsigned long long>;
+    EXPECT_EQ(sorted("0", " 4 4 5 8"), Outcome("-3 1 4 9 8 2 5 7", 0));
+    EXPECT_EQ(sorted("1", " 4 6"), Outcome("9 -3 1 4 7 8 5 2", 0));
+    EXPECT_EQ(sorted("3", ""), Outcome(keys.text(), 0));
+    EXPECT_EQ(sorted("0", " 5 3 2 8"), Outcome(repeated("0", 8), empty_segments + 3));
+    EXPECT_EQ(sorted("0", " 4294967304"), Outcome(repeated("0", 8), empty_segments + 2));
+  }
+}
+
+/// Runs of every length from 1 up share their top 40 bits, and some keys are equal. The longer runs
+/// leave a window, and are too few for the sample to rule the prefix out.
+TEST_P(PairSorts, KeysThatShareAPrefixAreOrderedStably) {
+  constexpr u64 n = 3001;
+  for (const char* axes : {"wg=64/values=u32/stable=true", "wg=5/values=none"}) {
+    const Case subject = sort_case(fmt::format("type=u64/algo=radix/items=4/n={}/{}", n, axes));
+    const HostArray keys = generate("uniform", ElementType::u64, n, 1);
+    u64 at = 0;
+    for (const u64 length : {2U, 3U, 7U, 31U, 33U, 64U, 65U, 130U}) {
+      for (u64 left = length; left > 0; --left, ++at)
+        keys.as<u64>()[at * 7] = (random_at(0, length) >> 24U << 24U) + random_at(1, at) % 50;
+    }
+    const Trial trial = whole_sort_trial(subject, {}, keys);
+    EXPECT_FALSE(check_bits(trial, run_all(*device, subject.id(), trial.inputs), {}).difference)
+        << axes;
+  }
+}
+
+/// Uniform doubles are sorted on a fixed-point prefix. These outliers saturate it, or fall next to
+/// zero.
+TEST_P(PairSorts, DoublesBeyondTheSampledRangeAreOrdered) {
+  constexpr u64 n = 6007;
+  for (const char* axes :
+       {"order=ascending/values=none", "order=descending/values=u32/stable=true"}) {
+    const Case subject =
+        sort_case(fmt::format("type=f64/algo=radix/wg=64/items=4/n={}/{}", n, axes));
+    const HostArray keys = generate("uniform", ElementType::f64, n, 1);
+    u64 at = 0;
+    for (const double outlier :
+         {HUGE_VAL, double{NAN}, 3.0, 2.5, 1e-300, 5e-324, 0.0, 1e-7, 3e-7, 2e-5, 1e-4, 3e-4}) {
+      keys.as<double>()[at += 97] = outlier;
+      keys.as<double>()[at += 97] = -outlier;
+    }
+    const Trial trial = whole_sort_trial(subject, {}, keys);
+    EXPECT_FALSE(check_bits(trial, run_all(*device, subject.id(), trial.inputs), {}).difference)
+        << axes;
+  }
+}
+
+/// No prefix tells these keys apart, so the passes that are seldom needed all run, on many tiles.
+TEST_P(PairSorts, ClusteredKeysGetEveryPass) {
+  constexpr u64 n = 2500;
+  const Case subject = sort_case(fmt::format("type=u64/algo=radix/wg=64/items=1/n={}", n));
+  const HostArray keys = generate("uniform", ElementType::u64, n, 1);
+  for (u64& key : keys.as<u64>()) key = random_at(2, key % 7) + key % 1000;
+  const Trial trial = whole_sort_trial(subject, {}, keys);
+  EXPECT_FALSE(check_bits(trial, run_all(*device, subject.id(), trial.inputs), {}).difference);
+}
+
 /// More than 256 segments in a window take a second pass on their numbers.
 TEST_P(PairSorts, EveryPathIsSplitUnderTheLaunchLimit) {
   const auto limited = open({.build_options = "", .max_launch_items = 100});
-  for (const char* axes : {"algo=radix/items=2", "segment=2/items=24", "segment=300/items=2"}) {
+  for (const char* axes : {"algo=radix/items=2", "segment=2/items=24", "segment=300/items=2",
+                           "segment=2/items=24/waits=false", "segment=300/items=2/waits=false"}) {
     const Case subject =
         sort_case(fmt::format("type=u32/values=u32/stable=true/wg=48/n=1999/{}", axes));
     const Trial trial =

@@ -10,9 +10,9 @@
 #include "reports/formats/json_reader.hpp"
 #include "reports/formats/json_writer.hpp"
 #include "reports/statistics.hpp"
+#include "runner/providers/kernel_files.hpp"
 #include "suites/suite.hpp"
 #include "tests/helpers/workspace.hpp"
-#include "runner/providers/kernel_files.hpp"
 
 namespace lockstep {
 namespace {
@@ -61,11 +61,14 @@ TEST(DescriptionSchema, HoldsTheExamplesAndTheirContracts) {
   size_t files = 0;
   for (const auto& entry : fs::recursive_directory_iterator(source_path("examples"))) {
     const bool is_contract = is_contract_file(entry);
-    if (entry.path().extension() != ".json" || !(is_contract || is_meant_as_description(entry))) continue;
+    if (entry.path().extension() != ".json" || !(is_contract || is_meant_as_description(entry)))
+      continue;
     const std::string text = nlohmann::json::parse(read_file(entry), nullptr, true, true).dump();
     const char* schema = is_contract ? "contract" : "description";
     EXPECT_TRUE(fits_schema(text, schema)) << entry;
-    EXPECT_FALSE(fits_schema(replaced(text, is_contract ? "\"shape\"" : "\"groups\"", "\"size\""), schema)) << entry;
+    EXPECT_FALSE(
+        fits_schema(replaced(text, is_contract ? "\"shape\"" : "\"groups\"", "\"size\""), schema))
+        << entry;
     ++files;
   }
   EXPECT_GE(files, 12U);

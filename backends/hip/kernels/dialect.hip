@@ -1,4 +1,4 @@
-// HIP's words for what the shared kernels in backends/kernels need of any device: address spaces,
+// HIP's words for what the shared kernels in primitives/ need of any device: address spaces,
 // indices, the barrier and atomic counters. vendor.hip includes this, and adds waves and fast
 // paths.
 #pragma once

@@ -132,6 +132,14 @@ typedef u32 Lanes;
 LOCKSTEP_FUNCTION u32 count_lanes(Lanes lanes) { return count_ones(lanes); }
 LOCKSTEP_FUNCTION void wave_barrier() { asm volatile("bar.warp.sync -1;" ::: "memory"); }
 
+LOCKSTEP_FUNCTION Lanes lanes_where(bool holds) {
+  u32 votes;
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
+               : "=r"(votes)
+               : "r"((u32)holds));
+  return votes;
+}
+
 // A vote for each bit is faster than match.any, unless the bytes are few.
 LOCKSTEP_FUNCTION Lanes lanes_with_same_byte(u32 byte) {
   Lanes lanes = 0xffffffffu;
@@ -156,6 +164,8 @@ LOCKSTEP_FUNCTION void wave_barrier() {
   __builtin_amdgcn_wave_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
+
+LOCKSTEP_FUNCTION Lanes lanes_where(bool holds) { return __ballot(holds); }
 
 LOCKSTEP_FUNCTION Lanes lanes_with_same_byte(u32 byte) {
   Lanes lanes = ~(Lanes)0 >> (64 - WAVE_WIDTH);

@@ -1,4 +1,4 @@
-// OpenCL C's words for what the shared kernels in backends/kernels need of any device: address
+// OpenCL C's words for what the shared kernels in primitives/ need of any device: address
 // spaces, indices, the barrier and atomic counters. vendor.cl includes this, and adds waves and
 // fast paths.
 #pragma once
