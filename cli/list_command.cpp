@@ -35,8 +35,9 @@ int list_command(const std::string& suite_name, const std::string& template_lang
     for (const Suite* suite : built_in_suites()) table.add({suite->name(), suite->summary()});
     fmt::print("{}\n`lockstep list SUITE` shows its axes.\n", table.text());
   } else {
-    const Suite& suite = lower_case(suite_name).ends_with(".json") ? suite_of_file(suite_name)
-                                                                   : find_suite(suite_name);
+    const fs::path file = suite_name;
+    const Suite& suite =
+        lower_case(suite_name).ends_with(".json") ? suite_of_file(file) : find_suite(suite_name);
     fmt::print("{}: {}\n\n", suite.name(), suite.summary());
     for (const Axis& axis : suite.axes()) {
       fmt::print("{:<10} {}\n{:<10} ({})\n", axis.name, axis.describe_values(), "", axis.help);

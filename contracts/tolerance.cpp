@@ -114,14 +114,17 @@ Difference locate(const ContractBuffer& buffer, const Case& subject, const Expec
   return difference;
 }
 
-/// What adding up the longest dimension in order may lose. A larger error than 2% is never put down
-/// to rounding.
-double serial_rounding(const Contract& contract, const Case& subject, ElementType type) {
+/// What adding up the longest dimension in order may lose. The ladder's rung below passed, and
+/// rounding grows at most with the square of a step of 4, so far more than the tolerance is no
+/// rounding.
+double serial_rounding(const Contract& contract, const Case& subject, ElementType type,
+                       double tolerance) {
   u64 longest = 1;
   for (const ContractBuffer& input : contract.inputs) {
     for (const u64 size : input.in(subject).shape) longest = std::max(longest, size);
   }
-  return std::min(0.02, std::ldexp(static_cast<double>(longest), -float_format(type).precision));
+  return std::min({0.02, 16 * tolerance,
+                   std::ldexp(static_cast<double>(longest), -float_format(type).precision)});
 }
 
 }  // namespace
@@ -142,7 +145,9 @@ Verdict judge_outputs(const Contract& contract, const Case& subject, const HostA
         raise("error_bound_share", worst / rule.tolerance());
       if (worst > rule.tolerance()) {
         raise(rounding_metric,
-              is_float_v<T> ? worst / serial_rounding(contract, subject, wanted.type()) : worst);
+              is_float_v<T>
+                  ? worst / serial_rounding(contract, subject, wanted.type(), rule.tolerance())
+                  : worst);
         if (!verdict.difference) verdict.difference = locate(buffer, subject, rule, wanted, output);
       }
       const bool needs_no_update = inputs.contains(buffer.name) &&

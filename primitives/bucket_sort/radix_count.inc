@@ -23,7 +23,6 @@ GROUP_KERNEL void count_digits(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL c
   header += header_offset;
   if (seeks_common != 0 || seeks_prefix != 0) await_previous_launch();
   const u32 low_digits = KEY_BITS == 64 && seeks_prefix != 0 ? header[LOW_DIGITS] : 0;
-  const u32 scale = SPREADS_FLOATS && seeks_prefix != 0 ? header[SCALE] : 0;
   if (seeks_common != 0 && header[COMMON_KEYS] > 0) {
     in = spare + spare_offset;
     n = header[RARE_KEYS];
@@ -35,8 +34,7 @@ GROUP_KERNEL void count_digits(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL c
     if (n - tile * TILE >= TILE) {
       WORD words[ITEMS];
       LOCKSTEP_UNROLL
-      for (u32 held = 0; held < ITEMS; ++held)
-        words[held] = spread(TO_WORD(keys[held * WG]), scale);
+      for (u32 held = 0; held < ITEMS; ++held) words[held] = TO_WORD(keys[held * WG]);
       LOCKSTEP_UNROLL
       for (u32 pass = 0; pass < PASSES; ++pass) {
         if (pass < low_digits) continue;
@@ -48,7 +46,7 @@ GROUP_KERNEL void count_digits(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL c
       const u32 count = (u32)(n - tile * TILE);
 #pragma unroll 8
       for (u32 at = 0; at + item_index() < count; at += WG) {
-        const WORD word = spread(TO_WORD(keys[at]), scale);
+        const WORD word = TO_WORD(keys[at]);
         LOCKSTEP_UNROLL
         for (u32 pass = 0; pass < PASSES; ++pass)
           local_increment(own + pass * DIGITS + digit_of(word, pass));
@@ -78,10 +76,8 @@ GROUP_KERNEL void plan_passes(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL co
                               u32 seeks_prefix, u64 first_group) {
   GROUP_LOCAL GroupScratch scratch;
   allow_next_launch();
-  WORD first_word = TO_WORD(in[in_offset]);
+  const WORD first_word = TO_WORD(in[in_offset]);
   await_previous_launch();
-  const u32 scale = seeks_prefix != 0 ? steps[steps_offset + SCALE] : 0;
-  first_word = spread(first_word, scale);
   counts += counts_offset;
   const u32 pass = (u32)first_group + group_index();
   u32 needed = 0;
@@ -114,9 +110,9 @@ GROUP_KERNEL void plan_passes(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL co
     const u32 route =
         has_rare_keys ? STEP_HAS_RARE_KEYS + (later % 2 == 1 ? STEP_WRITES_OUT : 0)
                       : (earlier == 0 ? STEP_READS_IN : 0) + (later % 2 == 0 ? STEP_WRITES_OUT : 0);
-    steps[steps_offset + pass] =
-        (needed >> pass & 1) * STEP_RUNS + route + (later == 0 ? STEP_IS_LAST : 0) +
-        earlier % 2 * STEP_IS_ODD + (first_pass > 0 ? STEP_MUST_VOTE : 0) +
-        (low_digits << STEP_LOW_DIGITS_SHIFT) + (scale << STEP_SCALE_SHIFT);
+    steps[steps_offset + pass] = (needed >> pass & 1) * STEP_RUNS + route +
+                                 (later == 0 ? STEP_IS_LAST : 0) + earlier % 2 * STEP_IS_ODD +
+                                 (first_pass > 0 ? STEP_MUST_VOTE : 0) +
+                                 (low_digits << STEP_LOW_DIGITS_SHIFT);
   }
 }

@@ -8,30 +8,10 @@
 // The digits that one work-item looks after, from OWN_DIGITS * item_index() on.
 #define OWN_DIGITS ((DIGITS + WG - 1) / WG)
 
-// A double's top 12 bits say little, since most keys share a few exponents. So radix_prefix.inc may
-// take the top digits from the key as a fixed-point number. This gives that number as a word, and
-// keeps the order. `scale` is the biased exponent at which it saturates, or 0 for the word as it
-// is.
-LOCKSTEP_FUNCTION WORD spread(WORD word, u32 scale) {
-#if SPREADS_FLOATS
-  // In either order of keys, the lower half of the words holds inverted magnitudes.
-  const WORD inversion = (word >> 63) - 1;
-  const WORD magnitude = word ^ inversion;
-  const i32 binades_below = (i32)scale - 1 - (i32)(magnitude >> 52 & 0x7ff);
-  const u32 significand = ((u32)(magnitude >> 22) & 0x3fffffff) | 0x40000000;
-  const u32 fixed = binades_below < 0 ? 0x7fffffff : significand >> min(binades_below, 31);
-  if (scale != 0) return (WORD)(fixed | 0x80000000) << 32 ^ inversion;
-#endif
-  return word;
-}
-
-// With SPREADS_FLOATS, `pass` may hold a scale above its lowest 8 bits.
 LOCKSTEP_FUNCTION u32 digit_of(WORD word, u32 pass) {
 // One instruction for two gains only in the largest tiles of bare keys.
 #if SHARES_STAGE && KEY_BITS == 32 && !HAS_VALUES
   return byte_of(word, pass);
-#elif SPREADS_FLOATS
-  return (u32)(spread(word, pass >> 8) >> 8 * (pass & 7)) & (DIGITS - 1);
 #else
   return (u32)(word >> (8 * pass)) & (DIGITS - 1);
 #endif
@@ -51,16 +31,13 @@ LOCKSTEP_FUNCTION u32 digit_of(WORD word, u32 pass) {
 #define COMMON_KEYS PASSES
 #define RARE_KEYS (PASSES + 1)
 #define STEP_HAS_RARE_KEYS 32
-// And these, which radix_prefix.inc writes: how many low digits get no pass, the scale of
-// `spread`, and a list's length.
+// And these, which radix_prefix.inc writes: how many low digits get no pass, and a list's length.
 #define LOW_DIGITS (PASSES + 2)
-#define SCALE (PASSES + 3)
-#define LONG_ROWS (PASSES + 4)
+#define LONG_ROWS (PASSES + 3)
 // Each pass has a counter from here on, from which its groups may draw their tiles.
-#define TICKETS (PASSES + 5)
-// A step holds that number of digits and the scale too, from these bits on.
+#define TICKETS (PASSES + 4)
+// A step holds that number of digits too, from this bit on.
 #define STEP_LOW_DIGITS_SHIFT 8
-#define STEP_SCALE_SHIFT 16
 
 #define SOURCE_OF(step, in, out, spare) \
   (((step)&STEP_READS_IN) != 0 ? (in) : ((step)&STEP_WRITES_OUT) != 0 ? (spare) : (out))

@@ -39,9 +39,9 @@ typedef struct PassScratch {
 // Whether two neighbours in the stage are out of order on this pass's digit and the sorted ones
 // below.
 LOCKSTEP_FUNCTION bool descends(WORD first, WORD second, u32 pass, u32 step) {
-  const u32 low_digits = KEY_BITS == 64 ? step >> STEP_LOW_DIGITS_SHIFT & 7 : 0;
-  const WORD bits = ~(WORD)0 >> (KEY_BITS - 8 - 8 * (pass & 7)) & ~(WORD)0 << 8 * low_digits;
-  return (spread(first, pass >> 8) & bits) > (spread(second, pass >> 8) & bits);
+  const u32 low_digits = KEY_BITS == 64 ? step >> STEP_LOW_DIGITS_SHIFT : 0;
+  const WORD bits = ~(WORD)0 >> (KEY_BITS - 8 - 8 * pass) & ~(WORD)0 << 8 * low_digits;
+  return (first & bits) > (second & bits);
 }
 
 // Some steps of an odd-even transposition sort. It is rare, and has only ties to reorder.
@@ -111,7 +111,7 @@ LOCKSTEP_FUNCTION void pass_tile(IN_GLOBAL const K* in, IN_GLOBAL K* out, IN_GLO
   IN_GLOBAL u32* status = words + DIGITS + first_tile * DIGITS;
   IN_GLOBAL u32* next_status = status + ((step & STEP_IS_ODD) != 0 ? 0 : table);
   status += (step & STEP_IS_ODD) != 0 ? table : 0;
-  starts += 2 * (pass & 7) * DIGITS;
+  starts += 2 * pass * DIGITS;
   const u32 first_digit = item_index() * OWN_DIGITS;
   u32 totals[OWN_DIGITS];
   u32 sum = 0;
@@ -259,16 +259,14 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
   if ((step & STEP_RUNS) == 0 || (first_tile + group_index()) * TILE >= keys) return;
   pass_tile(in + in_offset, out + out_offset, spare + spare_offset, values_in + values_in_offset,
             values_out + values_out_offset, spare_values + spare_values_offset,
-            starts + starts_offset, words + words_offset, n, keys,
-            SPREADS_FLOATS ? pass | step >> STEP_SCALE_SHIFT << 8 : pass, step, portion, first_tile,
+            starts + starts_offset, words + words_offset, n, keys, pass, step, portion, first_tile,
             group_index(), group_count(), &scratch);
   end_with_early_return();
 }
 
 #if KEY_BITS == 64
 // The same for a pass that will probably be left out. Starting a group for each tile would then be
-// all of its time, so a few groups draw the tiles' numbers in turn. Its digit is too low for
-// a scale.
+// all of its time, so a few groups draw the tiles' numbers in turn.
 GROUP_KERNEL void sort_pass_in_turns(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* out,
                                      u64 out_offset, IN_GLOBAL K* spare, u64 spare_offset,
                                      IN_GLOBAL const V* values_in, u64 values_in_offset,
@@ -291,8 +289,8 @@ GROUP_KERNEL void sort_pass_in_turns(IN_GLOBAL const K* in, u64 in_offset, IN_GL
     if (number >= tiles) break;
     pass_tile(in + in_offset, out + out_offset, spare + spare_offset, values_in + values_in_offset,
               values_out + values_out_offset, spare_values + spare_values_offset,
-              starts + starts_offset, words + words_offset, n, keys, force_recompute(pass) & 7,
-              step, 0, 0, number, tiles, &scratch);
+              starts + starts_offset, words + words_offset, n, keys, force_recompute(pass), step, 0,
+              0, number, tiles, &scratch);
     group_barrier();
   }
   end_with_early_return();

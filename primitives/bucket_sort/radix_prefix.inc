@@ -5,9 +5,8 @@
 // How it works.
 // 1. compare_samples compares about n / 2 random pairs of keys. A pair shares a prefix with the
 //    probability (mean run length) / n, so twice the number of such pairs estimates that length.
-// 2. choose_prefix takes the shortest prefix whose runs are short enough. For doubles it also
-//    weighs a prefix of the keys as fixed-point numbers (see `spread`). If no prefix saves two
-//    passes, as with clustered or repeated keys, every digit is sorted and the rest does nothing.
+// 2. choose_prefix takes the shortest prefix whose runs are short enough. If none saves two passes,
+//    as with clustered or repeated keys, every digit is sorted and the later steps do nothing.
 // 3. order_runs gives each key its rank in its run, by counting the smaller ones in local memory.
 //    Ties go by position, so the sort stays stable.
 // 4. order_long_runs does the same from global memory, for the rare runs that leave a window.
@@ -17,14 +16,12 @@
 // wrong estimate costs time, and never changes the result.
 //
 // Barriers: in compare_samples and choose_prefix, one orders the zeros and samples before their
-// use, and one the sums before their reads; two more stand around the spreading. In order_runs, one
-// orders the zeros before the marks, one the window before its reads, and one those reads and the
-// rows' flags before the next window.
+// use, and one the sums before their reads. In order_runs, one orders the zeros before the marks,
+// one the window before its reads, and one those reads and the rows' flags before the next window.
 #pragma once
 #include "lockstep/radix_digits.inc"
 
-// The plan defines PARTNERS, WINDOW_ROWS, MARGIN and LOWEST_SPREAD_DIGIT, below which no digit
-// comes from `spread`.
+// The plan defines PARTNERS, WINDOW_ROWS and MARGIN.
 #define WINDOW (WG * WINDOW_ROWS)
 #define STRIDE (WINDOW - 2 * MARGIN)
 #define HEAD_WORDS ((WINDOW + 31) / 32)
@@ -34,12 +31,10 @@
 #define LONGEST_MEAN_RUN 24
 
 // A row of `findings` has, for each d up to HIGHEST_LOW_DIGITS, how many pairs agree from digit d
-// up and differ just below. Then come the same for the spread words, a bit for each digit that was
-// seen to vary, and the scale.
+// up and differ just below. Then comes a word with a bit for each digit that was seen to vary.
 #define COUNTS (HIGHEST_LOW_DIGITS + 1)
-#define VARYING (2 * COUNTS)
-#define FOUND_SCALE (2 * COUNTS + 1)
-#define FINDING_WORDS (2 * COUNTS + 2)
+#define VARYING COUNTS
+#define FINDING_WORDS (COUNTS + 1)
 
 LOCKSTEP_FUNCTION u32 random_position(u64 seed, u64 n) {
   seed = (seed ^ seed >> 30) * 0xbf58476d1ce4e5b9UL;
@@ -82,23 +77,13 @@ GROUP_KERNEL void compare_samples(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBA
     for (u32 digit = 0; digit < PASSES; ++digit)
       found[VARYING] |= (digit_of(varying, digit) != 0 ? 1u : 0u) << digit;
   }
-#if SPREADS_FLOATS
-  // Every group takes the scale from the first one's samples. It lies just above their finite keys.
-  for (u32 at = item_index(); at < WG + PARTNERS; at += WG)
-    local_max(found + FOUND_SCALE, ((u32)(in[random_position(seed + at, n)] >> 52) + 1) & 0x7ff);
-  group_barrier();
-  for (u32 at = item_index(); at < WG + PARTNERS; at += WG)
-    samples[at] = spread(samples[at], found[FOUND_SCALE]);
-  group_barrier();
-  count_shared_prefixes(samples + item_index(), found + COUNTS);
-#endif
   group_barrier();
   await_previous_launch();
   for (u32 at = item_index(); at < FINDING_WORDS; at += WG)
     findings[findings_offset + group * FINDING_WORDS + at] = found[at];
 }
 
-// The most low digits that may go unsorted, given the counts of one kind.
+// The most low digits that may go unsorted.
 LOCKSTEP_FUNCTION u32 most_low_digits(IN_LOCAL const u32* counts, u64 pairs, u64 n) {
   u32 low_digits = 0;
   u64 sharing = counts[0];
@@ -113,37 +98,30 @@ LOCKSTEP_FUNCTION u32 most_low_digits(IN_LOCAL const u32* counts, u64 pairs, u64
 GROUP_KERNEL void choose_prefix(IN_GLOBAL const u32* findings, u64 findings_offset,
                                 IN_GLOBAL u32* header, u64 header_offset, u64 n, u32 rows,
                                 u32 seeks_common, u64 first_group) {
-  GROUP_LOCAL u32 sums[2 * COUNTS];
+  GROUP_LOCAL u32 sums[COUNTS];
   allow_next_launch();
-  for (u32 at = item_index(); at < 2 * COUNTS; at += WG) sums[at] = 0;
+  for (u32 at = item_index(); at < COUNTS; at += WG) sums[at] = 0;
   group_barrier();
   await_previous_launch();
   findings += findings_offset;
   header += header_offset;
-  u32 own[2 * COUNTS] = {0};
+  u32 own[COUNTS] = {0};
 #pragma unroll 2
   for (u32 row = item_index(); row < rows; row += WG) {
     LOCKSTEP_UNROLL
-    for (u32 at = 0; at < (1 + SPREADS_FLOATS) * COUNTS; ++at)
-      own[at] += findings[row * FINDING_WORDS + at];
+    for (u32 at = 0; at < COUNTS; ++at) own[at] += findings[row * FINDING_WORDS + at];
   }
   LOCKSTEP_UNROLL
-  for (u32 at = 0; at < 2 * COUNTS; ++at) {
+  for (u32 at = 0; at < COUNTS; ++at) {
     if (own[at] != 0) local_add(sums + at, own[at]);
   }
   group_barrier();
   if (item_index() == 0) {
-    const u64 pairs = (u64)rows * WG * PARTNERS;
-    const u32 plain = most_low_digits(sums, pairs, n);
-    const u32 when_spread = SPREADS_FLOATS ? most_low_digits(sums + COUNTS, pairs, n) : 0;
+    const u32 low_digits = most_low_digits(sums, (u64)rows * WG * PARTNERS, n);
     // A digit that never varies costs no pass in any case.
-    const u32 plain_passes = count_ones(findings[VARYING] >> plain);
-    const bool spreads = when_spread >= LOWEST_SPREAD_DIGIT && PASSES - when_spread < plain_passes;
-    const u32 passes = spreads ? PASSES - when_spread : plain_passes;
+    const u32 saved_passes = count_ones(findings[VARYING] & ((1u << low_digits) - 1));
     const bool has_common_keys = seeks_common != 0 && header[COMMON_KEYS] > 0;
-    const bool pays = passes + 2 <= count_ones(findings[VARYING]) && !has_common_keys;
-    header[LOW_DIGITS] = !pays ? 0 : spreads ? when_spread : plain;
-    header[SCALE] = pays && spreads ? findings[FOUND_SCALE] : 0;
+    header[LOW_DIGITS] = saved_passes >= 2 && !has_common_keys ? low_digits : 0;
     header[LONG_ROWS] = 0;
   }
 }
@@ -195,16 +173,6 @@ LOCKSTEP_FUNCTION u32 place_in_run(u32 at, IN_LOCAL const RunScratch* scratch) {
   return place;
 }
 
-// Whether a run of spread words may hold keys whose top 16 bits differ, which `ranked` leaves out.
-// That is so where `spread` saturates, and in the 16 runs next to zero, each of which spans several
-// values of these bits.
-LOCKSTEP_FUNCTION bool may_differ_in_top_bits(WORD spread_word, u32 low_digits) {
-  const u32 top = (u32)(spread_word >> 32);
-  const u32 shift = 8 * low_digits - 32;
-  const u32 run = ((top >> 31 != 0 ? top : ~top) & 0x7fffffff) >> shift;
-  return run < 16 || run == 0x7fffffffu >> shift;
-}
-
 // A group places the keys of a window, but for a MARGIN at either end, which it only reads. A row
 // of WG keys in which some run leaves the window goes into `long_rows`, by its first position.
 GROUP_KERNEL void order_runs(IN_GLOBAL const K* from, u64 from_offset, IN_GLOBAL K* to,
@@ -217,7 +185,6 @@ GROUP_KERNEL void order_runs(IN_GLOBAL const K* from, u64 from_offset, IN_GLOBAL
   await_previous_launch();
   const u32 low_digits = header[header_offset + LOW_DIGITS];
   if (low_digits == 0) return;
-  const u32 scale = SPREADS_FLOATS ? header[header_offset + SCALE] : 0;
   const WORD prefix = ~(WORD)0 << 8 * low_digits;
   for (i64 start = (i64)group_index() * STRIDE - MARGIN; start + MARGIN < (i64)n;
        start += (i64)group_count() * STRIDE) {
@@ -251,14 +218,12 @@ GROUP_KERNEL void order_runs(IN_GLOBAL const K* from, u64 from_offset, IN_GLOBAL
     }
     for (u32 row = item_index(); row < WINDOW_ROWS; row += WG) scratch.is_long[row] = 0;
     if (!HAS_WAVE_MATCH) group_barrier();
-    u32 unrankable = 0;  // a bit for each row
     LOCKSTEP_UNROLL
     for (u32 row = 0; row < WINDOW_ROWS; ++row) {
       const u32 at = row * WG + item_index();
       scratch.ranked[at] = TO_WORD(keys[row]) << 16 | at;
-      const WORD own = spread(TO_WORD(keys[row]), scale);
-      mark_head(((own ^ spread(TO_WORD(previous[row]), scale)) & prefix) != 0, at, scratch.heads);
-      if (scale != 0 && may_differ_in_top_bits(own, low_digits)) unrankable |= 1u << row;
+      // Keys share a prefix just where their words do.
+      mark_head(((keys[row] ^ previous[row]) & prefix) != 0, at, scratch.heads);
     }
     group_barrier();
 
@@ -268,7 +233,7 @@ GROUP_KERNEL void order_runs(IN_GLOBAL const K* from, u64 from_offset, IN_GLOBAL
     for (u32 row = 0; row < WINDOW_ROWS; ++row) {
       const u32 at = row * WG + item_index();
       if ((row * WG < MARGIN && at < MARGIN) || at >= min(end, (u32)(WINDOW - MARGIN))) continue;
-      const u32 place = (unrankable >> row & 1) != 0 ? WINDOW : place_in_run(at, &scratch);
+      const u32 place = place_in_run(at, &scratch);
       if (place == WINDOW) {
         local_max(scratch.is_long + row, 1);
         continue;
@@ -288,16 +253,15 @@ GROUP_KERNEL void order_runs(IN_GLOBAL const K* from, u64 from_offset, IN_GLOBAL
 
 // How many of the `most` keys from `at` on, in this direction, share its prefix.
 LOCKSTEP_FUNCTION u32 run_length_from(IN_GLOBAL const K* keys, u32 at, i64 direction, u32 most,
-                                      u32 low_bits, u32 scale) {
-  const WORD word = spread(TO_WORD(keys[at]), scale);
+                                      u32 low_bits) {
+  const WORD word = TO_WORD(keys[at]);
   u64 length = 0;
   u64 step = 1;
   // The step doubles until it first overshoots, and then halves.
   for (bool is_growing = true; step > 0; step = is_growing ? 2 * step : step / 2) {
     const bool is_shared =
         length + step <= most &&
-        (spread(TO_WORD(keys[at + direction * (i64)(length + step)]), scale) ^ word) >> low_bits ==
-            0;
+        (TO_WORD(keys[at + direction * (i64)(length + step)]) ^ word) >> low_bits == 0;
     length += is_shared ? step : 0;
     is_growing &= is_shared;
   }
@@ -315,7 +279,6 @@ GROUP_KERNEL void order_long_runs(IN_GLOBAL const K* from, u64 from_offset, IN_G
   await_previous_launch();
   from += from_offset;
   const u32 low_bits = 8 * header[header_offset + LOW_DIGITS];
-  const u32 scale = header[header_offset + SCALE];
   for (u32 row = group_index(); row < header[header_offset + LONG_ROWS]; row += group_count()) {
     const u64 row_begin = long_rows[long_rows_offset + row];
     // A row is cut short by its window's margins.
@@ -324,8 +287,8 @@ GROUP_KERNEL void order_long_runs(IN_GLOBAL const K* from, u64 from_offset, IN_G
     if (in_window + item_index() >= row_end || row_begin + item_index() >= n) continue;
     const u32 at = (u32)row_begin + item_index();
     const WORD word = TO_WORD(from[at]);
-    const u32 begin = at - run_length_from(from, at, -1, at, low_bits, scale);
-    const u32 end = at + 1 + run_length_from(from, at, 1, (u32)(n - 1 - at), low_bits, scale);
+    const u32 begin = at - run_length_from(from, at, -1, at, low_bits);
+    const u32 end = at + 1 + run_length_from(from, at, 1, (u32)(n - 1 - at), low_bits);
     u32 place = begin;
 #pragma unroll 8
     for (u32 other = begin; other < end; ++other) {

@@ -31,8 +31,7 @@ const DefaultShapes radix_pairs_defaults("radix_pairs",
                                              {Family::hopper, 2 << 20, "radix", 256, 56},
                                              {Family::hopper, 16 << 20, "radix", 256, 96},
                                              {Family::hopper, 40 << 20, "radix", 384, 80},
-                                             {Family::hopper, any_size, "radix", 256, 176, 1, 0, 4},
-                                             {Family::hopper, any_size, "radix", 384, 80},
+                                             {Family::hopper, any_size, "radix", 256, 176},
                                              {Family::gpu, any_size, "radix", 256, 48},
                                              {Family::cpu, any_size, "runs", 1, 32},
                                              {Family::checker, any_size, "radix", 64, 32},
@@ -53,14 +52,14 @@ u64 many_keys_on(const DeviceInfo& device) {
 
 /// From this many 64-bit keys, it pays to look for a prefix that spares most passes.
 u64 prefix_keys_on(const DeviceInfo& device) {
-  return device.kind == DeviceKind::gpu ? 1 << 16 : 200;
+  return device.kind == DeviceKind::gpu ? 1 << 14 : 200;
 }
 
 /// The sizes in radix_prefix.inc, for groups of `wg`.
 struct PrefixGeometry {
   static constexpr u64 partners = 128;
-  static constexpr u64 finding_words = 16;
-  /// The passes below it are seldom needed, and take their digits from the keys as they are.
+  static constexpr u64 finding_words = 8;
+  /// The passes below it are seldom needed.
   static constexpr u32 lowest_likely_digit = 5;
 
   u64 wg;
@@ -70,10 +69,8 @@ struct PrefixGeometry {
   [[nodiscard]] u64 sampling_groups(u64 n) const { return ceil_div(n, 2 * wg * partners); }
   [[nodiscard]] u64 windows(u64 n) const { return ceil_div(n, wg * window_rows - 2 * margin); }
   [[nodiscard]] std::string parameters() const {
-    return fmt::format(
-        "#define PARTNERS {}\n#define WINDOW_ROWS {}\n#define MARGIN {}\n"
-        "#define LOWEST_SPREAD_DIGIT {}\n",
-        partners, window_rows, margin, lowest_likely_digit);
+    return fmt::format("#define PARTNERS {}\n#define WINDOW_ROWS {}\n#define MARGIN {}\n", partners,
+                       window_rows, margin);
   }
 };
 
@@ -135,8 +132,6 @@ RadixSort::RadixSort(Device& device, const Options& options)
   source.parameters += fmt::format(
       "#define SHARES_STAGE {:d}\n#define LASTING_COUNTS {:d}\n#define INTERLEAVES_PAIRS {:d}\n",
       shares_stage, do_counts_last, interleaves_pairs_);
-  source.parameters +=
-      fmt::format("#define SPREADS_FLOATS {:d}\n", options.type == ElementType::f64 && !is_by_runs);
   // So large a tile could take all of a unit's registers, and leave it idle while the group waits.
   if (shares_stage) limit_registers(source, shape_, info, size_of(staged));
   const auto program = device.build(source);

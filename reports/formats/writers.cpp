@@ -31,7 +31,7 @@ std::vector<std::string> counter_names(const Report& report) {
   std::set<std::string> names;
   for (const CaseResult& result : report.cases) {
     for (const auto& metric : result.metrics) {
-      if (report.head.run.is_foreign()) names.insert(metric.first);
+      if (report.head.run.is_foreign() || metric.first == flops_metric) names.insert(metric.first);
     }
   }
   return {names.begin(), names.end()};

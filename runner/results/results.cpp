@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "contracts/contract_suite.hpp"
 #include "reports/failure_groups.hpp"
 #include "reports/formats/csv_writer.hpp"
 #include "reports/formats/json_writer.hpp"
@@ -180,7 +181,12 @@ std::pair<Summary, ReportHead> Results::write(std::vector<FailureGroup> failures
   head.failures = std::move(failures);
   head.run.is_complete = is_complete;
   JsonReportWriter json(folder_.path() / "report.json", head);
-  CsvReportWriter csv(folder_.path() / "report.csv", run_.plan.axis_names, is_complete);
+  const bool has_flops = std::ranges::any_of(run_.plan.given, [](const auto& entry) {
+    const ContractSuite* suite = ContractSuite::of(*entry.first);
+    return suite != nullptr && !suite->contract().flops.empty();
+  });
+  CsvReportWriter csv(folder_.path() / "report.csv", run_.plan.axis_names, is_complete,
+                      std::vector<std::string>(has_flops ? 1 : 0, flops_metric));
   Summary summary;
   const auto add = [&](const CaseResult& result) {
     json.add(result);

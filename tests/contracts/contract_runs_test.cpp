@@ -197,6 +197,7 @@ TEST_F(ContractRun, AUsersArraySetsTheSizesInEitherOrder) {
   const CaseResult first = report("c").cases.at(0);
   EXPECT_THAT(first.id, StartsWith("scale/rows=2/cols=7/"));
   EXPECT_DOUBLE_EQ(first.metrics.at(flops_metric), 28e9 / first.time.value().median_ns);
+  EXPECT_THAT(read_file(path("c/report.csv")), HasSubstr(",flops_per_second\n"));
   EXPECT_EQ(report("f").cases.at(0).digest, first.digest);
   EXPECT_EQ(shell(first.replay).status, 0);
   EXPECT_THAT(lockstep(once + "--input x=c.npy", 2), HasSubstr("has the shape (2, 7)"));

@@ -47,6 +47,22 @@ TEST(Judging, NanAndInfinitiesMatchInKindAndLoosenNothing) {
   }
 }
 
+TEST(Judging, OnlyASmallErrorOnALongInputMayBeRounding) {
+  const auto may_be_rounding = [](const char* length, float given) {
+    Contract contract;
+    contract.inputs = {{"x", "f32", {length}}};
+    contract.outputs = {{"y", "f32", {}}};
+    const auto arrays = [](float item) {
+      return HostArrays{{"y", HostArray::of<float>(ElementType::f32, {&item, 1})}};
+    };
+    return judge_outputs(contract, {}, {}, arrays(1), arrays(given)).metrics.at(rounding_metric) <=
+           1;
+  };
+  EXPECT_TRUE(may_be_rounding("2^22", 1.001F));
+  EXPECT_FALSE(may_be_rounding("2^22", 1.01F));
+  EXPECT_FALSE(may_be_rounding("1000", 1.001F));
+}
+
 TEST(Judging, ZerosOrAnUnchangedInputTellNothing) {
   EXPECT_FALSE(judge_floats({0, 0}, {0, 0}).is_telling);
   EXPECT_FALSE(judge_floats({1, 2}, {1, 2}, {1, 2.00001F}).is_telling);

@@ -111,9 +111,8 @@ TEST_P(PairSorts, KeysThatShareAPrefixAreOrderedStably) {
   }
 }
 
-/// Uniform doubles are sorted on a fixed-point prefix. These outliers saturate it, or fall next to
-/// zero.
-TEST_P(PairSorts, DoublesBeyondTheSampledRangeAreOrdered) {
+/// Doubles of either sign are sorted on a prefix, in either order.
+TEST_P(PairSorts, DoublesWithOutliersAreOrdered) {
   constexpr u64 n = 6007;
   for (const char* axes :
        {"order=ascending/values=none", "order=descending/values=u32/stable=true"}) {
