@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "formats/aligned_rows.hpp"
 #include "formats/written_number.hpp"
 #include "support/errors.hpp"

@@ -1,5 +1,7 @@
 #include "reports/verdict.hpp"
 
+#include <functional>
+
 #include "support/text.hpp"
 
 namespace lockstep {

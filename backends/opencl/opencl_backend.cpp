@@ -8,6 +8,7 @@
 #include "backends/opencl/driver_checks.hpp"
 #include "backends/opencl/opencl_device.hpp"
 #include "core/backend.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace lockstep::opencl {

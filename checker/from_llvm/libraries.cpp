@@ -2,6 +2,7 @@
 
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Linker/Linker.h>
+#include <llvm/Support/Error.h>
 #include <llvm/Support/SourceMgr.h>
 
 #include "checker/from_llvm/ir.hpp"

@@ -2,6 +2,8 @@
 // parsed once, and no worker sees another version of the file.
 #pragma once
 
+#include <vector>
+
 #include "core/host_array.hpp"
 #include "support/files.hpp"
 

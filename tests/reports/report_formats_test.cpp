@@ -3,6 +3,8 @@
 #include <cmath>
 #include <set>
 
+#include <fmt/format.h>
+
 #include "reports/formats/json_reader.hpp"
 #include "reports/formats/writers.hpp"
 #include "reports/merge.hpp"
