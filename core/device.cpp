@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <future>
+
 #include "core/trace.hpp"
 #include "support/text.hpp"
 
@@ -76,6 +78,16 @@ std::shared_ptr<const Program> Device::build(const ProgramSource& source) {
     last_failure_ = {key, std::current_exception()};
     throw;
   }
+}
+
+void Device::compile_together(const std::vector<CompilerInput>& inputs) {
+  if (info_.kind != DeviceKind::gpu || info_.nvidia_capability() == 0) return;
+  std::map<std::string, std::future<std::shared_ptr<const Program>>> pending;
+  for (const CompilerInput& input : inputs) {
+    if (const std::string key = input.digest(); !programs_.contains(key) && !pending.contains(key))
+      pending[key] = std::async(std::launch::async, [&] { return compile(input); });
+  }
+  for (auto& [key, program] : pending) programs_.emplace(key, program.get());
 }
 
 void Device::require_group(const Extent& size, u64 local_bytes) const {

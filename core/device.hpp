@@ -91,6 +91,8 @@ class Device {
 
   /// Compiles, or finds the program among this device's earlier builds.
   std::shared_ptr<const Program> build(const ProgramSource& source);
+  /// Readies these for `build` on several threads, where the compiler is known to allow that.
+  void compile_together(const std::vector<CompilerInput>& inputs);
 
   /// Throws Unsupported, naming the limit, unless a group of this size can run.
   void require_group(const Extent& size, u64 local_bytes) const;

@@ -18,9 +18,8 @@ struct Shape {
   u64 items = 1;  ///< for each work-item
   std::string algo;
   Path path = Path::portable;
-  u64 groups_per_unit = 1;      ///< reduce: groups for each compute unit
-  u64 prefetch_bytes = 0;       ///< single-pass scan: how far ahead a group prefetches
-  bool polls_by_loads = false;  ///< single-pass scan: loads, and not atomics, wait for a tile
+  u64 groups_per_unit = 1;  ///< reduce: groups for each compute unit
+  u64 prefetch_bytes = 0;   ///< single-pass scan: how far ahead a group prefetches
 
   [[nodiscard]] u64 tile() const { return wg.total() * items; }
 };

@@ -24,15 +24,22 @@ SampleSort::Options sample_options(const BucketSort::Options& options) {
   return {options.type, options.most_items, options.sampled_levels, shape, options.largest_leaf};
 }
 
-std::variant<RadixSort, SampleSort> choose_sort(Device& device,
-                                                const BucketSort::Options& options) {
+BySize<RadixSort> radix_sorts(Device& device, const BucketSort::Options& options) {
+  const RadixSort::Options radix{options.type, options.values, options.is_descending,
+                                 options.most_items, options.shape};
+  return {device,
+          sizes_to_prepare(device.info(), RadixSort::tuning_key(radix, radix.most_items),
+                           options.typical_size),
+          [&](Device& on, u64 size) { return RadixSort(on, radix, size); }};
+}
+
+std::variant<BySize<RadixSort>, SampleSort> choose_sort(Device& device,
+                                                        const BucketSort::Options& options) {
   if (const std::string why = BucketSort::conflict(options); !why.empty()) throw UsageError(why);
   if (options.shape.algo) index_of_name("algo", *options.shape.algo, BucketSort::algorithms);
   require_one_dimension("bucket_sort", options.shape);
   try {
-    if (!asks_for_samples(options))
-      return RadixSort(device, {options.type, options.values, options.is_descending,
-                                options.most_items, options.shape});
+    if (!asks_for_samples(options)) return radix_sorts(device, options);
   } catch (const Unsupported&) {
     // A fixed shape that leaves no room for the radix sort's cursors may still suit the other.
     if (options.shape.algo || needs_radix(options) || !(options.shape.wg || options.shape.items))
@@ -79,6 +86,11 @@ SampleSort& BucketSort::sample_sort() const {
   return for_ranges_ ? *for_ranges_ : for_ranges_.emplace(device_, sample_options(options_));
 }
 
+const Shape& BucketSort::shape() const {
+  const auto* radix = std::get_if<BySize<RadixSort>>(&algorithm_);
+  return radix != nullptr ? radix->largest().shape() : sample_sort().shape();
+}
+
 u64 BucketSort::scratch_bytes(u64 n) const {
   return std::visit([&](const auto& sort) { return sort.scratch_bytes(n); }, algorithm_);
 }
@@ -89,8 +101,8 @@ void BucketSort::enqueue(const Buffer& in, const Buffer& out, const Buffer& scra
   require_buffer("out", out, options_.type, in.count);
   require_apart(device_, in, out);
   require_prepared_size("sort", in.count, options_.most_items);
-  if (auto* radix = std::get_if<RadixSort>(&algorithm_))
-    return radix->enqueue({in, out, in, out}, scratch);
+  if (auto* radix = std::get_if<BySize<RadixSort>>(&algorithm_))
+    return radix->at(in.count).enqueue({in, out, in, out}, scratch);
   sample_sort().enqueue(in, out, scratch);
 }
 
@@ -101,7 +113,9 @@ void BucketSort::enqueue(const Buffer& in, const Buffer& out, const Buffer& valu
   require_buffer("out", out, options_.type, in.count);
   require_values(device_, {in, out, values_in, values_out}, *options_.values, in.count);
   require_prepared_size("sort", in.count, options_.most_items);
-  std::get<RadixSort>(algorithm_).enqueue({in, out, values_in, values_out}, scratch);
+  std::get<BySize<RadixSort>>(algorithm_)
+      .at(in.count)
+      .enqueue({in, out, values_in, values_out}, scratch);
 }
 
 void BucketSort::enqueue_ranges(const Buffer& keys, const Buffer& ranges, const Buffer& spare,

@@ -4,6 +4,7 @@
 
 #include "primitives/bucket_sort/radix_sort.hpp"
 #include "primitives/bucket_sort/sample_sort.hpp"
+#include "primitives/tuning/by_size.hpp"
 
 namespace lockstep {
 
@@ -21,7 +22,7 @@ class BucketSort {
                                                                  "runs"};
   struct Options {
     ElementType type = ElementType::f32;
-    /// It also steers the tuning. Up to this default, positions are 32-bit, which is faster.
+    /// Up to this default, positions are 32-bit, which is faster.
     u64 most_items = ~u32{0};
     /// As in SampleSort. Another value than this default asks for that sort.
     u64 sampled_levels = 6;
@@ -29,6 +30,8 @@ class BucketSort {
     u64 largest_leaf = ~u64{0};              ///< likewise
     std::optional<ElementType> values = {};  ///< of 32 or 64 bits
     bool is_descending = false;
+    /// Without it, a radix sort compiles a few shapes, and each call takes the one for its size.
+    std::optional<u64> typical_size = {};
   };
 
   /// Why these options cannot go together, or an empty string.
@@ -57,16 +60,15 @@ class BucketSort {
                       const Buffer& scratch);
   [[nodiscard]] u64 leaf_size() const { return sample_sort().leaf_size(); }
 
-  [[nodiscard]] const Shape& shape() const {
-    return std::visit([](const auto& sort) -> const Shape& { return sort.shape(); }, algorithm_);
-  }
+  /// For the typical size, or else for `most_items`.
+  [[nodiscard]] const Shape& shape() const;
 
  private:
   SampleSort& sample_sort() const;
 
   Device& device_;
   Options options_;
-  mutable std::variant<RadixSort, SampleSort> algorithm_;
+  mutable std::variant<BySize<RadixSort>, SampleSort> algorithm_;
   mutable std::optional<SampleSort> for_ranges_;  ///< beside a radix sort
 };
 

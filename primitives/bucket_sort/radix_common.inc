@@ -50,6 +50,8 @@ GROUP_KERNEL void find_common_keys(IN_GLOBAL const K* in, u64 in_offset, IN_GLOB
     if (own == 0) header[header_offset + COMMON_KEYS] = 2 * covered >= SAMPLES ? keys : 0;
     if (own == 0) header[header_offset + RARE_KEYS] = 0;
   }
+  // It needs nothing of the launches before, but those after it do.
+  await_previous_launch();
 }
 
 GROUP_KERNEL void set_common_aside(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* spare,

@@ -5,7 +5,11 @@
 // the reads. In plan_passes, those of group_scan, and one that frees the scratch.
 #pragma once
 #include "lockstep/group.inc"
-#include "lockstep/radix_digits.inc"
+#include "lockstep/radix_ruler.inc"
+
+// A group counts so many keys at a time. Those of a large tile would take too many registers.
+#define BATCH_ITEMS (ITEMS < 24 ? ITEMS : 24)
+#define BATCH (WG * BATCH_ITEMS)
 
 GROUP_KERNEL void clear_counts(IN_GLOBAL ACC* counts, u64 counts_offset, u64 first_group) {
   allow_next_launch();
@@ -16,42 +20,50 @@ GROUP_KERNEL void clear_counts(IN_GLOBAL ACC* counts, u64 counts_offset, u64 fir
 GROUP_KERNEL void count_digits(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL const K* spare,
                                u64 spare_offset, IN_GLOBAL ACC* counts, u64 counts_offset,
                                IN_GLOBAL u32* header, u64 header_offset, u64 n, u32 seeks_common,
-                               u32 seeks_prefix, u64 first_group) {
+                               u32 is_hybrid, u64 first_group) {
   GROUP_LOCAL u32 own[PASSES * DIGITS];
   allow_next_launch();
   in += in_offset;
   header += header_offset;
-  if (seeks_common != 0 || seeks_prefix != 0) await_previous_launch();
-  const u32 low_digits = KEY_BITS == 64 && seeks_prefix != 0 ? header[LOW_DIGITS] : 0;
-  if (seeks_common != 0 && header[COMMON_KEYS] > 0) {
+  if (seeks_common != 0 || is_hybrid != 0) await_previous_launch();
+  const bool has_rare_keys = has_common_keys(header, seeks_common);
+  const Route route = surveyed_route(header, is_hybrid != 0 && !has_rare_keys);
+  if (has_rare_keys) {
     in = spare + spare_offset;
     n = header[RARE_KEYS];
   }
   for (u32 at = item_index(); at < PASSES * DIGITS; at += WG) own[at] = 0;
   group_barrier();
-  for (u64 tile = group_index(); tile * TILE < n; tile += group_count()) {
-    IN_GLOBAL const K* keys = in + tile * TILE + item_index();
-    if (n - tile * TILE >= TILE) {
-      WORD words[ITEMS];
+  for (u64 first = (u64)group_index() * BATCH; first < n; first += (u64)group_count() * BATCH) {
+    IN_GLOBAL const K* keys = in + first + item_index();
+    if (n - first >= BATCH) {
+      WORD words[BATCH_ITEMS];
       LOCKSTEP_UNROLL
-      for (u32 held = 0; held < ITEMS; ++held) words[held] = TO_WORD(keys[held * WG]);
+      for (u32 held = 0; held < BATCH_ITEMS; ++held) words[held] = TO_WORD(keys[held * WG]);
+      if (route.low_digits > 0) {
+        LOCKSTEP_UNROLL
+        for (u32 held = 0; held < BATCH_ITEMS; ++held)
+          words[held] = reading_of(words[held], route.ruler);
+      }
       LOCKSTEP_UNROLL
       for (u32 pass = 0; pass < PASSES; ++pass) {
-        if (pass < low_digits) continue;
+        if (pass < route.low_digits) continue;
         LOCKSTEP_UNROLL
-        for (u32 held = 0; held < ITEMS; ++held)
+        for (u32 held = 0; held < BATCH_ITEMS; ++held)
           local_increment(own + pass * DIGITS + digit_of(words[held], pass));
       }
     } else {
-      const u32 count = (u32)(n - tile * TILE);
+      const u32 count = (u32)(n - first);
 #pragma unroll 8
       for (u32 at = 0; at + item_index() < count; at += WG) {
-        const WORD word = TO_WORD(keys[at]);
+        const WORD word = reading_of(TO_WORD(keys[at]), route.ruler);
         LOCKSTEP_UNROLL
         for (u32 pass = 0; pass < PASSES; ++pass)
           local_increment(own + pass * DIGITS + digit_of(word, pass));
       }
     }
+  }
+  for (u64 tile = group_index(); tile * TILE < n; tile += group_count()) {
     for (u32 digit = item_index(); digit < DIGITS; digit += WG)
       header[(1 + tile) * DIGITS + digit] = 0;
   }
@@ -70,7 +82,7 @@ GROUP_KERNEL void count_digits(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL c
 // digits below `first_pass` are ignored.
 GROUP_KERNEL void plan_passes(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL ACC* starts,
                               u64 starts_offset, IN_GLOBAL u32* steps, u64 steps_offset, u64 n,
-                              u32 first_pass, u32 seeks_common, u32 seeks_prefix, u64 first_group) {
+                              u32 first_pass, u32 seeks_common, u32 is_hybrid, u64 first_group) {
   GROUP_LOCAL GroupScratch scratch;
   allow_next_launch();
   const WORD first_word = TO_WORD(in[in_offset]);
@@ -82,12 +94,17 @@ GROUP_KERNEL void plan_passes(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL AC
   for (u32 other = 0; other < PASSES; ++other)
     needed |= (counts[other * DIGITS + digit_of(first_word, other)] < n ? 1u : 0u) << other;
   // Even keys that are all equal must reach `out`.
-  const u32 low_digits = seeks_prefix != 0 ? steps[steps_offset + LOW_DIGITS] : 0;
-  const u32 lowest = max(first_pass, low_digits);
-  needed = max(needed >> lowest, 1u) << lowest;
+  needed = max(needed >> first_pass, 1u) << first_pass;
   // An even number of passes takes the rare keys from `spare` and back.
-  const bool has_rare_keys = seeks_common != 0 && steps[steps_offset + COMMON_KEYS] > 0;
-  if (has_rare_keys) needed = (1u << PASSES) - 1;
+  const bool has_rare_keys = has_common_keys(steps + steps_offset, seeks_common);
+  const Route hybrid = surveyed_route(steps + steps_offset, is_hybrid != 0 && !has_rare_keys);
+  const u32 low_digits = hybrid.low_digits;
+  if (has_rare_keys || low_digits > 0) needed = (1u << PASSES) - (1u << low_digits);
+  if (MAY_BE_HYBRID && pass == 0 && item_index() == 0) {
+    *(IN_GLOBAL Ruler*)(steps + steps_offset + RULER) = hybrid.ruler;
+    steps[steps_offset + LOW_DIGITS] = low_digits;
+    steps[steps_offset + CHUNKS] = 0;
+  }
 
   const u32 first = item_index() * OWN_DIGITS;
   const u32 end = min(first + OWN_DIGITS, (u32)DIGITS);
@@ -99,7 +116,7 @@ GROUP_KERNEL void plan_passes(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL AC
     start += counts[pass * DIGITS + digit];
   }
   const u32 earlier = count_ones(needed & ((1u << pass) - 1));
-  // Ordering the runs of a prefix moves the keys once more.
+  // Ordering the buckets of a hybrid sort moves the keys once more.
   const u32 later = count_ones(needed >> pass >> 1) + min(low_digits, 1u);
   if (item_index() == 0) {
     steps[steps_offset + TICKETS + pass] = 0;

@@ -33,13 +33,21 @@ LOCKSTEP_FUNCTION u32 digit_of(WORD word, u32 pass) {
 #define COMMON_KEYS PASSES
 #define RARE_KEYS (PASSES + 1)
 #define STEP_HAS_RARE_KEYS 32
-// And these, which radix_prefix.inc writes: how many low digits get no pass, and a list's length.
+// And these, for a hybrid sort: how many low digits get no pass, and a list's length.
 #define LOW_DIGITS (PASSES + 2)
-#define LONG_ROWS (PASSES + 3)
+#define CHUNKS (PASSES + 3)
 // Each pass has a counter from here on, from which its groups may draw their tiles.
 #define TICKETS (PASSES + 4)
-// A step holds that number of digits too, from this bit on.
+// A hybrid sort's ruler stands here, and then what its survey found.
+#define RULER 32
+#define FINDINGS 48
+// A step holds the number of low digits too, from this bit on.
 #define STEP_LOW_DIGITS_SHIFT 8
+
+// The header says so only if the sort has looked for them.
+LOCKSTEP_FUNCTION bool has_common_keys(IN_GLOBAL const u32* header, u32 seeks_common) {
+  return seeks_common != 0 && header[COMMON_KEYS] > 0;
+}
 
 #define SOURCE_OF(step, in, out, spare) \
   (((step)&STEP_READS_IN) != 0 ? (in) : ((step)&STEP_WRITES_OUT) != 0 ? (spare) : (out))

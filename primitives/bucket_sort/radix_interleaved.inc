@@ -4,6 +4,7 @@
 // Barriers: in store_interleaved, the first orders the keys' reads before the values' writes, and
 // the second those before their reads.
 #pragma once
+#include "lockstep/radix_ruler.inc"
 #include "lockstep/radix_stage.inc"
 
 // The first `part` pairs lie in `first`, as many again in `second`, and the others in `rest`. No
@@ -61,9 +62,9 @@ LOCKSTEP_FUNCTION IN_GLOBAL const K* keys_of(u64 tile, u32 step, IN_GLOBAL const
 
 #if INTERLEAVES_PAIRS
 // The stage holds the tile's keys in order. It has no room for the values beside them.
-LOCKSTEP_FUNCTION void store_interleaved(const V values[ITEMS], Places* places, u32 count, u32 pass,
-                                         IN_LOCAL const ACC* shifts, IN_LOCAL WORD* stage,
-                                         InterleavedPairs to) {
+LOCKSTEP_FUNCTION void store_interleaved(const V values[ITEMS], Places* places, u32 count,
+                                         Ruler ruler, u32 pass, IN_LOCAL const ACC* shifts,
+                                         IN_LOCAL WORD* stage, InterleavedPairs to) {
   WORD words[ITEMS];
   LOCKSTEP_UNROLL
   for (u32 held = 0; held < ITEMS; ++held) words[held] = stage[held * WG + item_index()];
@@ -83,7 +84,7 @@ LOCKSTEP_FUNCTION void store_interleaved(const V values[ITEMS], Places* places, 
     uint2 pair;
     pair.x = FROM_WORD(words[held]);
     pair.y = stage[at];
-    *pair_at(to, (ACC)(shifts[digit_of(words[held], pass)] + at)) = pair;
+    *pair_at(to, (ACC)(shifts[digit_on(ruler, words[held], pass)] + at)) = pair;
   }
 }
 #endif

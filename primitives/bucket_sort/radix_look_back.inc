@@ -5,6 +5,7 @@
 // Barriers: the first orders `silent` before its reads, and with it whatever the group wrote
 // before. The rest order the recount's zeros, counts and reads.
 #pragma once
+#include "lockstep/radix_ruler.inc"
 #include "lockstep/radix_tile.inc"
 
 #define HAS_TOTAL 0x40000000u
@@ -41,12 +42,12 @@ LOCKSTEP_FUNCTION Walk walk_back(Walk walk, IN_GLOBAL u32* column, u32 patience)
 }
 
 // The whole group counts the digits of a whole tile.
-LOCKSTEP_FUNCTION void recount(IN_GLOBAL const K* keys, u32 stride, u32 pass,
+LOCKSTEP_FUNCTION void recount(IN_GLOBAL const K* keys, u32 stride, Ruler ruler, u32 pass,
                                IN_LOCAL u32* counts) {
   for (u32 digit = item_index(); digit < DIGITS; digit += WG) counts[digit] = 0;
   group_barrier();
 #pragma unroll 1
   for (u32 at = item_index(); at < TILE; at += WG)
-    local_increment(counts + digit_of(TO_WORD(keys[at * stride]), pass));
+    local_increment(counts + digit_on(ruler, TO_WORD(keys[at * stride]), pass));
   group_barrier();
 }

@@ -2,6 +2,9 @@
 // "Onesweep", 2022). A group counts its tile's digits and publishes that, orders the tile in local
 // memory, looks back for the digits' places, and writes each digit's run in one piece.
 //
+// A digit is that of a key's reading on a ruler (radix_ruler.inc). Unless the sort is hybrid, that
+// is the plain ruler, and so a byte of the key's word.
+//
 // Keys without values first take their places by plain atomics, which is fastest, but keeps ties in
 // order only if the device serves a wave's lanes in order. None promises that. The earlier passes
 // left the tile sorted on its lower digits, so the stores check for just that, and a tile that
@@ -16,9 +19,6 @@
 #include "lockstep/radix_interleaved.inc"
 #include "lockstep/radix_look_back.inc"
 #include "lockstep/radix_stage.inc"
-#if KEY_BITS == 64
-#include "lockstep/radix_prefix.inc"
-#endif
 
 #define TRUSTS_ATOMICS (HAS_WAVE_MATCH && !HAS_VALUES && (LOCKSTEP_SM > 0 || LOCKSTEP_SIMULATOR))
 // Lanes queue for a cursor that they share, so voting is faster where a team has this many ties.
@@ -38,21 +38,21 @@ typedef struct PassScratch {
 
 // Whether two neighbours in the stage are out of order on this pass's digit and the sorted ones
 // below.
-LOCKSTEP_FUNCTION bool descends(WORD first, WORD second, u32 pass, u32 step) {
-  const u32 low_digits = KEY_BITS == 64 ? step >> STEP_LOW_DIGITS_SHIFT : 0;
+LOCKSTEP_FUNCTION bool descends(WORD first, WORD second, Ruler ruler, u32 pass, u32 step) {
+  const u32 low_digits = MAY_BE_HYBRID ? step >> STEP_LOW_DIGITS_SHIFT : 0;
   const WORD bits = ~(WORD)0 >> (KEY_BITS - 8 - 8 * pass) & ~(WORD)0 << 8 * low_digits;
-  return (first & bits) > (second & bits);
+  return (reading_of(first, ruler) & bits) > (reading_of(second, ruler) & bits);
 }
 
 // Some steps of an odd-even transposition sort. It is rare, and has only ties to reorder.
-LOCKSTEP_FUNCTION void mend_stage(IN_LOCAL WORD* stage, u32 pass, u32 step) {
+LOCKSTEP_FUNCTION void mend_stage(IN_LOCAL WORD* stage, Ruler ruler, u32 pass, u32 step) {
 #pragma unroll 1
   for (u32 round = 0; round < 16; ++round) {
 #pragma unroll 1
     for (u32 at = 2 * item_index() + round % 2; at + 1 < TILE; at += 2 * WG) {
       const WORD first = stage[at];
       const WORD second = stage[at + 1];
-      if (!descends(first, second, pass, step)) continue;
+      if (!descends(first, second, ruler, pass, step)) continue;
       stage[at] = second;
       stage[at + 1] = first;
     }
@@ -79,39 +79,63 @@ LOCKSTEP_FUNCTION u64 keys_to_sort(IN_GLOBAL const u32* header, u32 step, u64 n)
   return (step & STEP_HAS_RARE_KEYS) != 0 ? header[RARE_KEYS] : n;
 }
 
+// What a launch works on. `words` has the header, and `n` is the size of the arrays.
+typedef struct Pass {
+  IN_GLOBAL const K* in;
+  IN_GLOBAL K* out;
+  IN_GLOBAL K* spare;
+  IN_GLOBAL const V* values_in;
+  IN_GLOBAL V* values_out;
+  IN_GLOBAL V* spare_values;
+  IN_GLOBAL ACC* starts;
+  IN_GLOBAL u32* words;
+  u64 n;
+  u32 portion;
+  u64 first_tile;
+} Pass;
+
 // Tile `number` of the launch's `tiles`. A launch has fewer than 2^30 keys, so that a status word
 // can count them. Its last tile leaves the digits' starts for the next launch, and `portion` says
-// which of their two rows is this one's.
-LOCKSTEP_FUNCTION void pass_tile(IN_GLOBAL const K* in, IN_GLOBAL K* out, IN_GLOBAL K* spare,
-                                 IN_GLOBAL const V* values_in, IN_GLOBAL V* values_out,
-                                 IN_GLOBAL V* spare_values, IN_GLOBAL ACC* starts,
-                                 IN_GLOBAL u32* words, u64 n, u64 keys, u32 pass, u32 step,
-                                 u32 portion, u64 first_tile, u32 number, u32 tiles,
-                                 IN_LOCAL PassScratch* scratch) {
+// which of their two rows is this one's. `keeps_digits` is for any ruler but the plain one, whose
+// digits are cheaper to work out again.
+LOCKSTEP_FUNCTION void pass_tile_on(Ruler ruler, bool keeps_digits, Pass launch, u64 keys, u32 pass,
+                                    u32 step, u32 number, u32 tiles,
+                                    IN_LOCAL PassScratch* scratch) {
   IN_LOCAL WORD* stage = (IN_LOCAL WORD*)scratch->work.stage;
   IN_LOCAL Cursors* cursors = &scratch->work.cursors;
-  const u64 tile = first_tile + number;
+  const u64 tile = launch.first_tile + number;
   const u32 count = (u32)min(keys - tile * TILE, (u64)TILE);
-  IN_GLOBAL const K* from = SOURCE_OF(step, in, out, spare);
-  const PairSpace room = {(IN_GLOBAL u32*)out, (IN_GLOBAL u32*)values_out, (IN_GLOBAL u32*)spare,
-                          n};
+  IN_GLOBAL const K* from = SOURCE_OF(step, launch.in, launch.out, launch.spare);
+  const PairSpace room = {(IN_GLOBAL u32*)launch.out, (IN_GLOBAL u32*)launch.values_out,
+                          (IN_GLOBAL u32*)launch.spare, launch.n};
   WORD held_words[ITEMS];
   if (reads_interleaved(step)) {
     load_spaced_words(keys_of(tile, step, from, room), 2, count, held_words);
   } else {
     load_words(keys_of(tile, step, from, room), count, held_words);
   }
+#if !HAS_VALUES
+  // The first pass has no lower digits to keep in order, nor has a tile whose ends agree in them.
+  const bool is_checked = TRUSTS_ATOMICS && (step & (STEP_READS_IN | STEP_MUST_VOTE)) == 0 &&
+                          pass > 0 &&
+                          descends(TO_WORD(from[tile * TILE + count - 1]),
+                                   TO_WORD(from[tile * TILE]), ruler, pass - 1, step);
+#endif
   group_barrier();
+  Places kept_digits;
   LOCKSTEP_UNROLL
-  for (u32 held = 0; held < ITEMS; ++held)
-    local_increment(cursor_for(digit_of(held_words[held], pass), cursors));
+  for (u32 held = 0; held < ITEMS; ++held) {
+    const u32 digit = digit_on(ruler, held_words[held], pass);
+    if (keeps_digits) keep_digit(digit, held, &kept_digits);
+    local_increment(cursor_for(digit, cursors));
+  }
   group_barrier();
 
-  const u64 table = (n + TILE - 1) / TILE * DIGITS;
-  IN_GLOBAL u32* status = words + DIGITS + first_tile * DIGITS;
+  const u64 table = (launch.n + TILE - 1) / TILE * DIGITS;
+  IN_GLOBAL u32* status = launch.words + DIGITS + launch.first_tile * DIGITS;
   IN_GLOBAL u32* next_status = status + ((step & STEP_IS_ODD) != 0 ? 0 : table);
   status += (step & STEP_IS_ODD) != 0 ? table : 0;
-  starts += 2 * pass * DIGITS;
+  IN_GLOBAL ACC* starts = launch.starts + 2 * pass * DIGITS;
   const u32 first_digit = item_index() * OWN_DIGITS;
   u32 totals[OWN_DIGITS];
   u32 sum = 0;
@@ -128,28 +152,31 @@ LOCKSTEP_FUNCTION void pass_tile(IN_GLOBAL const K* in, IN_GLOBAL K* out, IN_GLO
   Walk walks[OWN_DIGITS];
   for (u32 own = 0; own < OWN_DIGITS && first_digit + own < DIGITS; ++own) {
     start_cursors(first_digit + own, place, cursors);
-    shifts[own] = starts[portion % 2 * DIGITS + first_digit + own] - place;
+    shifts[own] = starts[launch.portion % 2 * DIGITS + first_digit + own] - place;
     place += totals[own];
     walks[own].end = number;
     walks[own].sum = 0;
   }
   group_barrier();
 
-  // Or the compiler would keep every digit since the counting, and run out of registers.
+  // Or the compiler would keep a register for every digit since the counting.
   if (SHARES_STAGE) pass = force_recompute(pass);
   Places places;
   // Padding must stay behind the keys that equal it in this digit.
   if (TRUSTS_ATOMICS && count == TILE && scratch->is_crowded == 0 && (step & STEP_MUST_VOTE) == 0) {
     LOCKSTEP_UNROLL
-    for (u32 held = 0; held < ITEMS; ++held)
-      put_word(held_words[held], held,
-               local_increment(cursor_for(digit_of(held_words[held], pass), cursors)), &places,
-               stage);
+    for (u32 held = 0; held < ITEMS; ++held) {
+      const u32 digit =
+          keeps_digits ? place_of(held, &kept_digits) : digit_of(held_words[held], pass);
+      put_word(held_words[held], held, local_increment(cursor_for(digit, cursors)), &places, stage);
+    }
   } else {
     UNROLL_IF_CHEAP
-    for (u32 held = 0; held < ITEMS; ++held)
-      put_word(held_words[held], held, take_place(digit_of(held_words[held], pass), cursors),
-               &places, stage);
+    for (u32 held = 0; held < ITEMS; ++held) {
+      const u32 digit =
+          keeps_digits ? place_of(held, &kept_digits) : digit_of(held_words[held], pass);
+      put_word(held_words[held], held, take_place(digit, cursors), &places, stage);
+    }
   }
   finish_stage(held_words, &places, stage);
 #if HAS_VALUES
@@ -157,8 +184,9 @@ LOCKSTEP_FUNCTION void pass_tile(IN_GLOBAL const K* in, IN_GLOBAL K* out, IN_GLO
   if (reads_interleaved(step)) {
     load_values((IN_GLOBAL const V*)keys_of(tile, step, from, room) + 1, 2, count, values);
   } else {
-    load_values(SOURCE_OF(step, values_in, values_out, spare_values) + tile * TILE, 1, count,
-                values);
+    load_values(
+        SOURCE_OF(step, launch.values_in, launch.values_out, launch.spare_values) + tile * TILE, 1,
+        count, values);
   }
 #endif
 
@@ -174,13 +202,14 @@ LOCKSTEP_FUNCTION void pass_tile(IN_GLOBAL const K* in, IN_GLOBAL K* out, IN_GLO
       store_count(status + (u64)number * DIGITS + digit, HAS_PREFIX | prefix);
       scratch->shifts[digit] = shifts[own] + walks[own].sum;
       if (number + 1 == tiles)
-        starts[(portion + 1) % 2 * DIGITS + digit] = starts[portion % 2 * DIGITS + digit] + prefix;
+        starts[(launch.portion + 1) % 2 * DIGITS + digit] =
+            starts[launch.portion % 2 * DIGITS + digit] + prefix;
     }
     group_barrier();
     const u32 silent = scratch->silent;
     if (silent == 0) break;
-    recount(keys_of(first_tile + silent - 1, step, from, room), reads_interleaved(step) ? 2 : 1,
-            pass, scratch->recounts);
+    recount(keys_of(launch.first_tile + silent - 1, step, from, room),
+            reads_interleaved(step) ? 2 : 1, ruler, pass, scratch->recounts);
     if (item_index() == 0) scratch->silent = 0;
     for (u32 own = 0; own < OWN_DIGITS && first_digit + own < DIGITS; ++own) {
       if (walks[own].end != silent) continue;
@@ -192,12 +221,12 @@ LOCKSTEP_FUNCTION void pass_tile(IN_GLOBAL const K* in, IN_GLOBAL K* out, IN_GLO
 
 #if INTERLEAVES_PAIRS
   if ((step & STEP_IS_LAST) == 0) {
-    store_interleaved(values, &places, count, pass, scratch->shifts, stage,
+    store_interleaved(values, &places, count, ruler, pass, scratch->shifts, stage,
                       interleaved_in((step & STEP_WRITES_OUT) != 0, room));
     return;
   }
 #endif
-  IN_GLOBAL K* to = TARGET_OF(step, out, spare);
+  IN_GLOBAL K* to = TARGET_OF(step, launch.out, launch.spare);
 #if HAS_VALUES
   u32 digits[(ITEMS + 3) / 4];
   // Or NVRTC would keep every `at` for the values' stores, and spill some of them.
@@ -205,7 +234,7 @@ LOCKSTEP_FUNCTION void pass_tile(IN_GLOBAL const K* in, IN_GLOBAL K* out, IN_GLO
   LOCKSTEP_UNROLL
   for (u32 held = 0; held < ITEMS; ++held) {
     const u32 at = held * WG + first_at;
-    const u32 digit = digit_of(stage[at], pass);
+    const u32 digit = digit_on(ruler, stage[at], pass);
     digits[held / 4] = (held % 4 == 0 ? 0 : digits[held / 4]) | digit << (held % 4 * 8);
     if (PLACES_PER_WORD > 1) digits[held / 4] = keep_packed(digits[held / 4]);
     if (at < count) to[(ACC)(scratch->shifts[digit] + at)] = FROM_WORD(stage[at]);
@@ -215,7 +244,7 @@ LOCKSTEP_FUNCTION void pass_tile(IN_GLOBAL const K* in, IN_GLOBAL K* out, IN_GLO
   LOCKSTEP_UNROLL
   for (u32 held = 0; held < ITEMS; ++held) staged_values[place_of(held, &places)] = values[held];
   group_barrier();
-  IN_GLOBAL V* values_to = TARGET_OF(step, values_out, spare_values);
+  IN_GLOBAL V* values_to = TARGET_OF(step, launch.values_out, launch.spare_values);
   LOCKSTEP_UNROLL
   for (u32 held = 0; held < ITEMS; ++held) {
     const u32 at = held * WG + item_index();
@@ -224,23 +253,44 @@ LOCKSTEP_FUNCTION void pass_tile(IN_GLOBAL const K* in, IN_GLOBAL K* out, IN_GLO
           staged_values[at];
   }
 #else
-  // The first pass has no lower digits to keep in order.
-  const bool is_checked = TRUSTS_ATOMICS && (step & (STEP_READS_IN | STEP_MUST_VOTE)) == 0;
   for (u32 round = 1;; ++round) {
     bool is_unsorted = false;
 #pragma unroll 8
     for (u32 at = item_index(); at < count; at += WG) {
       const WORD word = stage[at];
-      if (is_checked) is_unsorted |= descends(stage[at - min(at, 1u)], word, pass, step);
-      to[(ACC)(scratch->shifts[digit_of(word, pass)] + at)] = FROM_WORD(word);
+      if (is_checked) is_unsorted |= descends(stage[at - min(at, 1u)], word, ruler, pass, step);
+      to[(ACC)(scratch->shifts[digit_on(ruler, word, pass)] + at)] = FROM_WORD(word);
     }
     if (!is_checked) break;
     if (is_unsorted) local_max(&scratch->is_unsorted, round);
     group_barrier();
     if (scratch->is_unsorted < round) break;
-    mend_stage(stage, pass, step);
+    mend_stage(stage, ruler, pass, step);
   }
 #endif
+}
+
+// A pass of a sort that is not hybrid has code of its own, without the ruler's arithmetic. So has
+// each kind of ruler where arithmetic is the limit, which is with bare 32-bit keys.
+LOCKSTEP_FUNCTION void pass_tile(bool may_be_hybrid, Pass launch, u64 keys, u32 pass, u32 step,
+                                 u32 number, u32 tiles, IN_LOCAL PassScratch* scratch) {
+  // keep_packed stops the compiler from merging them, for which pairs leave too few registers.
+  const bool is_tight = may_be_hybrid && HAS_VALUES;
+  if (!may_be_hybrid || step >> STEP_LOW_DIGITS_SHIFT == 0) {
+    pass_tile_on(plain_ruler(), false, launch, keys, pass, step,
+                 is_tight ? keep_packed(number) : number, tiles, scratch);
+    return;
+  }
+  Ruler ruler = chosen_ruler(launch.words);
+#if MEASURES_VALUES && KEY_BITS == 32 && !HAS_VALUES
+  if (ruler.scale != 0) {
+    pass_tile_on(ruler, true, launch, keys, pass, step, number, tiles, scratch);
+    return;
+  }
+  ruler.scale = 0;
+#endif
+  pass_tile_on(ruler, true, launch, keys, pass, step, is_tight ? keep_packed(number) : number,
+               tiles, scratch);
 }
 
 GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* out, u64 out_offset,
@@ -262,14 +312,22 @@ GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* o
   const u32 step = words[words_offset + pass];
   const u64 keys = keys_to_sort(words + words_offset, step, n);
   if ((step & STEP_RUNS) == 0 || (first_tile + group_index()) * TILE >= keys) return;
-  pass_tile(in + in_offset, out + out_offset, spare + spare_offset, values_in + values_in_offset,
-            values_out + values_out_offset, spare_values + spare_values_offset,
-            starts + starts_offset, words + words_offset, n, keys, pass, step, portion, first_tile,
-            group_index(), group_count(), &scratch);
+  const Pass launch = {in + in_offset,
+                       out + out_offset,
+                       spare + spare_offset,
+                       values_in + values_in_offset,
+                       values_out + values_out_offset,
+                       spare_values + spare_values_offset,
+                       starts + starts_offset,
+                       words + words_offset,
+                       n,
+                       portion,
+                       first_tile};
+  pass_tile(MAY_BE_HYBRID, launch, keys, pass, step, group_index(), group_count(), &scratch);
   end_with_early_return();
 }
 
-#if KEY_BITS == 64
+#if MAY_BE_HYBRID
 // The same for a pass that will probably be left out. Starting a group for each tile would then be
 // all of its time, so a few groups draw the tiles' numbers in turn.
 GROUP_KERNEL void sort_pass_in_turns(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* out,
@@ -286,16 +344,25 @@ GROUP_KERNEL void sort_pass_in_turns(IN_GLOBAL const K* in, u64 in_offset, IN_GL
   if ((step & STEP_RUNS) == 0) return;
   const u64 keys = keys_to_sort(words + words_offset, step, n);
   const u32 tiles = (u32)((keys + TILE - 1) / TILE);
+  const Pass launch = {in + in_offset,
+                       out + out_offset,
+                       spare + spare_offset,
+                       values_in + values_in_offset,
+                       values_out + values_out_offset,
+                       spare_values + spare_values_offset,
+                       starts + starts_offset,
+                       words + words_offset,
+                       n,
+                       0,
+                       0};
   for (;;) {
     if (item_index() == 0) scratch.ticket = global_add(words + words_offset + TICKETS + pass, 1);
     clear_pass_scratch(&scratch);
     group_barrier();
     const u32 number = scratch.ticket;
     if (number >= tiles) break;
-    pass_tile(in + in_offset, out + out_offset, spare + spare_offset, values_in + values_in_offset,
-              values_out + values_out_offset, spare_values + spare_values_offset,
-              starts + starts_offset, words + words_offset, n, keys, force_recompute(pass), step, 0,
-              0, number, tiles, &scratch);
+    // Only 64-bit keys may need one more digit than is likely.
+    pass_tile(KEY_BITS == 64, launch, keys, force_recompute(pass), step, number, tiles, &scratch);
     group_barrier();
   }
   end_with_early_return();

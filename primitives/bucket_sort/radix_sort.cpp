@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <random>
-
 #include "primitives/bucket_sort/radix_tile.hpp"
 #include "primitives/common/kernel_parameters.hpp"
 #include "primitives/common/key_order.hpp"
@@ -50,30 +48,6 @@ u64 many_keys_on(const DeviceInfo& device) {
   return device.kind == DeviceKind::gpu ? 1 << 24 : 1000;
 }
 
-/// From this many 64-bit keys, it pays to look for a prefix that spares most passes.
-u64 prefix_keys_on(const DeviceInfo& device) {
-  return device.kind == DeviceKind::gpu ? 1 << 14 : 200;
-}
-
-/// The sizes in radix_prefix.inc, for groups of `wg`.
-struct PrefixGeometry {
-  static constexpr u64 partners = 128;
-  static constexpr u64 finding_words = 8;
-  /// The passes below it are seldom needed.
-  static constexpr u32 lowest_likely_digit = 5;
-
-  u64 wg;
-  u64 window_rows = std::clamp<u64>(2048 / wg, 1, 16);
-  u64 margin = wg * window_rows / 32;
-
-  [[nodiscard]] u64 sampling_groups(u64 n) const { return ceil_div(n, 2 * wg * partners); }
-  [[nodiscard]] u64 windows(u64 n) const { return ceil_div(n, wg * window_rows - 2 * margin); }
-  [[nodiscard]] std::string parameters() const {
-    return fmt::format("#define PARTNERS {}\n#define WINDOW_ROWS {}\n#define MARGIN {}\n", partners,
-                       window_rows, margin);
-  }
-};
-
 }  // namespace
 
 struct RadixSort::Tables {
@@ -84,11 +58,16 @@ struct RadixSort::Tables {
   Buffer words = {};   ///< a row for the header, and two tables of status words
   Buffer common = {};
   Buffer tallies = {};
-  Buffer findings = {};
-  Buffer long_rows = {};
+  HybridStages::Tables hybrid = {};
 };
 
-RadixSort::RadixSort(Device& device, const Options& options)
+TuningKey RadixSort::tuning_key(const Options& options, u64 n) {
+  return {options.values ? "radix_pairs" : "radix",
+          size_of(staged_type(options.type, options.values)), n,
+          options.values ? "bucket_sort/pairs" : "bucket_sort", options.type};
+}
+
+RadixSort::RadixSort(Device& device, const Options& options, u64 size)
     : device_(device),
       options_(options),
       position_(options.most_items > ~u32{0} ? ElementType::u64 : ElementType::u32),
@@ -106,19 +85,19 @@ RadixSort::RadixSort(Device& device, const Options& options)
     if (shape.algo == "runs") return 0;
     return std::max(pass_bytes(shape, true), (passes_ + 1) * radix_digits * sizeof(u32));
   };
-  const TuningKey key{options.values ? "radix_pairs" : "radix", size_of(staged), options.most_items,
-                      options.values ? "bucket_sort/pairs" : "bucket_sort", options.type};
-  shape_ = resolve_shape(device, key, options.shape, algorithms, local_bytes);
+  shape_ = resolve_shape(device, tuning_key(options, size), options.shape, algorithms, local_bytes);
   const bool is_by_runs = shape_.algo == "runs";
   if (!is_by_runs && position_ == ElementType::u64)
     info.require(feature::atomics64, "algo=radix from 2^32 items");
 
-  ProgramSource source{key_parameters(options.type, options.is_descending ? KeyOrder::descending
-                                                                          : KeyOrder::ascending) +
-                           algebra_parameters({position_, position_}) + shape_parameters(shape_) +
-                           look_back_parameters(shape_, info) +
+  const bool may_be_hybrid =
+      !is_by_runs && HybridStages::pays(info, options.type, options.values.has_value(), size);
+  const std::string keys = key_parameters(
+      options.type, options.is_descending ? KeyOrder::descending : KeyOrder::ascending);
+  ProgramSource source{keys + algebra_parameters({position_, position_}) +
+                           shape_parameters(shape_) + look_back_parameters(shape_, info) +
                            value_parameters(options.type, options.values) +
-                           PrefixGeometry{shape_.wg.x}.parameters() +
+                           HybridStages::ruler_parameters(info, options.type, may_be_hybrid) +
                            fmt::format("#define FEW_PER_GROUP {}\n", few_per_group),
                        {is_by_runs ? "radix_runs" : "radix_pass"},
                        {},
@@ -140,22 +119,19 @@ RadixSort::RadixSort(Device& device, const Options& options)
                            program->kernel("deal_run")};
     return;
   }
-  kernels_ = OnesweepKernels{.clear = program->kernel("clear_counts"),
-                             .count = program->kernel("count_digits"),
-                             .plan = program->kernel("plan_passes"),
-                             .pass = program->kernel("sort_pass"),
-                             .place_few = program->kernel("place_few"),
-                             .find_common = program->kernel("find_common_keys"),
-                             .set_aside = program->kernel("set_common_aside"),
-                             .put_back = program->kernel("put_common_back"),
-                             .prefix = {}};
-  if (passes_ == 8) {
-    // A checker's runs must repeat.
-    const u64 seed = info.kind == DeviceKind::checker ? 0 : u64{std::random_device()()} << 32U;
-    std::get<OnesweepKernels>(kernels_).prefix = {
-        program->kernel("compare_samples"),    program->kernel("choose_prefix"),
-        program->kernel("sort_pass_in_turns"), program->kernel("order_runs"),
-        program->kernel("order_long_runs"),    seed};
+  kernels_ = OnesweepKernels{
+      .clear = program->kernel("clear_counts"),
+      .count = program->kernel("count_digits"),
+      .plan = program->kernel("plan_passes"),
+      .pass = program->kernel("sort_pass"),
+      .place_few = program->kernel("place_few"),
+      .find_common = program->kernel("find_common_keys"),
+      .set_aside = program->kernel("set_common_aside"),
+      .put_back = program->kernel("put_common_back"),
+      .unlikely_pass = may_be_hybrid ? program->kernel("sort_pass_in_turns") : nullptr};
+  if (may_be_hybrid) {
+    hybrid_.emplace(device, HybridStages::Options{options.type, options.values, keys,
+                                                  interleaves_pairs_, shape_.path, size});
   }
   if (keeps_counts) kept_starts_.emplace(device, position_, 3 * radix_digits * passes_);
 }
@@ -179,11 +155,7 @@ RadixSort::Tables RadixSort::lay_out(u64 n, ScratchLayout& scratch) const {
   tables.words = take(ElementType::u32, radix_digits * (1 + 2 * ceil_div(n, shape_.tile())));
   tables.common = take(options_.type, most_common_keys);
   tables.tallies = take(ElementType::u32, 2 * most_common_keys + 1);
-  if (passes_ < 8) return tables;
-  const PrefixGeometry geometry{shape_.wg.x};
-  tables.findings =
-      take(ElementType::u32, geometry.sampling_groups(n) * PrefixGeometry::finding_words);
-  tables.long_rows = take(ElementType::u32, geometry.windows(n) * geometry.window_rows);
+  if (hybrid_) tables.hybrid = hybrid_->lay_out(n, scratch);
   return tables;
 }
 
@@ -216,42 +188,32 @@ void RadixSort::enqueue_with(const OnesweepKernels& kernels, const PairBuffers& 
   const u64 busy_groups = std::min({tiles, most_groups, 4 * device_.info().compute_units});
   const bool seeks_common =
       !options_.values && first_pass == 0 && n >= many_keys_on(device_.info()) && n <= ~u32{0};
-  const PrefixGeometry geometry{shape_.wg.x};
-  const bool seeks_prefix =
-      kernels.prefix && first_pass == 0 && n >= prefix_keys_on(device_.info()) && n <= ~u32{0};
+  const bool is_hybrid =
+      hybrid_ && first_pass == 0 && hybrid_->can_sort(n) &&
+      HybridStages::pays(device_.info(), options_.type, options_.values.has_value(), n);
   if (!kept_starts_) launch_groups(device_, *kernels.clear, 1, shape_.wg, {tables.counts}, {});
+  if (is_hybrid) hybrid_->enqueue_survey(buffers.in, tables.words, tables.hybrid);
   if (seeks_common) {
     launch_groups(device_, *kernels.find_common, 1, shape_.wg,
-                  {buffers.in, tables.common, tables.tallies, tables.words}, {n});
+                  {buffers.in, tables.common, tables.tallies, tables.words}, {n}, overlaps);
     launch_groups(device_, *kernels.set_aside, busy_groups, shape_.wg,
                   {buffers.in, tables.spare, tables.common, tables.tallies, tables.words}, {n},
                   overlaps);
   }
-  if (seeks_prefix) {
-    const u64 groups = geometry.sampling_groups(n);
-    launch_groups(device_, *kernels.prefix->compare_samples, groups, shape_.wg,
-                  {buffers.in, tables.findings}, {n, kernels.prefix->seed}, overlaps);
-    launch_groups(device_, *kernels.prefix->choose, 1, shape_.wg, {tables.findings, tables.words},
-                  {n, static_cast<u32>(groups), u32{seeks_common}}, overlaps);
-  }
   launch_groups(device_, *kernels.count, busy_groups, shape_.wg,
                 {buffers.in, tables.spare, tables.counts, tables.words},
-                {n, u32{seeks_common}, u32{seeks_prefix}}, overlaps);
+                {n, u32{seeks_common}, u32{is_hybrid}}, overlaps);
   launch_groups(device_, *kernels.plan, passes_, shape_.wg,
                 {buffers.in, tables.starts, tables.words},
-                {n, first_pass, u32{seeks_common}, u32{seeks_prefix}}, overlaps);
+                {n, first_pass, u32{seeks_common}, u32{is_hybrid}}, overlaps);
   for (u32 pass = first_pass; pass < passes_; ++pass)
     enqueue_pass(kernels, buffers, tables, pass,
-                 seeks_prefix && pass < PrefixGeometry::lowest_likely_digit);
-  if (seeks_prefix) {
-    const std::initializer_list<Buffer> arrays = {tables.spare,        buffers.out,
-                                                  tables.spare_values, buffers.values_out,
-                                                  tables.words,        tables.long_rows};
-    launch_groups(device_, *kernels.prefix->order_runs,
-                  std::min({geometry.windows(n), most_groups, 32 * device_.info().compute_units}),
-                  shape_.wg, arrays, {n}, overlaps);
-    launch_groups(device_, *kernels.prefix->order_long_runs, busy_groups, shape_.wg, arrays, {n},
-                  overlaps);
+                 is_hybrid && pass + hybrid_->likely_passes(n) < passes_);
+  if (is_hybrid) {
+    const Buffer values =
+        interleaves_pairs_ ? tables.spare.slice(1, 2 * n - 1) : tables.spare_values;
+    hybrid_->enqueue_ordering({tables.spare, buffers.out, values, buffers.values_out}, n,
+                              tables.words, tables.hybrid);
   }
   if (seeks_common)
     launch_groups(device_, *kernels.put_back, busy_groups, shape_.wg,
@@ -271,8 +233,8 @@ void RadixSort::enqueue_pass(const OnesweepKernels& kernels, const PairBuffers& 
       buffers.values_out, tables.spare_values, tables.starts, tables.words};
   const u64 few_groups = 8 * device_.info().compute_units;
   if (is_unlikely && tiles > few_groups && tiles <= portion)
-    return launch_groups(device_, *kernels.prefix.value().unlikely_pass, few_groups, shape_.wg,
-                         arrays, {n, pass}, overlaps);
+    return launch_groups(device_, *kernels.unlikely_pass, few_groups, shape_.wg, arrays, {n, pass},
+                         overlaps);
   for (u64 first = 0; first < tiles; first += portion) {
     launch_groups(device_, *kernels.pass, std::min(portion, tiles - first), shape_.wg, arrays,
                   {n, pass, static_cast<u32>(first / portion), first}, overlaps);

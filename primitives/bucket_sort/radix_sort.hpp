@@ -6,16 +6,18 @@
 // local memory, and learns where its runs go by looking back at the earlier tiles' counts. With
 // `algo=runs`, for CPUs, each work-item counts and then scatters one long run of keys.
 //
-// Many 64-bit keys are sorted only on their top digits, if a sample shows that those nearly decide
-// the order. radix_prefix.inc then orders the keys that share them.
+// Many keys get passes only on their top digits, if a sample shows that those nearly decide the
+// order. hybrid_stages.hpp explains that.
 //
 // Its limit: otherwise the time grows with the number of digits that vary, however few the keys.
 #pragma once
 
 #include <variant>
 
+#include "primitives/bucket_sort/hybrid_stages.hpp"
 #include "primitives/common/kept_words.hpp"
 #include "primitives/common/scratch_layout.hpp"
+#include "primitives/tuning/tuning.hpp"
 
 namespace lockstep {
 
@@ -30,7 +32,10 @@ class RadixSort {
     ShapeRequest shape;
   };
 
-  RadixSort(Device& device, const Options& options);
+  static TuningKey tuning_key(const Options& options, u64 n);
+
+  /// It is tuned for `size` keys.
+  RadixSort(Device& device, const Options& options, u64 size);
 
   [[nodiscard]] u64 scratch_bytes(u64 n) const;
   /// The keys' bytes below `first_pass` only move with them.
@@ -40,14 +45,9 @@ class RadixSort {
 
  private:
   struct Tables;
-  /// As in radix_prefix.inc.
-  struct PrefixKernels {
-    std::unique_ptr<Kernel> compare_samples, choose, unlikely_pass, order_runs, order_long_runs;
-    u64 seed;
-  };
   struct OnesweepKernels {
     std::unique_ptr<Kernel> clear, count, plan, pass, place_few, find_common, set_aside, put_back;
-    std::optional<PrefixKernels> prefix;  ///< for 64-bit keys
+    std::unique_ptr<Kernel> unlikely_pass;  ///< for a hybrid sort
   };
   struct RunsKernels {
     std::unique_ptr<Kernel> count, place, scatter;
@@ -68,6 +68,7 @@ class RadixSort {
   Shape shape_;
   bool interleaves_pairs_ = false;  ///< as in radix_interleaved.inc
   std::variant<OnesweepKernels, RunsKernels> kernels_;
+  std::optional<HybridStages> hybrid_;
   /// The digits' starts and counts, through OpenCL, which cannot overlap a launch that clears them.
   std::optional<KeptWords> kept_starts_;
 };

@@ -26,6 +26,12 @@ LOCKSTEP_FUNCTION u32 place_of(u32 held, const Places* places) {
                               : places->words[held / 2] >> held % 2 * 16 & 0xffff;
 }
 
+// Until a key has its place, its digit may wait there.
+LOCKSTEP_FUNCTION void keep_digit(u32 digit, u32 held, Places* digits) {
+  u32* own = digits->words + held / PLACES_PER_WORD;
+  *own = held % PLACES_PER_WORD == 0 ? digit : keep_packed(*own + (digit << 16));
+}
+
 LOCKSTEP_FUNCTION void put_word(WORD word, u32 held, u32 place, Places* places,
                                 IN_LOCAL WORD* stage) {
   if (!SHARES_STAGE) stage[place] = word;

@@ -12,10 +12,4 @@ void require_group_order(const DeviceInfo& device, std::string_view purpose) {
                         "opencl:sim32 checks it");
 }
 
-bool prefers_last_group(const DeviceInfo& device, u64 items) {
-  // HIP overlaps that launch. On a large array, a lone group's work could cost more than it does.
-  constexpr u64 most_items = 1 << 25;
-  return device.language == Language::opencl && device.orders_groups && items <= most_items;
-}
-
 }  // namespace lockstep

@@ -10,7 +10,4 @@ namespace lockstep {
 /// Throws Unsupported on a device that cannot check an order between groups.
 void require_group_order(const DeviceInfo& device, std::string_view purpose);
 
-/// Whether the last group should finish work on `items` that is otherwise a further launch's.
-bool prefers_last_group(const DeviceInfo& device, u64 items);
-
 }  // namespace lockstep

@@ -6,22 +6,34 @@
 
 namespace lockstep {
 
-std::string look_back_parameters(const Shape& shape, const DeviceInfo& device) {
+std::string look_back_parameters(const Shape& shape, const DeviceInfo& device, bool has_few_tiles) {
   // Polls before a look-back gives up on a tile. A GPU's resident groups answer within a few, and
   // on a host the awaited group has often not started.
   const u64 patience = device.kind == DeviceKind::gpu ? 1024 : 3;
-  return fmt::format("#define PATIENCE {}\n#define STREAMING {:d}\n#define POLLS_BY_LOADS {:d}\n",
-                     patience, shape.algo == "single_pass", shape.polls_by_loads);
+  return fmt::format("#define PATIENCE {}\n#define STREAMING {:d}\n#define FEW_TILES {:d}\n",
+                     patience, shape.algo == "single_pass" && !has_few_tiles, has_few_tiles);
 }
 
-bool enqueue_clear_status(Device& device, Kernel& clear_status, const Shape& shape,
-                          const Buffer& status, u64 tiles) {
-  if (tiles == 1) return false;
-  const u64 groups = std::min({ceil_div(status.count, shape.wg.x), device.info().compute_units,
-                               device.max_groups(shape.wg.x)});
-  device.launch(clear_status, {{groups}, shape.wg},
-                {KernelArg::base_of(status), status.offset, status.count});
-  return shape.path == Path::native;
+bool has_few_tiles(const DeviceInfo& device, const Shape& shape, u64 n, u64 item_bytes) {
+  if (shape.algo != "single_pass" || !device.orders_groups) return false;
+  return device.kind == DeviceKind::gpu ? n <= few_tiles_bytes / item_bytes : n <= 8 * shape.tile();
+}
+
+StatusTables::StatusTables(Device& device, const Shape& shape, const Program& program,
+                           u64 kept_words)
+    : device_(&device), shape_(shape), clear_status_(program.kernel("clear_status")) {
+  if (kept_words > 0) kept_.emplace(device, ElementType::u64, kept_words);
+}
+
+StatusTables::Table StatusTables::enqueue_empty(const Buffer& scratch, u64 cleared, u64 tiles) {
+  if (tiles == 1) return {scratch, false};
+  if (kept_ && kept_->buffer().count >= scratch.count)
+    return {kept_->buffer(), shape_.path == Path::native};
+  const u64 groups = std::min({ceil_div(cleared, shape_.wg.x), device_->info().compute_units,
+                               device_->max_groups(shape_.wg.x)});
+  device_->launch(*clear_status_, {{groups}, shape_.wg},
+                  {KernelArg::base_of(scratch), scratch.offset, cleared});
+  return {scratch, shape_.path == Path::native};
 }
 
 }  // namespace lockstep

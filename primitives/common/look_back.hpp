@@ -1,16 +1,41 @@
 // The host's side of look_back.inc.
 #pragma once
 
+#include "primitives/common/kept_words.hpp"
 #include "primitives/shape.hpp"
 
 namespace lockstep {
 
-/// PATIENCE, STREAMING and POLLS_BY_LOADS.
-std::string look_back_parameters(const Shape& shape, const DeviceInfo& device);
+/// A single pass over this many bytes has so few tiles that a large GPU starts them all at once.
+inline constexpr u64 few_tiles_bytes = 16 << 20;
 
-/// Empties a table of status words, unless it is for a lone tile, which reads none. Returns whether
-/// the next launch may overlap this one.
-bool enqueue_clear_status(Device& device, Kernel& clear_status, const Shape& shape,
-                          const Buffer& status, u64 tiles);
+/// Whether a single pass over `n` items takes the form that look_back.inc has for FEW_TILES.
+bool has_few_tiles(const DeviceInfo& device, const Shape& shape, u64 n, u64 item_bytes);
+
+/// PATIENCE, STREAMING and FEW_TILES.
+std::string look_back_parameters(const Shape& shape, const DeviceInfo& device,
+                                 bool has_few_tiles = false);
+
+/// Gives each single pass an empty table of status words.
+class StatusTables {
+ public:
+  struct Table {
+    Buffer words;
+    bool may_overlap;  ///< as Launch::overlaps_previous, for the pass
+  };
+
+  /// For few tiles, a table of `kept_words` lasts between calls. Otherwise that is 0.
+  StatusTables(Device& device, const Shape& shape, const Program& program, u64 kept_words);
+
+  /// The kept table if that is as large as `scratch`, and else `scratch`, with its first `cleared`
+  /// words emptied. A lone tile reads none.
+  Table enqueue_empty(const Buffer& scratch, u64 cleared, u64 tiles);
+
+ private:
+  Device* device_;
+  Shape shape_;
+  std::unique_ptr<Kernel> clear_status_;
+  std::optional<KeptWords> kept_;
+};
 
 }  // namespace lockstep

@@ -10,10 +10,19 @@
 // own group sees that when it next publishes, and then leaves its items for a later launch to
 // write.
 //
+// The table is followed by two counts: of the tiles that were left for later, and of the finished
+// groups.
+//
+// With FEW_TILES, all groups start at once, and the pass is one launch. Every work-item watches a
+// tile, since no prefix is known yet. The last group to finish writes the tiles that were left, and
+// empties the table for the next call. The launch may overlap the end of any before it, so it waits
+// for that before its first load.
+//
 // Barriers: the first in join_window orders the writes of the waves' spans before their reads;
 // the second, and the one after group_reduce, free the scratch.
 #pragma once
 #include "lockstep/group.inc"
+#include "lockstep/last_group.inc"
 #include "lockstep/tile.inc"
 
 // What an item adds to a total that is taken from the input, and what else that depends on.
@@ -33,7 +42,12 @@
 #define IN_PLACE 0
 #endif
 
-#define WINDOW (WG < 64 ? WG : 64)
+// Places after the status table.
+#define TILES_LEFT 0
+#define FINISHED_GROUPS 1
+#define COUNT_WORDS 2
+
+#define WINDOW (FEW_TILES || WG < 64 ? WG : 64)
 
 // A span's `stop` is NO_STOP if all its tiles gave totals, AT_PREFIX if it starts from a prefix,
 // and otherwise says how many tiles back the nearest silent one is.
@@ -59,6 +73,25 @@ GROUP_KERNEL void clear_status(IN_GLOBAL u64* status, u64 status_offset, u64 wor
        word += (u64)group_count() * WG) {
     status[status_offset + word] = STATE_EMPTY;
   }
+}
+
+// Counts the group as done with the table. A lone tile's was never emptied, and counts no group as
+// the last. The window must be free, and then holds the answer for is_last_to_leave.
+LOCKSTEP_FUNCTION void leave_table(IN_GLOBAL u64* status, u64 tiles,
+                                   IN_LOCAL WindowScratch* window) {
+  if (!FEW_TILES || tiles == 1) return;
+  count_as_finished((IN_GLOBAL u32*)(status + tiles * STATUS_WORDS + FINISHED_GROUPS), (u32)tiles,
+                    window->stops);
+}
+
+LOCKSTEP_FUNCTION bool is_last_to_leave(u64 tiles, IN_LOCAL const WindowScratch* window) {
+  return FEW_TILES && was_last(window->stops) && tiles > 1;
+}
+
+// The last group does this, for a table with `more` words after its counts.
+LOCKSTEP_FUNCTION void empty_table(IN_GLOBAL u64* status, u64 tiles, u64 more) {
+  for (u64 word = item_index(); word < tiles * STATUS_WORDS + COUNT_WORDS + more; word += WG)
+    store_word(status + word, STATE_EMPTY);
 }
 
 // Keeps memory busy while the group looks back, by asking for the tile `distance` further on.
@@ -140,12 +173,24 @@ LOCKSTEP_FUNCTION Span join_window(Span span, IN_LOCAL WindowScratch* window,
   return span;
 }
 
-// The total of `count` items for each work-item. It is rare, so it saves registers, not time.
-LOCKSTEP_FUNCTION ACC total_from_input(IN_GLOBAL const T* in, REREAD_PARAMETER u32 head, u32 count,
+// The span of the WINDOW tiles before `end`, in every work-item.
+LOCKSTEP_FUNCTION Span watch_window(IN_GLOBAL u64* status, u64 end, ACC init, u32 patience,
+                                    IN_LOCAL WindowScratch* window,
+                                    IN_LOCAL GroupScratch* scratch) {
+  Span own;
+  own.value = IDENTITY;
+  own.stop = NO_STOP;
+  if (item_index() < WINDOW) own = watch_tile(status, end, WINDOW - item_index(), init, patience);
+  return join_window(own, window, scratch);
+}
+
+// The total of a tile's items from `begin` up to `end`. It is rare, so it saves registers, not
+// time.
+LOCKSTEP_FUNCTION ACC total_from_input(IN_GLOBAL const T* in, REREAD_PARAMETER u32 begin, u32 end,
                                        IN_LOCAL GroupScratch* scratch) {
   ACC total = IDENTITY;
 #pragma unroll 1
-  for (u32 at = max(item_index() * count, head); at < (item_index() + 1) * count; ++at)
+  for (u32 at = max(item_index() * ITEMS, begin); at < min((item_index() + 1) * ITEMS, end); ++at)
     total = OP(total, REREAD(in[at]));
   total = group_reduce(total, scratch);
   group_barrier();
@@ -160,11 +205,7 @@ LOCKSTEP_FUNCTION ACC look_back(IN_GLOBAL const T* in, REREAD_PARAMETER u32 head
   u64 end = tile;
   u32 patience = PATIENCE;
   for (;;) {
-    Span own;
-    own.value = IDENTITY;
-    own.stop = NO_STOP;
-    if (item_index() < WINDOW) own = watch_tile(status, end, WINDOW - item_index(), init, patience);
-    const Span span = join_window(own, window, scratch);
+    const Span span = watch_window(status, end, init, patience, window, scratch);
     carry = OP(span.value, carry);
     if (span.stop == AT_PREFIX) return carry;
 
@@ -172,7 +213,7 @@ LOCKSTEP_FUNCTION ACC look_back(IN_GLOBAL const T* in, REREAD_PARAMETER u32 head
     const bool is_silent = span.stop != NO_STOP;
     end -= is_silent ? span.stop : WINDOW;
     carry = OP(total_from_input(in + end * TILE, REREAD_ARGUMENT end == 0 ? head : 0,
-                                is_silent ? ITEMS : 0, scratch),
+                                is_silent ? TILE : 0, scratch),
                carry);
     if (is_silent) patience = 1;
   }

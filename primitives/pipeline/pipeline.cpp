@@ -52,7 +52,10 @@ Pipeline::Pipeline(Device& device, const Options& options)
       bwt_(device, {.largest_buffer = u64{options.first_size} + options.size_mask,
                     .batch = options_.batch,
                     .shape = {.path = shape().path}}),
-      select_(device, {word, options.most_ids, {.path = shape().path}}),
+      select_(device, {.type = word,
+                       .most_items = options.most_ids,
+                       .shape = {.path = shape().path},
+                       .typical_size = options.most_ids}),
       stride_((u64{options.first_size} + options.size_mask) / sizeof(u64) + 1),
       shares_(static_cast<u32>(std::min(ceil_div(16 * device.info().compute_units, options_.batch),
                                         ceil_div(stride_, shape().wg.x)))) {

@@ -2,11 +2,9 @@
 
 #include <array>
 #include <string_view>
-#include <variant>
 
 #include "core/operators.hpp"
-#include "primitives/common/kept_words.hpp"
-#include "primitives/shape.hpp"
+#include "primitives/tuning/by_size.hpp"
 
 namespace lockstep {
 
@@ -22,7 +20,8 @@ class Reduce {
   struct Options {
     ElementType type = ElementType::u32;
     Op op = Op::add;
-    u64 typical_size = u64{1} << 28U;  ///< only steers the tuning
+    /// Without it, the plan compiles a few shapes, and each call takes the one for its size.
+    std::optional<u64> typical_size = {};
     ShapeRequest shape = {};
   };
 
@@ -32,38 +31,15 @@ class Reduce {
   /// `out` is one value of `reduce_result_type`. The scratch may hold anything.
   void enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch);
 
-  [[nodiscard]] const Shape& shape() const { return shape_; }
+  /// For the typical size, or else for the largest arrays.
+  [[nodiscard]] const Shape& shape() const;
   /// The longest chain of additions behind the result, which bounds a float sum's error.
   [[nodiscard]] u64 addition_depth(u64 n) const;
 
  private:
-  // The algorithms, each with its kernels.
-  struct TwoPhase {
-    std::unique_ptr<Kernel> reduce_tiles;
-    std::unique_ptr<Kernel> reduce_totals;
-  };
-  struct ByRuns {
-    std::unique_ptr<Kernel> total_runs;
-    std::unique_ptr<Kernel> fold_totals;
-  };
-  struct SinglePass {
-    TwoPhase for_one_group;
-    std::unique_ptr<Kernel> reduce;
-    KeptWords finished;  ///< counts the groups
-  };
+  class Sized;
 
-  void enqueue_with(TwoPhase& own, const Buffer& in, const Buffer& out, const Buffer& scratch);
-  void enqueue_with(ByRuns& own, const Buffer& in, const Buffer& out, const Buffer& scratch);
-  void enqueue_with(SinglePass& own, const Buffer& in, const Buffer& out, const Buffer& scratch);
-  [[nodiscard]] bool is_by_runs() const { return std::holds_alternative<ByRuns>(algorithm_); }
-  [[nodiscard]] u64 most_groups() const;
-  [[nodiscard]] u64 groups_for(u64 n) const;
-
-  Device& device_;
-  Options options_;
-  ElementType acc_;
-  Shape shape_;
-  std::variant<TwoPhase, ByRuns, SinglePass> algorithm_;
+  BySize<Sized> versions_;
 };
 
 }  // namespace lockstep

@@ -61,7 +61,8 @@ GROUP_KERNEL void reduce_single_pass(IN_GLOBAL const T* in, u64 in_offset, u64 n
   totals += totals_offset;
   ACC total = fold_own_tiles(in + in_offset, n, &scratch);
   if (item_index() == 0) totals[group_index()] = total;
-  if (!finishes_last(finished, group_count(), &is_last)) return;
+  count_as_finished(finished, group_count(), &is_last);
+  if (!was_last(&is_last)) return;
   total = fold_totals(totals, group_count(), &scratch);
   if (item_index() == 0) out[out_offset] = TO_RESULT(total);
   end_with_early_return();

@@ -2,10 +2,9 @@
 
 #include <array>
 #include <string_view>
-#include <variant>
 
 #include "primitives/common/kernel_parameters.hpp"
-#include "primitives/shape.hpp"
+#include "primitives/tuning/by_size.hpp"
 
 namespace lockstep {
 
@@ -20,8 +19,9 @@ class Scan {
                                                                  "runs"};
   struct Options {
     Algebra algebra = {};
-    bool in_place = false;             ///< `out` may be `in`
-    u64 typical_size = u64{1} << 28U;  ///< only steers the tuning
+    bool in_place = false;  ///< `out` may be `in`
+    /// Without it, the plan compiles a few shapes, and each call takes the one for its size.
+    std::optional<u64> typical_size = {};
     ShapeRequest shape = {};
   };
   struct Call {
@@ -37,53 +37,18 @@ class Scan {
   /// The scratch may hold anything, and start at any address.
   void enqueue(const Buffer& in, const Buffer& out, const Buffer& scratch, const Call& call);
 
-  [[nodiscard]] const Shape& shape() const { return shape_; }
-  [[nodiscard]] u64 vector_items() const { return vector_items_for(shape_.items, algebra_.acc); }
+  /// For the typical size, or else for the largest arrays.
+  [[nodiscard]] const Shape& shape() const;
+  [[nodiscard]] u64 vector_items() const;
   /// The longest chain of additions behind one result, which bounds a float sum's error.
   [[nodiscard]] u64 addition_depth(u64 n) const;
   /// Whether float sums give the same bits on every run.
-  [[nodiscard]] bool is_repeatable() const { return shape_.algo != "single_pass"; }
+  [[nodiscard]] bool is_repeatable() const;
 
  private:
-  struct Arguments {
-    Buffer in;
-    Buffer out;
-    u64 tiles;
-    Scalar init;
-    u32 exclusive;
-    Scalar first_exclusive;
-    u32 stall_period;
-  };
+  class Sized;
 
-  // The algorithms, each with its kernels.
-  struct ThreePhase {
-    std::unique_ptr<Kernel> total_tiles;
-    std::unique_ptr<Kernel> scan_totals;
-    std::unique_ptr<Kernel> scan_tiles;
-  };
-  struct ByRuns {
-    std::unique_ptr<Kernel> total_runs;
-    std::unique_ptr<Kernel> scan_totals;
-    std::unique_ptr<Kernel> scan_runs;
-  };
-  struct SinglePass {
-    std::unique_ptr<Kernel> clear_status;
-    std::unique_ptr<Kernel> scan;
-    std::unique_ptr<Kernel> finish_claimed;  ///< in place, unless the last group does its work
-  };
-
-  void enqueue_with(ThreePhase& own, const Arguments& scan, const Buffer& scratch);
-  void enqueue_with(ByRuns& own, const Arguments& scan, const Buffer& scratch);
-  void enqueue_with(SinglePass& own, const Arguments& scan, const Buffer& scratch);
-  [[nodiscard]] Launch launch_of(u64 groups, bool follows_own_launch) const;
-  [[nodiscard]] u64 cleared_words(u64 tiles) const;
-  [[nodiscard]] u64 table_words(u64 tiles) const;
-
-  Device& device_;
-  Algebra algebra_;
-  bool in_place_;
-  Shape shape_;
-  std::variant<ThreePhase, ByRuns, SinglePass> algorithm_;
+  BySize<Sized> versions_;
 };
 
 }  // namespace lockstep

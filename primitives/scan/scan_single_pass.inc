@@ -7,13 +7,12 @@
 // those.
 //
 // In place, a tile that another group has claimed is written later: by a second launch, or with
-// LAST_GROUP_WRITES by the last group to finish. The status table is then followed by the number of
-// such tiles, the number of finished groups, and a list of each such tile with its carry.
+// FEW_TILES by the last group to finish. The status table and its counts are then followed
+// by a list of each such tile with its carry.
 //
 // Barriers: those of tile_scan.inc, look_back.inc and last_group.inc. In place, one more orders the
-// write of `is_claimed` before its reads, one ends the group's reads before it counts as finished,
-// and in write_claimed one frees the scratch for the next tile.
-#include "lockstep/last_group.inc"
+// write of `is_claimed` before its reads, in write_claimed one frees the scratch for the next tile,
+// and one orders the reads of the list before it is emptied.
 #include "lockstep/look_back.inc"
 #include "lockstep/tile_scan.inc"
 
@@ -29,18 +28,13 @@ LOCKSTEP_FUNCTION void store_results(IN_GLOBAL ACC* out, u64 tile, u32 head, u64
 }
 
 #if IN_PLACE
-// Places after the status table.
-#define CLAIMED_TILES 0
-#define FINISHED_GROUPS 1
-#define CLAIMED_LIST 2
-
 // A group takes every `step`-th of the claimed tiles.
 LOCKSTEP_FUNCTION void write_claimed(IN_GLOBAL const T* in, IN_GLOBAL ACC* out,
                                      IN_GLOBAL const u64* after_status, u64 first, u64 step, u64 n,
                                      u32 head, u32 exclusive, ACC first_exclusive,
                                      IN_LOCAL TileScratch* scratch) {
-  IN_GLOBAL const u64* claimed = after_status + CLAIMED_LIST;
-  const u64 count = after_status[CLAIMED_TILES];
+  IN_GLOBAL const u64* claimed = after_status + COUNT_WORDS;
+  const u64 count = after_status[TILES_LEFT];
   for (u64 entry = first; entry < count; entry += step) {
     const u64 tile = claimed[2 * entry];
     ACC items[ITEMS];
@@ -60,7 +54,8 @@ GROUP_KERNEL void scan_single_pass(IN_GLOBAL const T* in, u64 in_offset, IN_GLOB
                                    u32 prefetch_tiles, u32 stall_period, u64 first_tile) {
   GROUP_LOCAL TileScratch scratch;
   GROUP_LOCAL WindowScratch window;
-  if (IN_PLACE) allow_next_launch();
+  if (FEW_TILES) await_previous_launch();
+  if (IN_PLACE || FEW_TILES) allow_next_launch();
   in += (i64)in_offset - head;
   status += status_offset;
   const u64 tile = first_tile + group_index();
@@ -80,6 +75,8 @@ GROUP_KERNEL void scan_single_pass(IN_GLOBAL const T* in, u64 in_offset, IN_GLOB
     if (STATUS_WORDS > 1) claims |= later_claims;
   }
 
+  if (!IN_PLACE) leave_table(status, tiles_in(n), &window);
+
   finish_tile(items, carry, exclusive != 0, &scratch);
 #if IN_PLACE
   GROUP_LOCAL u32 is_claimed;
@@ -88,24 +85,24 @@ GROUP_KERNEL void scan_single_pass(IN_GLOBAL const T* in, u64 in_offset, IN_GLOB
     // No group looks back at the last tile, and a lone tile's status was never cleared.
     is_claimed = claims >= CLAIM && (tile + 1) * TILE < n ? 1 : 0;
     if (is_claimed != 0) {
-      const u64 entry = CLAIMED_LIST + 2 * global_add64(after_status + CLAIMED_TILES, 1);
+      const u64 entry = COUNT_WORDS + 2 * global_add64(after_status + TILES_LEFT, 1);
       after_status[entry] = tile;
       after_status[entry + 1] = ACC_TO_BITS(carry);
     }
   }
-  group_barrier();
+  global_barrier();
+  leave_table(status, tiles_in(n), &window);
   if (is_claimed == 0)
 #endif
     store_results(out + ((i64)out_offset - head), tile, head, n, items, exclusive, first_exclusive);
-#if LAST_GROUP_WRITES
-  if (tiles_in(n) == 1) return;
-  global_barrier();
-  // The window is free by now.
-  if (!finishes_last((IN_GLOBAL u32*)(after_status + FINISHED_GROUPS), (u32)tiles_in(n),
-                     window.stops))
-    return;
+#if FEW_TILES
+  if (!is_last_to_leave(tiles_in(n), &window)) return;
+#if IN_PLACE
   write_claimed(in, out + ((i64)out_offset - head), after_status, 0, 1, n, head, exclusive,
                 first_exclusive, &scratch);
+  global_barrier();
+#endif
+  empty_table(status, tiles_in(n), IN_PLACE ? 2 * tiles_in(n) : 0);
   end_with_early_return();
 #endif
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "primitives/common/look_back.hpp"
 #include "primitives/common/offsets.hpp"
 
 namespace lockstep {
@@ -15,7 +16,7 @@ SegmentShares::SegmentShares(Device& device, Shape shape, const Algebra& algebra
       fmt::format("typedef {} OFFSET;\n#define ALIGN {}\n", name_of(offsets), alignment());
   ProgramSource source{algebra_parameters(algebra) + shape_parameters(shape_) +
                            vector_parameters(algebra, vector_items_for(shape_.items, acc_)) + own +
-                           parameters,
+                           look_back_parameters(shape_, device.info()) + parameters,
                        {kernels},
                        {},
                        "",
@@ -27,7 +28,7 @@ SegmentShares::SegmentShares(Device& device, Shape shape, const Algebra& algebra
 
 u64 SegmentShares::local_bytes(const Shape& shape, const DeviceInfo& device, ElementType acc) {
   return tile_scan_bytes(shape, device, acc, vector_items_for(shape.items, acc)) +
-         ceil_div(shape.tile(), 32) * sizeof(u32);
+         (ceil_div(shape.tile(), 32) + max_waves(shape, device)) * sizeof(u32);
 }
 
 std::unique_ptr<Kernel> SegmentShares::kernel(const std::string& name) const {
@@ -42,6 +43,10 @@ u64 SegmentShares::alignment() const {
   return shape_.tile() >= 4 * vector ? vector : 1;
 }
 
+u32 SegmentShares::status_words() const {
+  return shape_.algo == "single_pass" ? static_cast<u32>(size_of(acc_) / sizeof(u32)) : 0;
+}
+
 SegmentShares::Tables SegmentShares::lay_out(u64 n, u64 segments, ScratchLayout& scratch) const {
   // Each of these groups may have to fold every earlier tail.
   constexpr u64 most_groups = 256;
@@ -53,7 +58,12 @@ SegmentShares::Tables SegmentShares::lay_out(u64 n, u64 segments, ScratchLayout&
           scratch.take(ElementType::u32, shares + 1),
           scratch.take(acc_, shares),
           scratch.take(acc_, shares),
-          scratch.take(acc_, shares)};
+          scratch.take(acc_, shares),
+          scratch.take(ElementType::u64, shares * status_words())};
+}
+
+u32 SegmentShares::prefetch_shares() const {
+  return static_cast<u32>(shape_.prefetch_bytes / (shape_.tile() * size_of(acc_)));
 }
 
 u64 SegmentShares::scratch_bytes(u64 n, u64 segments) const {
@@ -67,6 +77,8 @@ u64 SegmentShares::addition_depth(u64 n, u64 segments) const {
   const Tables tables = lay_out(n, segments, layout);
   const u64 group = group_depth(shape_, device_.info()) + 1;
   const u64 within_share = 2 * (shape_.items + 1) + group;
+  // A look-back adds once for each share it passes, and once more to publish.
+  if (status_words() > 0) return 2 * within_share + 2 * (tables.shares + 1);
   // Up to a tail, over the earlier tails, through a chunk, and down from the carry.
   return 2 * within_share + ceil_div(tables.shares, shape_.wg.x) +
          (1 + ceil_div(tables.chunk, shape_.wg.x)) * group;
@@ -86,7 +98,8 @@ void SegmentShares::enqueue_listing(const Buffer& offsets, const Buffer& fault,
                                     const Tables& tables) {
   require_buffer("fault", fault, ElementType::u32, 1);
   launch_groups(device_, *list_shares_, tables.shares / shape_.wg.x + 1, shape_.wg,
-                {offsets, tables.firsts, fault}, {static_cast<u32>(offsets.count), tables.shares});
+                {offsets, tables.firsts, fault, tables.status},
+                {static_cast<u32>(offsets.count), tables.shares, status_words()});
 }
 
 void SegmentShares::launch(Kernel& kernel, u64 groups, std::initializer_list<Buffer> buffers,

@@ -17,6 +17,7 @@ class SegmentShares {
     Buffer tails;
     Buffer fronts;
     Buffer carries;
+    Buffer status;  ///< of a single pass
   };
 
   /// `kernels` names the file that includes segment_shares.inc.
@@ -28,13 +29,14 @@ class SegmentShares {
 
   [[nodiscard]] std::unique_ptr<Kernel> kernel(const std::string& name) const;
   [[nodiscard]] const Shape& shape() const { return shape_; }
+  [[nodiscard]] u32 prefetch_shares() const;
   [[nodiscard]] u64 scratch_bytes(u64 n, u64 segments) const;
   [[nodiscard]] u64 addition_depth(u64 n, u64 segments) const;
 
   /// Throws a UsageError if the offsets or the scratch do not suit.
   [[nodiscard]] Tables prepare_call(u64 n, const Buffer& offsets, const Buffer& out,
                                     const Buffer& scratch) const;
-  /// Fills in `firsts`, and clears `fault`.
+  /// Fills in `firsts`, and clears `fault` and `status`.
   void enqueue_listing(const Buffer& offsets, const Buffer& fault, const Tables& tables);
   /// A launch that follows another of the same call.
   void launch(Kernel& kernel, u64 groups, std::initializer_list<Buffer> buffers,
@@ -42,6 +44,7 @@ class SegmentShares {
 
  private:
   [[nodiscard]] u64 alignment() const;
+  [[nodiscard]] u32 status_words() const;
   [[nodiscard]] Tables lay_out(u64 n, u64 segments, ScratchLayout& scratch) const;
 
   Device& device_;

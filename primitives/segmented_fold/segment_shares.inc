@@ -47,13 +47,17 @@ LOCKSTEP_FUNCTION u32 first_offset_from(IN_GLOBAL const OFFSET* offsets, u32 cou
   return least;
 }
 
+// It also empties the `status_words` words that a single pass has for each share.
 GROUP_KERNEL void list_shares(IN_GLOBAL const OFFSET* offsets, u64 offsets_offset,
                               IN_GLOBAL u32* firsts, u64 firsts_offset, IN_GLOBAL u32* fault,
-                              u64 fault_offset, u32 offset_count, u64 shares, u64 first_group) {
+                              u64 fault_offset, IN_GLOBAL u64* status, u64 status_offset,
+                              u32 offset_count, u64 shares, u32 status_words, u64 first_group) {
   allow_next_launch();
   const u64 share = (first_group + group_index()) * WG + item_index();
   if (share > shares) return;
   if (share == 0) fault[fault_offset] = 0;
+  for (u32 word = 0; share < shares && word < status_words; ++word)
+    status[status_offset + share * status_words + word] = 0;
   firsts[firsts_offset + share] =
       share == shares ? offset_count
                       : first_offset_from(offsets + offsets_offset, offset_count, share * SHARE);
@@ -76,6 +80,22 @@ LOCKSTEP_FUNCTION Share share_at(IN_GLOBAL const u32* firsts, u64 number, u32 of
   share.first_item = makes_sense ? begin : 0;
   share.item_count = makes_sense ? (u32)(end - begin) : 0;
   return share;
+}
+
+LOCKSTEP_FUNCTION bool has_offsets(Share share) { return share.first_offset < share.end_offset; }
+
+// The share `distance` further on. It is empty if there is none, or `distance` is 0.
+LOCKSTEP_FUNCTION Share share_ahead(IN_GLOBAL const u32* firsts, u64 number, u32 distance,
+                                    u32 offset_count, u64 n) {
+  const Share none = {0, 0, 0, 0};
+  const bool exists = distance > 0 && (number + distance) * SHARE < n + offset_count;
+  return exists ? share_at(firsts, number + distance, offset_count, n) : none;
+}
+
+// Its group will read them a row at a time, and would wait for memory at each.
+LOCKSTEP_FUNCTION void prefetch_offsets(IN_GLOBAL const OFFSET* offsets, Share share) {
+  group_prefetch((IN_GLOBAL const u8*)(offsets + share.first_offset),
+                 min(share.end_offset - share.first_offset, (u32)SHARE) * (u32)sizeof(OFFSET));
 }
 
 // Loads places `from` up to `to` of a tile, and pads with the identity. Nothing uses a vector until
@@ -180,22 +200,24 @@ LOCKSTEP_FUNCTION void mark_heads(IN_GLOBAL const OFFSET* offsets, Share share, 
                                   IN_GLOBAL u32* fault, IN_LOCAL ShareScratch* scratch) {
   for (u32 word = item_index(); word * 32 < TILE; word += WG) scratch->heads[word] = 0;
   group_barrier();
+  u32 last_bad = 0;
   for (u64 index = (u64)share.first_offset + item_index(); index < share.end_offset; index += WG) {
     const u64 offset = offsets[index];
     const u64 previous = index == 0 ? 0 : offsets[index - 1];
-    if (offset > n || offset < previous) global_max(fault, (u32)index + 1);
+    if (offset > n || offset < previous) last_bad = (u32)index + 1;
     // Of equal offsets only the first adds the bit.
     const bool is_new = index == share.first_offset || offset != previous;
     const u64 place = start + (offset - share.first_item);
     if (is_new && offset - share.first_item <= share.item_count && place < TILE)
       local_add(&scratch->heads[place / 32], 1u << place % 32);
   }
+  if (last_bad != 0) global_max(fault, last_bad);
   group_barrier();
 }
 
 // Leaves in `vectors` the running total before each vector, and gives the one after the last. It
-// is `carry` before the first, and starts again from `init` at each head.
-LOCKSTEP_FUNCTION ACC scan_vectors(const ACC items[ITEMS], ACC init, ACC carry,
+// starts from the identity, and again from `init` at each head.
+LOCKSTEP_FUNCTION ACC scan_vectors(const ACC items[ITEMS], ACC init,
                                    IN_LOCAL ShareScratch* scratch) {
   LOCKSTEP_UNROLL
   for (u32 row = 0; row < ROWS; ++row) {
@@ -215,7 +237,7 @@ LOCKSTEP_FUNCTION ACC scan_vectors(const ACC items[ITEMS], ACC init, ACC carry,
         stretch_of(scratch->vectors[run_slot(step)], heads_of(item_index() * ROWS + step, scratch));
     run = joined(run, vectors[step]);
   }
-  StretchScan scan = scan_stretches(run, carry, &scratch->stretches);
+  StretchScan scan = scan_stretches(run, IDENTITY, &scratch->stretches);
   LOCKSTEP_UNROLL
   for (u32 step = 0; step < ROWS; ++step) {
     scratch->vectors[run_slot(step)] = scan.before.total;

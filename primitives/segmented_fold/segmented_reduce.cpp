@@ -10,7 +10,8 @@ namespace {
 
 const DefaultShapes segmented_reduce_defaults("segmented_reduce",
                                               {
-                                                  {Family::hopper, any_size, "two_phase", 256, 128},
+                                                  {Family::hopper, any_size, "two_phase", 256, 128,
+                                                   1, 8 << 20},
                                                   {Family::gpu, any_size, "two_phase", 256, 64},
                                                   {Family::cpu, any_size, "two_phase", 1, 256},
                                                   {Family::checker, any_size, "two_phase", 64, 32},
@@ -53,9 +54,10 @@ void SegmentedReduce::enqueue_without_waiting(const Buffer& in, const Buffer& ou
   require_apart(device_, in, out);
   const Scalar empty_result = empty_result_of(algebra_.op, algebra_.acc);
   shares_.enqueue_listing(offsets, fault, tables);
-  shares_.launch(*reduce_shares_, tables.shares,
-                 {in, out, offsets, tables.firsts, fault, tables.tails, tables.fronts},
-                 {static_cast<u32>(offsets.count), in.count, empty_result});
+  shares_.launch(
+      *reduce_shares_, tables.shares,
+      {in, out, offsets, tables.firsts, fault, tables.tails, tables.fronts},
+      {static_cast<u32>(offsets.count), in.count, empty_result, shares_.prefetch_shares()});
   shares_.launch(*finish_fronts_, ceil_div(tables.shares, tables.chunk),
                  {out, offsets, tables.firsts, tables.tails, tables.fronts, tables.carries},
                  {tables.shares, tables.chunk, empty_result});

@@ -15,7 +15,8 @@ GROUP_KERNEL void reduce_shares(IN_GLOBAL const T* in, u64 in_offset, IN_GLOBAL 
                                 IN_GLOBAL const u32* firsts, u64 firsts_offset,
                                 IN_GLOBAL u32* fault, u64 fault_offset, IN_GLOBAL ACC* tails,
                                 u64 tails_offset, IN_GLOBAL ACC* fronts, u64 fronts_offset,
-                                u32 offset_count, u64 n, ACC empty_result, u64 first_share) {
+                                u32 offset_count, u64 n, ACC empty_result, u32 prefetch_shares,
+                                u64 first_share) {
   GROUP_LOCAL ShareScratch scratch;
   GROUP_LOCAL RunningTotals running;
   allow_next_launch();
@@ -23,15 +24,17 @@ GROUP_KERNEL void reduce_shares(IN_GLOBAL const T* in, u64 in_offset, IN_GLOBAL 
   offsets += offsets_offset;
   const u64 number = first_share + group_index();
   const Share share = share_at(firsts + firsts_offset, number, offset_count, n);
+  const Share later = share_ahead(firsts + firsts_offset, number, prefetch_shares, offset_count, n);
   in += in_offset + share.first_item;
   const u32 start = (u32)((u64)in / T_BYTES % ALIGN);
   ACC items[ITEMS];
   load_places(in - start, start, start + share.item_count, items);
+  prefetch_offsets(offsets, later);
   mark_heads(offsets, share, start, n, fault + fault_offset, &scratch);
-  const ACC tail = scan_vectors(items, IDENTITY, IDENTITY, &scratch);
+  const ACC tail = scan_vectors(items, IDENTITY, &scratch);
   if (item_index() == 0) tails[tails_offset + number] = tail;
 
-  if (share.first_offset < share.end_offset) {
+  if (has_offsets(share)) {
     LOCKSTEP_UNROLL
     for (u32 row = 0; row < ROWS; ++row) {
       const u32 vector = row * WG + item_index();

@@ -7,16 +7,17 @@
 
 namespace lockstep {
 
-/// Scans each segment of an array on its own. Float sums repeat bit for bit.
+/// Scans each segment of an array on its own.
 ///
 ///     SegmentedScan sums(device, {.algebra = {ElementType::f32, ElementType::f32}});
 ///     const Allocation scratch = device.allocate(sums.scratch_bytes(in.count, offsets.count - 1));
 ///     sums.enqueue(in, out, offsets, scratch.buffer(), {.mode = ScanMode::exclusive});
 class SegmentedScan {
  public:
-  static constexpr std::array<std::string_view, 1> algorithms = {"three_phase"};
+  static constexpr std::array<std::string_view, 2> algorithms = {"three_phase", "single_pass"};
   struct Options {
     Algebra algebra = {};
+    bool in_place = false;                   ///< `out` may be `in`, which needs `three_phase`
     ElementType offsets = ElementType::u64;  ///< or u32
     u64 typical_size = u64{1} << 26U;        ///< only steers the tuning
     ShapeRequest shape = {};
@@ -24,6 +25,7 @@ class SegmentedScan {
   struct Call {
     ScanMode mode = ScanMode::inclusive;
     std::optional<Scalar> init = {};  ///< of the accumulator type, for every segment
+    u32 stall_period = 0;             ///< as for Scan
   };
 
   SegmentedScan(Device& device, const Options& options);
@@ -31,7 +33,7 @@ class SegmentedScan {
   [[nodiscard]] u64 scratch_bytes(u64 n, u64 segments) const {
     return shares_.scratch_bytes(n, segments);
   }
-  /// The scan starts again at each offset, and `out` may be `in`. It waits on the queue, and throws
+  /// The scan starts again at each offset. It waits on the queue, and throws
   /// a UsageError if offsets descend or pass the end. `out` then holds anything.
   void enqueue(const Buffer& in, const Buffer& out, const Buffer& offsets, const Buffer& scratch,
                const Call& call);
@@ -44,14 +46,16 @@ class SegmentedScan {
   [[nodiscard]] u64 addition_depth(u64 n, u64 segments) const {
     return shares_.addition_depth(n, segments);
   }
+  /// Whether float sums give the same bits on every run.
+  [[nodiscard]] bool is_repeatable() const { return shape().algo != "single_pass"; }
 
  private:
   Device& device_;
   Algebra algebra_;
+  bool in_place_;
   SegmentShares shares_;
-  std::unique_ptr<Kernel> total_tails_;
-  std::unique_ptr<Kernel> find_carries_;
   std::unique_ptr<Kernel> scan_shares_;
+  std::unique_ptr<Kernel> total_tails_, find_carries_;  ///< unless it is a single pass
 };
 
 }  // namespace lockstep

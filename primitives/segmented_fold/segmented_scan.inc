@@ -1,48 +1,31 @@
-// Scans segments in three launches after `list_shares`: each share's tail, the carries, and then
-// each share from its carry. So only the tails are read twice, which is little where segments are
-// short. A group reads its items before it writes them, so `out` may be `in`.
-//
-// Barriers: those of segment_shares.inc and tile_scan.inc.
+// What the two segmented scans have in common: a share is scanned as if nothing came before it, and
+// its carry is added as it is stored. The barriers are those of segment_shares.inc.
+#pragma once
 #include "lockstep/segment_shares.inc"
 
-// It takes the last share first, so that the first ones are still in the cache for scan_shares.
-GROUP_KERNEL void total_tails(IN_GLOBAL const T* in, u64 in_offset, IN_GLOBAL const OFFSET* offsets,
-                              u64 offsets_offset, IN_GLOBAL const u32* firsts, u64 firsts_offset,
-                              IN_GLOBAL ACC* tails, u64 tails_offset, u32 offset_count, u64 n,
-                              u64 shares, u64 first_group) {
-  GROUP_LOCAL TileScratch scratch;
-  allow_next_launch();
-  await_previous_launch();
-  const u64 number = shares - 1 - (first_group + group_index());
-  const Share share = share_at(firsts + firsts_offset, number, offset_count, n);
-  const u64 skipped = share.first_offset == share.end_offset
-                          ? 0
-                          : offsets[offsets_offset + share.end_offset - 1] - share.first_item;
-  in += in_offset + share.first_item;
-  const u32 start = (u32)((u64)in / T_BYTES % ALIGN);
-  ACC items[ITEMS];
-  load_places(in - start, start + (u32)min(skipped, (u64)share.item_count),
-              start + share.item_count, items);
-#if OP_COMMUTES
-  ACC tail = items[0];
-  LOCKSTEP_UNROLL
-  for (u32 held = 1; held < ITEMS; ++held) tail = OP(tail, items[held]);
-  tail = group_reduce(tail, &scratch.group);
-#else
-  const ACC tail = scan_runs(items, &scratch).total;
-#endif
-  if (item_index() == 0) tails[tails_offset + number] = tail;
+// Where among the share's items its tail begins.
+LOCKSTEP_FUNCTION u32 tail_begin(Share share, IN_GLOBAL const OFFSET* offsets) {
+  if (!has_offsets(share)) return 0;
+  return (u32)min(offsets[share.end_offset - 1] - share.first_item, (u64)share.item_count);
 }
 
-GROUP_KERNEL void find_carries(IN_GLOBAL const OFFSET* offsets, u64 offsets_offset,
-                               IN_GLOBAL const u32* firsts, u64 firsts_offset,
-                               IN_GLOBAL const ACC* tails, u64 tails_offset, IN_GLOBAL ACC* carries,
-                               u64 carries_offset, u64 shares, u64 chunk, u64 first_group) {
-  GROUP_LOCAL StretchScratch scratch;
-  allow_next_launch();
-  await_previous_launch();
-  carry_through(offsets + offsets_offset, firsts + firsts_offset, tails + tails_offset,
-                carries + carries_offset, shares, chunk, &scratch);
+// A share in its tile.
+typedef struct Placement {
+  u32 start;         // of its first item
+  u32 first_head;    // or TILE
+  bool starts_anew;  // at an offset that is the last entry of an earlier share
+} Placement;
+
+// The tile is aligned where the share's results go.
+LOCKSTEP_FUNCTION Placement placement_of(Share share, IN_GLOBAL const OFFSET* offsets,
+                                         IN_GLOBAL const ACC* out) {
+  Placement placement;
+  placement.start = (u32)((u64)(out + share.first_item) / ACC_BYTES % ALIGN);
+  const u64 head = has_offsets(share) ? offsets[share.first_offset] - share.first_item : TILE;
+  placement.first_head = (u32)min(placement.start + head, (u64)TILE);
+  placement.starts_anew =
+      (share.first_offset == 0 ? 0 : offsets[share.first_offset - 1]) == share.first_item;
+  return placement;
 }
 
 LOCKSTEP_FUNCTION void store_row(IN_GLOBAL ACC* tile, u32 row, u32 from, u32 to,
@@ -62,34 +45,19 @@ LOCKSTEP_FUNCTION void store_row(IN_GLOBAL ACC* tile, u32 row, u32 from, u32 to,
   }
 }
 
-GROUP_KERNEL void scan_shares(IN_GLOBAL const T* in, u64 in_offset, IN_GLOBAL ACC* out,
-                              u64 out_offset, IN_GLOBAL const OFFSET* offsets, u64 offsets_offset,
-                              IN_GLOBAL const u32* firsts, u64 firsts_offset, IN_GLOBAL u32* fault,
-                              u64 fault_offset, IN_GLOBAL const ACC* carries, u64 carries_offset,
-                              u32 offset_count, u64 n, ACC init, u32 exclusive, ACC first_exclusive,
-                              u64 first_share) {
-  GROUP_LOCAL ShareScratch scratch;
-  await_previous_launch();
-  offsets += offsets_offset;
-  const u64 number = first_share + group_index();
-  const Share share = share_at(firsts + firsts_offset, number, offset_count, n);
-  in += in_offset + share.first_item;
-  out += out_offset + share.first_item;
-  const u32 start = (u32)((u64)out / ACC_BYTES % ALIGN);
-  ACC items[ITEMS];
-  load_places(in - start, start, start + share.item_count, items);
-  const ACC carry = OP(init, carries[carries_offset + number]);
-  // The offset of the first item's segment may be the last entry of an earlier share.
-  const u64 opened_at = share.first_offset == 0 ? 0 : offsets[share.first_offset - 1];
-  mark_heads(offsets, share, start, n, fault + fault_offset, &scratch);
-  scan_vectors(items, init, carry, &scratch);
-
+// It follows scan_vectors. `carry` is the running total before the share.
+LOCKSTEP_FUNCTION void store_share(IN_GLOBAL ACC* out, const ACC items[ITEMS], Share share,
+                                   Placement placement, ACC carry, ACC init, u32 exclusive,
+                                   ACC first_exclusive, IN_LOCAL const ShareScratch* scratch) {
+  const u32 start = placement.start;
+  out += (i64)share.first_item - start;
   LOCKSTEP_UNROLL
   for (u32 row = 0; row < ROWS; ++row) {
     const u32 vector = row * WG + item_index();
-    u32 heads = heads_of(vector, &scratch);
-    if (opened_at == share.first_item && vector == start / VECTOR) heads |= 1u << start % VECTOR;
-    ACC before = scratch.vectors[row_slot(row)];
+    u32 heads = heads_of(vector, scratch);
+    if (placement.starts_anew && vector == start / VECTOR) heads |= 1u << start % VECTOR;
+    ACC before = scratch->vectors[row_slot(row)];
+    if (vector <= placement.first_head / VECTOR) before = OP(carry, before);
     OutVector results;
     LOCKSTEP_UNROLL
     for (u32 i = 0; i < VECTOR; ++i) {
@@ -98,6 +66,6 @@ GROUP_KERNEL void scan_shares(IN_GLOBAL const T* in, u64 in_offset, IN_GLOBAL AC
       results.items[i] = exclusive == 0 ? through : is_head ? first_exclusive : before;
       before = through;
     }
-    store_row(out - start, row, start, start + share.item_count, results);
+    store_row(out, row, start, start + share.item_count, results);
   }
 }

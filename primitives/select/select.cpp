@@ -4,10 +4,13 @@
 
 #include <cmath>
 
+#include <variant>
+
 #include "primitives/common/key_order.hpp"
 #include "primitives/common/last_group.hpp"
 #include "primitives/common/look_back.hpp"
 #include "primitives/common/runs.hpp"
+#include "primitives/common/scratch_layout.hpp"
 #include "primitives/tuning/default_shapes.hpp"
 #include "primitives/tuning/tuning.hpp"
 
@@ -16,7 +19,9 @@ namespace {
 
 const DefaultShapes select_defaults("select",
                                     {
-                                        {Family::hopper, 4 << 20, "single_pass", 256, 64},
+                                        {Family::hopper, 1 << 20, "single_pass", 256, 64},
+                                        {Family::hopper, 4 << 20, "single_pass", 256, 128},
+                                        {Family::hopper, few_tiles_bytes, "single_pass", 256, 192},
                                         {Family::hopper, any_size, "single_pass", 256, 256, 1,
                                          6 << 20},
                                         {Family::gpu, any_size, "three_phase", 256, 64},
@@ -34,6 +39,12 @@ const DefaultShapes select_pairs_defaults("select_pairs",
                                               {Family::checker, any_size, "three_phase", 64, 32},
                                           });
 
+TuningKey select_key(const Select::Options& options, u64 n) {
+  return {options.values ? "select_pairs" : "select",
+          size_of(staged_type(options.type, options.values)), n,
+          options.values ? "select/pairs" : "select", options.type};
+}
+
 std::string rule_parameters(const Select::Options& options) {
   std::string flags = fmt::format("#define HAS_FLAGS {:d}\n", options.has_flags);
   if (options.predicate.empty()) return flags;
@@ -48,14 +59,71 @@ std::string rule_parameters(const Select::Options& options) {
 
 }  // namespace
 
-struct Select::Tables {
+/// The plan in the shape for one size.
+class Select::Sized {
+ public:
+  Sized(Device& device, const Options& options, u64 size);
+
+  [[nodiscard]] u64 scratch_bytes(u64 n) const;
+  void enqueue(const Buffer& in, const Buffer& out, const Buffer& count, const Buffer& scratch,
+               const Call& call);
+  void enqueue(const Buffer& in, const Buffer& out, const Buffer& values_in,
+               const Buffer& values_out, const Buffer& count, const Buffer& scratch,
+               const Call& call);
+  [[nodiscard]] const Shape& shape() const { return shape_; }
+
+ private:
+  struct Tables;
+  struct Work;
+
+  // The algorithms, each with its kernels.
+  struct ByRuns {
+    std::unique_ptr<Kernel> count_runs;
+    std::unique_ptr<Kernel> scan_totals;
+    std::unique_ptr<Kernel> select_runs;
+  };
+  struct ThreePhase {
+    std::unique_ptr<Kernel> count_tiles;
+    std::unique_ptr<Scan> scan;
+    std::unique_ptr<Kernel> select_tiles;
+  };
+  struct SinglePass {
+    StatusTables tables;
+    std::unique_ptr<Kernel> select;
+    std::unique_ptr<Kernel> select_in_place;
+  };
+
+  [[nodiscard]] u64 status_words(u64 tiles) const;
+  [[nodiscard]] Tables lay_out(u64 n, ScratchLayout& scratch) const;
+  [[nodiscard]] Scalar threshold_of(const Call& call) const;
+  [[nodiscard]] u32 prefetch_tiles() const;
+  void select(const PairBuffers& buffers, const Buffer& count, const Buffer& scratch,
+              const Call& call);
+  void enqueue_apart(ByRuns& own, const Work& work, const Tables& tables);
+  void enqueue_apart(ThreePhase& own, const Work& work, const Tables& tables);
+  void enqueue_apart(SinglePass& own, const Work& work, const Tables& tables);
+  /// Selects into scratch, and copies the matches back.
+  template <class Algorithm>
+  void enqueue_in_place(Algorithm& own, const Work& work, const Tables& tables);
+  void enqueue_in_place(SinglePass& own, const Work& work, const Tables& tables);
+
+  Device& device_;
+  Options options_;
+  ElementType counter_;
+  Shape shape_;
+  std::variant<ByRuns, ThreePhase, SinglePass> algorithm_;
+  /// Moves matches from scratch, unless the last group does that.
+  std::unique_ptr<Kernel> finish_in_place_;
+};
+
+struct Select::Sized::Tables {
   Buffer spare;  ///< for matches that cannot be stored in place at once
   Buffer spare_values;
   Buffer totals = {};  ///< of the runs or tiles, or their status words
   Buffer other = {};   ///< the scan's scratch, or the records of a single pass in place
 };
 
-struct Select::Work {
+struct Select::Sized::Work {
   PairBuffers buffers;
   Buffer flags;
   Buffer count;
@@ -63,7 +131,7 @@ struct Select::Work {
   u32 stall_period;
 };
 
-Select::Select(Device& device, const Options& options)
+Select::Sized::Sized(Device& device, const Options& options, u64 size)
     : device_(device),
       options_(options),
       counter_(options.most_items > ~u32{0} ? ElementType::u64 : ElementType::u32) {
@@ -85,9 +153,7 @@ Select::Select(Device& device, const Options& options)
            stage_rows * shape.wg.x * vector_items(shape) * staged_bytes;
   };
   const u64 held_bytes = options.values ? 2 * staged_bytes : item_bytes;
-  const TuningKey key{options.values ? "select_pairs" : "select",
-                      options.values ? staged_bytes : item_bytes, options.most_items,
-                      options.values ? "select/pairs" : "select", options.type};
+  const TuningKey key = select_key(options, size);
   shape_ = resolve_shape(device, key, options.shape, algorithms,
                          [&](const Shape& shape) { return local_bytes(shape, 1); });
   const bool is_single_pass = shape_.algo == "single_pass";
@@ -96,29 +162,31 @@ Select::Select(Device& device, const Options& options)
   u64 stage_rows = rows;
   while (rows % stage_rows != 0 || local_bytes(shape_, stage_rows) > info.local_bytes) --stage_rows;
 
-  const bool last_group_moves =
-      options.in_place && is_single_pass && prefers_last_group(info, options.most_items);
+  const u64 tiles = ceil_div(size, shape_.tile());
+  const bool is_few = has_few_tiles(info, shape_, size, key.element_bytes);
 
   const Algebra counting{unsigned_type(item_bytes), counter_};
-  ProgramSource source{
-      key_parameters(options.type, KeyOrder::less_than) +
-          value_parameters(options.type, options.values) + rule_parameters(options) +
-          algebra_parameters(counting) + shape_parameters(shape_) +
-          vector_parameters(counting, vector_items(shape_)) + look_back_parameters(shape_, info) +
-          fmt::format("#define STAGE_ROWS {}\n#define LAST_GROUP_MOVES {:d}\n", stage_rows,
-                      last_group_moves),
-      {"select_" + shape_.algo},
-      {},
-      "",
-      shape_.wg.x};
+  ProgramSource source{key_parameters(options.type, KeyOrder::less_than) +
+                           value_parameters(options.type, options.values) +
+                           rule_parameters(options) + algebra_parameters(counting) +
+                           shape_parameters(shape_) +
+                           vector_parameters(counting, vector_items(shape_)) +
+                           look_back_parameters(shape_, info, is_few) +
+                           fmt::format("#define STAGE_ROWS {}\n", stage_rows),
+                       {"select_" + shape_.algo},
+                       {},
+                       "",
+                       shape_.wg.x};
   if (options.in_place && is_single_pass) source.files.emplace_back("select_in_place");
   limit_registers(source, shape_, info, held_bytes);
   const auto program = device.build(source);
-  if (options.in_place && !last_group_moves)
+  if (options.in_place && !is_few)
     finish_in_place_ = program->kernel(is_single_pass ? "move_put_off" : "copy_matches");
   if (is_single_pass) {
-    algorithm_ = SinglePass{program->kernel("clear_status"), program->kernel("select_single_pass"),
-                            options.in_place ? program->kernel("select_in_place") : nullptr};
+    algorithm_ =
+        SinglePass{StatusTables(device, shape_, *program, is_few ? status_words(tiles) : 0),
+                   program->kernel("select_single_pass"),
+                   options.in_place ? program->kernel("select_in_place") : nullptr};
   } else if (shape_.algo == "runs") {
     algorithm_ = ByRuns{program->kernel("count_runs"), program->kernel("scan_run_totals"),
                         program->kernel("select_each_run")};
@@ -130,7 +198,12 @@ Select::Select(Device& device, const Options& options)
   }
 }
 
-Select::Tables Select::lay_out(u64 n, ScratchLayout& scratch) const {
+// Two counts follow the status, as in look_back.inc.
+u64 Select::Sized::status_words(u64 tiles) const {
+  return tiles * size_of(counter_) / sizeof(u32) + 2;
+}
+
+Select::Sized::Tables Select::Sized::lay_out(u64 n, ScratchLayout& scratch) const {
   const u64 spared = options_.in_place ? n : 0;
   const u64 tiles = ceil_div(n, shape_.tile());
   Tables tables{
@@ -142,37 +215,36 @@ Select::Tables Select::lay_out(u64 n, ScratchLayout& scratch) const {
     tables.totals = scratch.take(counter_, tiles);
     tables.other = scratch.take(ElementType::u8, three_phase->scan->scratch_bytes(tiles));
   } else {
-    tables.totals = scratch.take(
-        ElementType::u64, tiles * size_of(counter_) / sizeof(u32) + (options_.in_place ? 2 : 0));
+    tables.totals = scratch.take(ElementType::u64, status_words(tiles));
     tables.other = scratch.take(ElementType::u32, options_.in_place ? tiles : 0);
   }
   return tables;
 }
 
-u64 Select::scratch_bytes(u64 n) const {
+u64 Select::Sized::scratch_bytes(u64 n) const {
   ScratchLayout scratch;
   static_cast<void>(lay_out(n, scratch));
   return scratch.bytes_to_ask();
 }
 
-void Select::enqueue(const Buffer& in, const Buffer& out, const Buffer& count,
-                     const Buffer& scratch, const Call& call) {
+void Select::Sized::enqueue(const Buffer& in, const Buffer& out, const Buffer& count,
+                            const Buffer& scratch, const Call& call) {
   if (options_.values) throw UsageError("this select was prepared for values, and was given none");
   if (!options_.in_place || device_.locate(in).offset != device_.locate(out).offset)
     require_apart(device_, in, out);
   select({in, out, in, out}, count, scratch, call);
 }
 
-void Select::enqueue(const Buffer& in, const Buffer& out, const Buffer& values_in,
-                     const Buffer& values_out, const Buffer& count, const Buffer& scratch,
-                     const Call& call) {
+void Select::Sized::enqueue(const Buffer& in, const Buffer& out, const Buffer& values_in,
+                            const Buffer& values_out, const Buffer& count, const Buffer& scratch,
+                            const Call& call) {
   if (!options_.values) throw UsageError("this select was not prepared for values");
   require_values(device_, {in, out, values_in, values_out}, *options_.values,
                  std::min(in.count, out.count), options_.in_place);
   select({in, out, values_in, values_out}, count, scratch, call);
 }
 
-Scalar Select::threshold_of(const Call& call) const {
+Scalar Select::Sized::threshold_of(const Call& call) const {
   const bool may_be_absent = options_.has_flags || !options_.predicate.empty();
   if (!(may_be_absent && call.threshold.bits == 0) &&
       (call.threshold.type != options_.type || std::isnan(call.threshold.number())))
@@ -180,12 +252,12 @@ Scalar Select::threshold_of(const Call& call) const {
   return {unsigned_type(size_of(options_.type)), call.threshold.bits};
 }
 
-u32 Select::prefetch_tiles() const {
+u32 Select::Sized::prefetch_tiles() const {
   return static_cast<u32>(shape_.prefetch_bytes / (shape_.tile() * size_of(options_.type)));
 }
 
-void Select::select(const PairBuffers& buffers, const Buffer& count, const Buffer& scratch,
-                    const Call& call) {
+void Select::Sized::select(const PairBuffers& buffers, const Buffer& count, const Buffer& scratch,
+                           const Call& call) {
   const u64 n = buffers.in.count;
   require_buffer("in", buffers.in, options_.type, n);
   require_buffer("out", buffers.out, options_.type, buffers.out.count);
@@ -217,7 +289,7 @@ void Select::select(const PairBuffers& buffers, const Buffer& count, const Buffe
       algorithm_);
 }
 
-void Select::enqueue_apart(ByRuns& own, const Work& work, const Tables& tables) {
+void Select::Sized::enqueue_apart(ByRuns& own, const Work& work, const Tables& tables) {
   const auto& [in, out, values_in, values_out] = work.buffers;
   const Runs runs(device_.info(), shape_, in.count);
   launch_groups(device_, *own.count_runs, runs.groups, shape_.wg, {in, work.flags, tables.totals},
@@ -229,7 +301,7 @@ void Select::enqueue_apart(ByRuns& own, const Work& work, const Tables& tables) 
                 {in.count, runs.length, out.count, work.threshold});
 }
 
-void Select::enqueue_apart(ThreePhase& own, const Work& work, const Tables& tables) {
+void Select::Sized::enqueue_apart(ThreePhase& own, const Work& work, const Tables& tables) {
   const auto& [in, out, values_in, values_out] = work.buffers;
   const u64 tiles = ceil_div(in.count, shape_.tile());
   launch_groups(device_, *own.count_tiles, tiles, shape_.wg, {in, work.flags, tables.totals},
@@ -240,11 +312,11 @@ void Select::enqueue_apart(ThreePhase& own, const Work& work, const Tables& tabl
                 {in.count, out.count, work.threshold});
 }
 
-void Select::enqueue_apart(SinglePass& own, const Work& work, const Tables& tables) {
+void Select::Sized::enqueue_apart(SinglePass& own, const Work& work, const Tables& tables) {
   const auto& [in, out, values_in, values_out] = work.buffers;
   const u64 tiles = ceil_div(in.count, shape_.tile());
-  const Buffer& status = tables.totals;
-  const bool overlaps = enqueue_clear_status(device_, *own.clear_status, shape_, status, tiles);
+  const auto [status, overlaps] =
+      own.tables.enqueue_empty(tables.totals, tables.totals.count, tiles);
   launch_groups(device_, *own.select, tiles, shape_.wg,
                 {in, work.flags, out, values_in, values_out, work.count, status},
                 {in.count, out.count, work.threshold, prefetch_tiles(), work.stall_period},
@@ -252,7 +324,7 @@ void Select::enqueue_apart(SinglePass& own, const Work& work, const Tables& tabl
 }
 
 template <class Algorithm>
-void Select::enqueue_in_place(Algorithm& own, const Work& work, const Tables& tables) {
+void Select::Sized::enqueue_in_place(Algorithm& own, const Work& work, const Tables& tables) {
   const auto& [in, out, values_in, values_out] = work.buffers;
   const u64 capacity = std::min(in.count, out.count);
   Work to_spare = work;
@@ -262,13 +334,13 @@ void Select::enqueue_in_place(Algorithm& own, const Work& work, const Tables& ta
                 {tables.spare, out, tables.spare_values, values_out, work.count}, {capacity});
 }
 
-void Select::enqueue_in_place(SinglePass& own, const Work& work, const Tables& tables) {
+void Select::Sized::enqueue_in_place(SinglePass& own, const Work& work, const Tables& tables) {
   const auto& [in, out, values_in, values_out] = work.buffers;
   const u64 capacity = std::min(in.count, out.count);
   const u64 tiles = ceil_div(in.count, shape_.tile());
   if (tiles > 1) require_group_order(device_.info(), "algo=single_pass in place");
-  const Buffer& status = tables.totals;
-  const bool overlaps = enqueue_clear_status(device_, *own.clear_status, shape_, status, tiles);
+  const auto [status, overlaps] =
+      own.tables.enqueue_empty(tables.totals, tables.totals.count, tiles);
   launch_groups(device_, *own.select_in_place, tiles, shape_.wg,
                 {in, work.flags, values_in, tables.spare, tables.spare_values, work.count, status,
                  tables.other},
@@ -282,5 +354,26 @@ void Select::enqueue_in_place(SinglePass& own, const Work& work, const Tables& t
       {out, values_out, tables.spare, tables.spare_values, work.count, status, tables.other},
       {in.count, capacity}, overlaps);
 }
+
+Select::Select(Device& device, const Options& options)
+    : versions_(device,
+                sizes_to_prepare(device.info(), select_key(options, options.most_items),
+                                 options.typical_size),
+                [&](Device& on, u64 size) { return Sized(on, options, size); }) {}
+
+u64 Select::scratch_bytes(u64 n) const { return versions_.scratch_bytes(n); }
+
+void Select::enqueue(const Buffer& in, const Buffer& out, const Buffer& count,
+                     const Buffer& scratch, const Call& call) {
+  versions_.at(in.count).enqueue(in, out, count, scratch, call);
+}
+
+void Select::enqueue(const Buffer& in, const Buffer& out, const Buffer& values_in,
+                     const Buffer& values_out, const Buffer& count, const Buffer& scratch,
+                     const Call& call) {
+  versions_.at(in.count).enqueue(in, out, values_in, values_out, count, scratch, call);
+}
+
+const Shape& Select::shape() const { return versions_.largest().shape(); }
 
 }  // namespace lockstep

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <variant>
-
-#include "primitives/common/scratch_layout.hpp"
 #include "primitives/scan/scan.hpp"
 
 namespace lockstep {
@@ -24,6 +21,8 @@ class Select {
     /// An expression in the item `x` and the call's `threshold`, which is both OpenCL C and HIP.
     std::string predicate = {};
     bool has_flags = false;  ///< the call's `flags` decide
+    /// Without it, the plan compiles a few shapes, and each call takes the one for its size.
+    std::optional<u64> typical_size = {};
   };
   struct Call {
     Scalar threshold = {};  ///< a predicate or flags need none
@@ -42,49 +41,13 @@ class Select {
                const Buffer& values_out, const Buffer& count, const Buffer& scratch,
                const Call& call);
 
-  [[nodiscard]] const Shape& shape() const { return shape_; }
+  /// For the typical size, or else for `most_items`.
+  [[nodiscard]] const Shape& shape() const;
 
  private:
-  struct Tables;
-  struct Work;
+  class Sized;
 
-  // The algorithms, each with its kernels.
-  struct ByRuns {
-    std::unique_ptr<Kernel> count_runs;
-    std::unique_ptr<Kernel> scan_totals;
-    std::unique_ptr<Kernel> select_runs;
-  };
-  struct ThreePhase {
-    std::unique_ptr<Kernel> count_tiles;
-    std::unique_ptr<Scan> scan;
-    std::unique_ptr<Kernel> select_tiles;
-  };
-  struct SinglePass {
-    std::unique_ptr<Kernel> clear_status;
-    std::unique_ptr<Kernel> select;
-    std::unique_ptr<Kernel> select_in_place;
-  };
-
-  [[nodiscard]] Tables lay_out(u64 n, ScratchLayout& scratch) const;
-  [[nodiscard]] Scalar threshold_of(const Call& call) const;
-  [[nodiscard]] u32 prefetch_tiles() const;
-  void select(const PairBuffers& buffers, const Buffer& count, const Buffer& scratch,
-              const Call& call);
-  void enqueue_apart(ByRuns& own, const Work& work, const Tables& tables);
-  void enqueue_apart(ThreePhase& own, const Work& work, const Tables& tables);
-  void enqueue_apart(SinglePass& own, const Work& work, const Tables& tables);
-  /// Selects into scratch, and copies the matches back.
-  template <class Algorithm>
-  void enqueue_in_place(Algorithm& own, const Work& work, const Tables& tables);
-  void enqueue_in_place(SinglePass& own, const Work& work, const Tables& tables);
-
-  Device& device_;
-  Options options_;
-  ElementType counter_;
-  Shape shape_;
-  std::variant<ByRuns, ThreePhase, SinglePass> algorithm_;
-  /// Moves matches from scratch, unless the last group does that.
-  std::unique_ptr<Kernel> finish_in_place_;
+  BySize<Sized> versions_;
 };
 
 }  // namespace lockstep

@@ -2,15 +2,14 @@
 // says that its tile has been read, and a group stores only once every earlier tile has said so. A
 // silent tile cannot be counted from the input, which may be changing. A group that meets one
 // therefore leaves its matches in `spare` for a second launch to move, and so depends on no other's
-// progress. With LAST_GROUP_MOVES, the last group to finish does that launch's work.
+// progress. With FEW_TILES, the last group to finish does that launch's work.
 //
-// `records` has each tile's total, above a bit that is set if it was put off. The word after the
-// status table is 1 if any was, and the next counts the finished groups.
+// `records` has each tile's total, above a bit that is set if it was put off. The table's count of
+// tiles left is 1 if any was.
 //
 // Barriers: with the fences, one orders a group's loads before its total is published, and two what
-// its watchers saw before its stores. One more ends the group's stores before it counts as
-// finished. The rest are those of select_tile.inc, look_back.inc and last_group.inc.
-#include "lockstep/last_group.inc"
+// its watchers saw before its stores. One more orders the last group's read of that count before
+// it is emptied. The rest are those of select_tile.inc, look_back.inc and last_group.inc.
 #include "lockstep/look_back.inc"
 #include "lockstep/select_tile.inc"
 
@@ -20,11 +19,7 @@ LOCKSTEP_FUNCTION Span await_readers(IN_GLOBAL u64* status, u64 tile,
                                      IN_LOCAL GroupScratch* scratch) {
   ACC carry = 0;
   for (u64 end = tile;; end -= WINDOW) {
-    Span span;
-    span.value = 0;
-    span.stop = NO_STOP;
-    if (item_index() < WINDOW) span = watch_tile(status, end, WINDOW - item_index(), 0, PATIENCE);
-    span = join_window(span, window, scratch);
+    Span span = watch_window(status, end, 0, PATIENCE, window, scratch);
     span.value = carry += span.value;
     if (span.stop != NO_STOP) return span;
   }
@@ -55,6 +50,7 @@ GROUP_KERNEL void select_in_place(IN_GLOBAL T* items, u64 items_offset, IN_GLOBA
                                   u32 prefetch_tiles, u32 stall_period, u64 first_group) {
   GROUP_LOCAL SelectScratch scratch;
   GROUP_LOCAL WindowScratch window;
+  if (FEW_TILES) await_previous_launch();
   allow_next_launch();
   const Rule rule = {threshold, items + items_offset, flags + flags_offset};
   status += status_offset;
@@ -79,7 +75,7 @@ GROUP_KERNEL void select_in_place(IN_GLOBAL T* items, u64 items_offset, IN_GLOBA
   if (item_index() == 0) {
     device_fence();
     if (publishes && !is_put_off) publish(status, tile, STATE_PREFIX, before.value + scan.total);
-    if (is_put_off) store_word(status + tiles_in(n) * STATUS_WORDS, 1);
+    if (is_put_off) store_word(status + tiles_in(n) * STATUS_WORDS + TILES_LEFT, 1);
     if (!is_put_off && tile + 1 == tiles_in(n)) count[count_offset] = before.value + scan.total;
     records[records_offset + tile] = 2 * (u32)scan.total + (is_put_off ? 1 : 0);
   }
@@ -89,15 +85,14 @@ GROUP_KERNEL void select_in_place(IN_GLOBAL T* items, u64 items_offset, IN_GLOBA
                            is_put_off ? n : capacity};
   store_matches(rule, &own, is_put_off ? (ACC)(tile * TILE) : before.value, (u32)scan.total,
                 outputs, &scratch);
-#if LAST_GROUP_MOVES
-  // A lone tile's table was never cleared.
-  if (tiles_in(n) == 1) return;
+#if FEW_TILES
   global_barrier();
-  IN_GLOBAL u64* after_status = status + tiles_in(n) * STATUS_WORDS;
-  // The window is free by now, and the stage may have taken all other room.
-  if (!finishes_last((IN_GLOBAL u32*)(after_status + 1), (u32)tiles_in(n), window.stops) ||
-      load_word(after_status) == 0)
-    return;
+  leave_table(status, tiles_in(n), &window);
+  if (!is_last_to_leave(tiles_in(n), &window)) return;
+  const bool has_put_off = load_word(status + tiles_in(n) * STATUS_WORDS + TILES_LEFT) != 0;
+  global_barrier();
+  empty_table(status, tiles_in(n), 0);
+  if (!has_put_off) return;
   const Outputs in_place = {items + items_offset, values + values_offset, capacity};
   const ACC total = move_tiles(spare + spare_offset, spare_values + spare_values_offset,
                                records + records_offset, 0, tiles_in(n), 0, in_place);
@@ -116,7 +111,7 @@ GROUP_KERNEL void move_put_off(IN_GLOBAL T* items, u64 items_offset, IN_GLOBAL V
   GROUP_LOCAL GroupScratch scratch;
   await_previous_launch();
   const u64 tiles = tiles_in(n);
-  if (status[status_offset + tiles * STATUS_WORDS] == 0) return;
+  if (status[status_offset + tiles * STATUS_WORDS + TILES_LEFT] == 0) return;
   records += records_offset;
   const u64 first = tiles * group_index() / group_count();
   ACC place = 0;

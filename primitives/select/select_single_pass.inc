@@ -18,6 +18,8 @@ GROUP_KERNEL void select_single_pass(IN_GLOBAL const T* in, u64 in_offset,
                                      u64 first_group) {
   GROUP_LOCAL SelectScratch scratch;
   GROUP_LOCAL WindowScratch window;
+  if (FEW_TILES) await_previous_launch();
+  if (FEW_TILES) allow_next_launch();
   const Rule rule = {threshold, in + in_offset, flags + flags_offset};
   status += status_offset;
   const u64 tile = first_group + group_index();
@@ -33,8 +35,10 @@ GROUP_KERNEL void select_single_pass(IN_GLOBAL const T* in, u64 in_offset,
   spread_runs(scan.before, &scratch.tile);
   const ACC carry = look_back(rule.items, rule, 0, status, tile, 0, &window, &scratch.tile.group);
   if (publishes) publish(status, tile, STATE_PREFIX, carry + scan.total);
+  leave_table(status, tiles_in(n), &window);
 
   if (item_index() == 0 && (tile + 1) * TILE >= n) count[count_offset] = carry + scan.total;
   const Outputs outputs = {out + out_offset, values_out + values_out_offset, capacity};
   store_matches(rule, &own, carry, (u32)scan.total, outputs, &scratch);
+  if (is_last_to_leave(tiles_in(n), &window)) empty_table(status, tiles_in(n), 0);
 }

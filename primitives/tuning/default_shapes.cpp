@@ -42,11 +42,22 @@ Shape DefaultShapes::find(const DeviceInfo& device, std::string_view primitive, 
               .algo = row->algo,
               .path = device.has(feature::subgroups) ? Path::native : Path::portable,
               .groups_per_unit = row->groups_per_unit,
-              .prefetch_bytes = row->prefetch_bytes,
-              .polls_by_loads = row->polls_by_loads};
+              .prefetch_bytes = row->prefetch_bytes};
     }
   }
   throw Error("no default shape for " + std::string(primitive));
+}
+
+std::set<u64> DefaultShapes::largest_sizes(const DeviceInfo& device, std::string_view primitive,
+                                           u64 element_bytes) {
+  std::set<u64> sizes;
+  for (const ShapeRow& row : rows_by_primitive().at(primitive)) {
+    if (!belongs_to(device, row.family) || element_bytes > row.largest_element) continue;
+    if (row.largest_bytes == any_size) break;
+    const u64 size = row.largest_bytes / element_bytes;
+    if (sizes.empty() || size > *sizes.rbegin()) sizes.insert(size);
+  }
+  return sizes;
 }
 
 }  // namespace lockstep

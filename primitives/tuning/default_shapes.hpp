@@ -1,6 +1,7 @@
 // The shapes that a plan takes where no tuning file has an entry.
 #pragma once
 
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -23,7 +24,6 @@ struct ShapeRow {
   u64 groups_per_unit = 1;
   u64 prefetch_bytes = 0;
   u64 largest_element = 8;  ///< bytes
-  bool polls_by_loads = false;
 };
 
 /// A constant of this type, beside a plan, gives the rows for a TuningKey's `primitive`. A device
@@ -33,6 +33,9 @@ class DefaultShapes {
   DefaultShapes(std::string_view primitive, std::vector<ShapeRow> rows);
 
   static Shape find(const DeviceInfo& device, std::string_view primitive, u64 element_bytes, u64 n);
+  /// In items, of each row that the device takes at some size.
+  static std::set<u64> largest_sizes(const DeviceInfo& device, std::string_view primitive,
+                                     u64 element_bytes);
 };
 
 }  // namespace lockstep

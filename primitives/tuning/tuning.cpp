@@ -27,8 +27,7 @@ Shape resolve_shape(const Device& device, const TuningKey& key, const ShapeReque
               .algo = request.algo.value_or(tuned.algo),
               .path = request.path.value_or(tuned.path),
               .groups_per_unit = request.groups_per_unit.value_or(tuned.groups_per_unit),
-              .prefetch_bytes = request.prefetch_bytes.value_or(tuned.prefetch_bytes),
-              .polls_by_loads = tuned.polls_by_loads};
+              .prefetch_bytes = request.prefetch_bytes.value_or(tuned.prefetch_bytes)};
   index_of_name("algo", shape.algo, algorithms);
   if (shape.wg.total() == 0 || shape.groups_per_unit == 0 || shape.items == 0 ||
       shape.items > max_items_per_work_item) {

@@ -8,8 +8,8 @@
 
 namespace lockstep {
 
-/// A scan of up to this many bytes has so few tiles that a large GPU starts them all at once.
-inline constexpr u64 few_tiles_bytes = 16 << 20;
+/// Beyond this size, no tuned shape changes.
+inline constexpr u64 huge_size = u64{1} << 28U;
 
 struct TuningKey {
   std::string_view primitive;

@@ -39,7 +39,7 @@ BucketSort::Options whole_sort_options(const Case& subject) {
                               .values = values_type(subject),
                               .is_descending = subject["order"] == "descending"};
   if (subject.has("type")) options.type = subject.type();
-  if (subject.has("n")) options.most_items = subject.count("n");
+  if (subject.has("n")) options.typical_size = options.most_items = subject.count("n");
   if (subject.has("sampled_levels")) options.sampled_levels = subject.count("sampled_levels");
   return options;
 }

@@ -1,9 +1,12 @@
 #include "suites/kit/segments.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "primitives/common/offsets.hpp"
 #include "support/random.hpp"
+#include "support/text.hpp"
 
 namespace lockstep {
 namespace {
@@ -48,10 +51,10 @@ u64 segment_count(const Case& subject) {
              : 1;
 }
 
-std::string segments_conflict(const Case& partial, std::string_view algo) {
+std::string segments_conflict(const Case& partial, std::span<const std::string_view> algorithms) {
   if (!has_segments(partial)) return "";
-  if (partial.has("algo") && partial["algo"] != "auto" && partial["algo"] != algo)
-    return "segments need algo=" + std::string(algo);
+  if (partial.has("algo") && partial["algo"] != "auto" && !contains(algorithms, partial["algo"]))
+    return fmt::format("segments need algo={}", fmt::join(algorithms, " or algo="));
   return partial.has("n") && segment_count(partial) > most_segments
              ? "there may be at most 2^32-2 segments"
              : "";

@@ -10,7 +10,7 @@ bool has_segments(const Case& subject);
 /// `n / segment` rounded up, and at least one.
 u64 segment_count(const Case& subject);
 /// Why the case's segments do not go with its size, or with an algorithm other than `algo`.
-std::string segments_conflict(const Case& partial, std::string_view algo);
+std::string segments_conflict(const Case& partial, std::span<const std::string_view> algorithms);
 /// Where a plan reports bad offsets. A suite's are sound, so nothing reads it.
 std::shared_ptr<Allocation> unread_fault(Device& device);
 /// Adds "offsets", if the case has segments.

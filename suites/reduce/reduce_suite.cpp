@@ -49,7 +49,7 @@ class ReduceSuite : public PrimitiveSuite {
   }
 
   [[nodiscard]] std::string conflict(const Case& partial) const override {
-    return segments_conflict(partial, SegmentedReduce::algorithms[0]);
+    return segments_conflict(partial, SegmentedReduce::algorithms);
   }
 
   [[nodiscard]] std::vector<BufferSpec> buffers(const Case& subject) const override {

@@ -57,18 +57,18 @@ std::vector<Axis> scan_axes() {
 Implementation prepare_segmented_scan(Device& device, const Case& subject) {
   const u64 n = subject.count("n");
   const auto plan = std::make_shared<SegmentedScan>(
-      device,
-      SegmentedScan::Options{scan_algebra(subject), ElementType::u64, n, shape_request(subject)});
+      device, SegmentedScan::Options{scan_algebra(subject), subject.flag("in_place"),
+                                     ElementType::u64, n, shape_request(subject)});
   Implementation result =
       describe_plan(plan->shape(), plan->scratch_bytes(n, segment_count(subject)));
   result.layout.addition_depth = plan->addition_depth(n, segment_count(subject));
-  result.layout.is_repeatable = true;
-  result.enqueue = [plan, fault = unread_fault(device),
-                    mode = parse_scan_mode(subject["mode"])](const Bindings& run) {
+  result.layout.is_repeatable = plan->is_repeatable();
+  result.enqueue = [plan, fault = unread_fault(device), mode = parse_scan_mode(subject["mode"]),
+                    stall = static_cast<u32>(subject.count("stall"))](const Bindings& run) {
     const auto& at = run.buffers;
     plan->enqueue_without_waiting(at.at("in"), at.at("out"), at.at("offsets"),
                                   fault->buffer(ElementType::u32), at.at("scratch"),
-                                  {mode, init_of(run)});
+                                  {mode, init_of(run), stall});
   };
   return result;
 }
@@ -88,8 +88,9 @@ class ScanSuite : public PrimitiveSuite {
   }
 
   [[nodiscard]] std::string conflict(const Case& partial) const override {
-    if (auto why = segments_conflict(partial, SegmentedScan::algorithms[0]); !why.empty())
-      return why;
+    if (auto why = segments_conflict(partial, SegmentedScan::algorithms); !why.empty()) return why;
+    if (has_segments(partial) && partial["in_place"] == "true" && partial["algo"] == "single_pass")
+      return "segments in place need algo=three_phase";
     if (partial.has("type") && partial.has("acc")) {
       if (!is_scan_pair(partial.type(), partial.type("acc"))) {
         return fmt::format("type={} cannot accumulate in acc={}", partial["type"], partial["acc"]);

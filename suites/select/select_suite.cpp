@@ -103,9 +103,13 @@ class SelectSuite : public PrimitiveSuite {
 
   [[nodiscard]] Implementation prepare(Device& device, const Case& subject) const override {
     const u64 n = subject.count("n");
-    const auto plan = std::make_shared<Select>(
-        device, Select::Options{subject.type(), n, shape_request(subject), subject.flag("in_place"),
-                                values_type(subject)});
+    const auto plan =
+        std::make_shared<Select>(device, Select::Options{.type = subject.type(),
+                                                         .most_items = n,
+                                                         .shape = shape_request(subject),
+                                                         .in_place = subject.flag("in_place"),
+                                                         .values = values_type(subject),
+                                                         .typical_size = n});
     Implementation result = describe_plan(plan->shape(), plan->scratch_bytes(n));
     result.enqueue = [plan, capacity = select_capacity(subject),
                       stall = static_cast<u32>(subject.count("stall"))](const Bindings& run) {

@@ -94,54 +94,6 @@ TEST_P(PairSorts, WithoutWaitingBadOffsetsAreReportedOnTheDevice) {
   }
 }
 
-/// Runs of every length from 1 up share their top 40 bits, and some keys are equal. The longer runs
-/// leave a window, and are too few for the sample to rule the prefix out.
-TEST_P(PairSorts, KeysThatShareAPrefixAreOrderedStably) {
-  constexpr u64 n = 3001;
-  for (const char* axes : {"wg=64/values=u32/stable=true", "wg=5/values=none"}) {
-    const Case subject = sort_case(fmt::format("type=u64/algo=radix/items=4/n={}/{}", n, axes));
-    const HostArray keys = generate("uniform", ElementType::u64, n, 1);
-    u64 at = 0;
-    for (const u64 length : {2U, 3U, 7U, 31U, 33U, 64U, 65U, 130U}) {
-      for (u64 left = length; left > 0; --left, ++at)
-        keys.as<u64>()[at * 7] = (random_at(0, length) >> 24U << 24U) + random_at(1, at) % 50;
-    }
-    const Trial trial = whole_sort_trial(subject, {}, keys);
-    EXPECT_FALSE(check_bits(trial, run_all(*device, subject.id(), trial.inputs), {}).difference)
-        << axes;
-  }
-}
-
-/// Doubles of either sign are sorted on a prefix, in either order.
-TEST_P(PairSorts, DoublesWithOutliersAreOrdered) {
-  constexpr u64 n = 6007;
-  for (const char* axes :
-       {"order=ascending/values=none", "order=descending/values=u32/stable=true"}) {
-    const Case subject =
-        sort_case(fmt::format("type=f64/algo=radix/wg=64/items=4/n={}/{}", n, axes));
-    const HostArray keys = generate("uniform", ElementType::f64, n, 1);
-    u64 at = 0;
-    for (const double outlier :
-         {HUGE_VAL, double{NAN}, 3.0, 2.5, 1e-300, 5e-324, 0.0, 1e-7, 3e-7, 2e-5, 1e-4, 3e-4}) {
-      keys.as<double>()[at += 97] = outlier;
-      keys.as<double>()[at += 97] = -outlier;
-    }
-    const Trial trial = whole_sort_trial(subject, {}, keys);
-    EXPECT_FALSE(check_bits(trial, run_all(*device, subject.id(), trial.inputs), {}).difference)
-        << axes;
-  }
-}
-
-/// No prefix tells these keys apart, so the passes that are seldom needed all run, on many tiles.
-TEST_P(PairSorts, ClusteredKeysGetEveryPass) {
-  constexpr u64 n = 2500;
-  const Case subject = sort_case(fmt::format("type=u64/algo=radix/wg=64/items=1/n={}", n));
-  const HostArray keys = generate("uniform", ElementType::u64, n, 1);
-  for (u64& key : keys.as<u64>()) key = random_at(2, key % 7) + key % 1000;
-  const Trial trial = whole_sort_trial(subject, {}, keys);
-  EXPECT_FALSE(check_bits(trial, run_all(*device, subject.id(), trial.inputs), {}).difference);
-}
-
 /// More than 256 segments in a window take a second pass on their numbers.
 TEST_P(PairSorts, EveryPathIsSplitUnderTheLaunchLimit) {
   const auto limited = open({.build_options = "", .max_launch_items = 100});

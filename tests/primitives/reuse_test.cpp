@@ -21,6 +21,9 @@ class ReusedPlan : public OnDevice {
   static constexpr ElementType type = ElementType::u32;
   static constexpr u64 most_items = 1500;
 
+  /// A single pass for the first size keeps a table, which only the smaller calls fit.
+  static constexpr std::array<u64, 2> typical_sizes = {500, 1 << 26};
+
   static ShapeRequest small_tiles(const std::string& algo) {
     return {.wg = Extent{32}, .items = 2, .algo = algo};
   }
@@ -30,7 +33,7 @@ class ReusedPlan : public OnDevice {
   void for_each_call(u64 scratch_bytes, const Check& check) {
     const Allocation scratch = device->allocate(scratch_bytes);
     u64 seed = 0;
-    for (const u64 n : {900U, 900U, 333U, 0U, 1500U, 7U, 1100U, 65U, 900U}) {
+    for (const u64 n : {900U, 900U, 333U, 0U, 1500U, 7U, 1100U, 65U, 500U, 400U, 129U, 900U}) {
       SCOPED_TRACE(n);
       device->fill(scratch.buffer(), 0xa7);
       check(DeviceArray(*device, generate("uniform", type, n, ++seed)),
@@ -50,19 +53,20 @@ TEST_P(ReusedPlan, ReduceCountsItsGroupsAfresh) {
 }
 
 TEST_P(ReusedPlan, ScanIgnoresEarlierTotals) {
-  Scan scan(*device, {.shape = small_tiles("single_pass")});
-  for_each_call(scan.scratch_bytes(most_items),
-                [&](const DeviceArray& in, const DeviceArray& out, const Buffer& scratch) {
-                  scan.enqueue(*in, *out, scratch, {.stall_period = (*in).count == 1100 ? 3U : 0U});
-                  const HostArray expected(type, (*in).count);
-                  reference::scan({Op::add}, in.items(), expected);
-                  EXPECT_EQ(out.text(), text_of(expected));
-                });
+  for (const u64 prepared : typical_sizes) {
+    Scan scan(*device, {.typical_size = prepared, .shape = small_tiles("single_pass")});
+    for_each_call(scan.scratch_bytes(most_items), [&](const DeviceArray& in, const DeviceArray& out,
+                                                      const Buffer& scratch) {
+      scan.enqueue(*in, *out, scratch, {.stall_period = (*in).count % 100 == 0 ? 3U : 0U});
+      const HostArray expected(type, (*in).count);
+      reference::scan({Op::add}, in.items(), expected);
+      EXPECT_EQ(out.text(), text_of(expected));
+    });
+  }
 }
 
 TEST_P(ReusedPlan, ScanInPlaceIgnoresEarlierTotalsAndClaims) {
-  // Through OpenCL, these write the claimed tiles in different ways.
-  for (const u64 prepared : {most_items, u64{1} << 26U}) {
+  for (const u64 prepared : typical_sizes) {
     Scan scan(*device,
               {.in_place = true, .typical_size = prepared, .shape = small_tiles("single_pass")});
     u32 calls = 0;
@@ -88,20 +92,23 @@ void expect_half_selected(Device& device, Select& select, const DeviceArray& in,
 }
 
 TEST_P(ReusedPlan, SelectIgnoresEarlierCounts) {
-  Select select(*device, {.type = type, .shape = small_tiles("single_pass")});
-  for_each_call(select.scratch_bytes(most_items), [&](const DeviceArray& in, const DeviceArray& out,
-                                                      const Buffer& scratch) {
-    expect_half_selected(*device, select, in, out, scratch, (*in).count == 1100 ? 3 : 0);
-  });
+  for (const u64 prepared : typical_sizes) {
+    Select select(*device,
+                  {.type = type, .shape = small_tiles("single_pass"), .typical_size = prepared});
+    for_each_call(select.scratch_bytes(most_items),
+                  [&](const DeviceArray& in, const DeviceArray& out, const Buffer& scratch) {
+                    expect_half_selected(*device, select, in, out, scratch,
+                                         (*in).count % 100 == 0 ? 3 : 0);
+                  });
+  }
 }
 
 TEST_P(ReusedPlan, SelectInPlaceIgnoresEarlierCountsAndTilesPutOff) {
-  // Through OpenCL, these move such tiles in different ways.
-  for (const u64 prepared : {most_items, u64{1} << 26U}) {
+  for (const u64 prepared : typical_sizes) {
     Select select(*device, {.type = type,
-                            .most_items = prepared,
                             .shape = small_tiles("single_pass"),
-                            .in_place = true});
+                            .in_place = true,
+                            .typical_size = prepared});
     u32 calls = 0;
     for_each_call(select.scratch_bytes(most_items),
                   [&](const DeviceArray& in, const DeviceArray& /*out*/, const Buffer& scratch) {

@@ -47,8 +47,11 @@ TEST_P(SegmentedFolds, RandomOffsetsGiveTheReferencesResultsOrAFault) {
   const ShapeRequest shape{.wg = Extent{5}, .items = 4};
   const auto limited = open({.build_options = "", .max_launch_items = 40});
   SegmentedReduce reduce(*limited, {.type = type, .shape = shape});
-  SegmentedScan scan(*limited, {.algebra = {type, type, Op::affine}, .shape = shape});
-  const Allocation scratch = limited->allocate(scan.scratch_bytes(n, segments));
+  const Algebra affine{type, type, Op::affine};
+  SegmentedScan scan(*limited, {.algebra = affine, .in_place = true, .shape = shape});
+  SegmentedScan single_pass(*limited,
+                            {.algebra = affine, .shape = {shape.wg, shape.items, "single_pass"}});
+  const Allocation scratch = limited->allocate(single_pass.scratch_bytes(n, segments));
   for (u64 round = 0; round < 16; ++round) {
     SCOPED_TRACE(round);
     Random random(round);
@@ -73,11 +76,16 @@ TEST_P(SegmentedFolds, RandomOffsetsGiveTheReferencesResultsOrAFault) {
     const DeviceArray fault(*limited, "u32", "77");
     reduce.enqueue_without_waiting(*in, *out, *on_device, *fault, scratch.buffer());
     EXPECT_EQ(fault.text() == "0", are_sound);
+    const DeviceArray apart(*limited, items);
+    single_pass.enqueue_without_waiting(*in, *apart, *on_device, *fault, scratch.buffer(),
+                                        {.stall_period = static_cast<u32>(round / 4)});
+    EXPECT_EQ(fault.text() == "0", are_sound);
     scan.enqueue_without_waiting(*in, *in, *on_device, *fault, scratch.buffer(), {});
     EXPECT_EQ(fault.text() == "0", are_sound);
     if (!are_sound) continue;
     EXPECT_EQ(out.text(), text_of(totals));
     EXPECT_EQ(in.text(), text_of(running));
+    EXPECT_EQ(apart.text(), text_of(running));
   }
 }
 

@@ -188,7 +188,7 @@ LOCKSTEP_FUNCTION void store_word(u64* word, u64 value) {
   __atomic_store_n(word, value, __ATOMIC_RELAXED);
 }
 #else
-#if USES_PTX && LOCKSTEP_SM >= 70 && POLLS_BY_LOADS
+#if USES_PTX && LOCKSTEP_SM >= 70 && FEW_TILES
 LOCKSTEP_FUNCTION u64 load_word(u64* word) { return *(volatile u64*)word; }
 #else
 LOCKSTEP_FUNCTION u64 load_word(u64* word) { return atomicAdd(word, (u64)0); }

@@ -204,7 +204,7 @@ LOCKSTEP_FUNCTION Lanes lanes_with_same_byte(u32 byte) {
 // NVIDIA, polling by read-modify-write is faster than by loads, unless the tiles are few.
 
 #if LOCKSTEP_ATOMICS64
-#if USES_PTX && LOCKSTEP_SM >= 70 && POLLS_BY_LOADS
+#if USES_PTX && LOCKSTEP_SM >= 70 && FEW_TILES
 LOCKSTEP_FUNCTION u64 load_word(global u64* word) { return *(volatile global u64*)word; }
 #else
 LOCKSTEP_FUNCTION u64 load_word(global u64* word) { return atom_add(word, (u64)0); }
