@@ -29,7 +29,8 @@ BySize<RadixSort> radix_sorts(Device& device, const BucketSort::Options& options
                                  options.most_items, options.shape};
   return {device,
           sizes_to_prepare(device.info(), RadixSort::tuning_key(radix, radix.most_items),
-                           options.typical_size),
+                           options.typical_size,
+                           HybridStages::size_limits(device.info(), options.type, options.values)),
           [&](Device& on, u64 size) { return RadixSort(on, radix, size); }};
 }
 

@@ -66,12 +66,29 @@ CellLimits cell_limits(ElementType type, bool has_values) {
   return has_values ? CellLimits{10, 8} : CellLimits{24, 6};
 }
 
+u64 most_keys_without_survey(const DeviceInfo& device, ElementType type, bool has_values) {
+  if (device.kind != DeviceKind::gpu) return 200;
+  if (size_of(type) == 8) return 1 << 14;
+  return has_values ? 1 << 21 : 1 << 22;
+}
+
+TuningKey window_key(ElementType type, std::optional<ElementType> values, u64 n) {
+  return {values ? "radix_window_pairs" : "radix_window", size_of(staged_type(type, values)), n};
+}
+
 }  // namespace
 
 bool HybridStages::pays(const DeviceInfo& device, ElementType type, bool has_values, u64 n) {
-  if (device.kind != DeviceKind::gpu) return n >= 200;
-  if (size_of(type) == 8) return n >= 1 << 14;
-  return n > (has_values ? 1 << 21 : 1 << 22);
+  return n > most_keys_without_survey(device, type, has_values);
+}
+
+std::set<u64> HybridStages::size_limits(const DeviceInfo& device, ElementType type,
+                                        std::optional<ElementType> values) {
+  if (device.kind != DeviceKind::gpu) return {};
+  const TuningKey key = window_key(type, values, 0);
+  std::set<u64> limits = DefaultShapes::largest_sizes(device, key.primitive, key.element_bytes);
+  limits.insert(most_keys_without_survey(device, type, values.has_value()));
+  return limits;
 }
 
 std::string HybridStages::ruler_parameters(const DeviceInfo& device, ElementType type,
@@ -108,8 +125,8 @@ HybridStages::HybridStages(Device& device, const Options& options)
 
   const u64 staged_bytes = size_of(staged_type(options.type, options.values));
   window_shape_ = resolve_shape(
-      device, {options.values ? "radix_window_pairs" : "radix_window", staged_bytes, options.size},
-      request, only_algorithm, [&](const Shape& shape) {
+      device, window_key(options.type, options.values, options.size), request, only_algorithm,
+      [&](const Shape& shape) {
         return shape.tile() * (staged_bytes + (options.values ? sizeof(u16) : 0)) +
                shape.tile() / 8 + group_scratch_bytes(shape, info, ElementType::u32) + 256;
       });
@@ -196,9 +213,11 @@ void HybridStages::enqueue_ordering(const PairBuffers& buffers, u64 n, const Buf
                                              values_to, header, tables.chunks};
   launch_groups(device_, *order_buckets_, groups, wg, all, {static_cast<u32>(n)}, overlaps);
   if (n <= window_size()) return;
-  launch_groups(device_, *sort_chunks_, groups, wg, {from, values_from, header, tables.chunks},
+  // These seldom have work, and then little.
+  const u64 few_groups = std::min(groups, device_.info().compute_units);
+  launch_groups(device_, *sort_chunks_, few_groups, wg, {from, values_from, header, tables.chunks},
                 {static_cast<u32>(n)}, overlaps);
-  launch_groups(device_, *merge_chunks_, groups, wg, all, {}, overlaps);
+  launch_groups(device_, *merge_chunks_, few_groups, wg, all, {}, overlaps);
 }
 
 }  // namespace lockstep

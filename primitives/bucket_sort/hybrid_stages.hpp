@@ -8,6 +8,8 @@
 // gets a pass, and the last kernels do nothing. All of this is decided on the device.
 #pragma once
 
+#include <set>
+
 #include "primitives/common/scratch_layout.hpp"
 
 namespace lockstep {
@@ -31,6 +33,9 @@ class HybridStages {
 
   /// Whether a survey of this many keys is likely to repay its time.
   static bool pays(const DeviceInfo& device, ElementType type, bool has_values, u64 n);
+  /// The sizes above which `pays` changes, or the shape of a window.
+  static std::set<u64> size_limits(const DeviceInfo& device, ElementType type,
+                                   std::optional<ElementType> values);
   /// What radix_ruler.inc needs.
   static std::string ruler_parameters(const DeviceInfo& device, ElementType type,
                                       bool may_be_hybrid);
@@ -41,8 +46,6 @@ class HybridStages {
   [[nodiscard]] u64 window_size() const { return window_shape_.tile(); }
   /// Whether a bucket of the most digits could fit a window.
   [[nodiscard]] bool can_sort(u64 n) const;
-  /// The passes before these last ones are seldom needed.
-  [[nodiscard]] u32 likely_passes(u64 n) const { return std::max(fewest_digits(n), 2U); }
   [[nodiscard]] Tables lay_out(u64 n, ScratchLayout& scratch) const;
   /// Leaves its findings in the sort's header. Through HIP, it overlaps the sort's first launch.
   void enqueue_survey(const Buffer& keys, const Buffer& header, const Tables& tables);

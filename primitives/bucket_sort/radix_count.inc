@@ -54,7 +54,10 @@ GROUP_KERNEL void count_digits(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL c
       }
     } else {
       const u32 count = (u32)(n - first);
+      // PoCL vectorises this loop, and would then warn that it cannot unroll it.
+#if NATIVE
 #pragma unroll 8
+#endif
       for (u32 at = 0; at + item_index() < count; at += WG) {
         const WORD word = reading_of(TO_WORD(keys[at]), route.ruler);
         LOCKSTEP_UNROLL

@@ -1,4 +1,4 @@
-// One pass of a radix sort, with one read and one write of each key (Adinets and Merrill,
+// One tile of a radix sort's pass, with one read and one write of each key (Adinets and Merrill,
 // "Onesweep", 2022). A group counts its tile's digits and publishes that, orders the tile in local
 // memory, looks back for the digits' places, and writes each digit's run in one piece.
 //
@@ -12,10 +12,8 @@
 //
 // Barriers: one after each of the zeros, the counts and the cursors; those of radix_tile.inc,
 // radix_stage.inc, radix_look_back.inc and radix_interleaved.inc; and one whenever the stage passes
-// from readers to writers. In sort_pass_in_turns, one stands on either side of a tile.
-#include "lockstep/radix_common.inc"
-#include "lockstep/radix_count.inc"
-#include "lockstep/radix_few.inc"
+// from readers to writers.
+#pragma once
 #include "lockstep/radix_interleaved.inc"
 #include "lockstep/radix_look_back.inc"
 #include "lockstep/radix_stage.inc"
@@ -74,12 +72,8 @@ LOCKSTEP_FUNCTION void clear_pass_scratch(IN_LOCAL PassScratch* scratch) {
   if (item_index() == 0) scratch->silent = scratch->is_crowded = scratch->is_unsorted = 0;
 }
 
-// The header comes first in `words`, and then the two tables of status words.
-LOCKSTEP_FUNCTION u64 keys_to_sort(IN_GLOBAL const u32* header, u32 step, u64 n) {
-  return (step & STEP_HAS_RARE_KEYS) != 0 ? header[RARE_KEYS] : n;
-}
-
-// What a launch works on. `words` has the header, and `n` is the size of the arrays.
+// What a launch works on. `words` has the header and then the two tables of status words, and `n`
+// is the size of the arrays.
 typedef struct Pass {
   IN_GLOBAL const K* in;
   IN_GLOBAL K* out;
@@ -98,9 +92,8 @@ typedef struct Pass {
 // can count them. Its last tile leaves the digits' starts for the next launch, and `portion` says
 // which of their two rows is this one's. `keeps_digits` is for any ruler but the plain one, whose
 // digits are cheaper to work out again.
-LOCKSTEP_FUNCTION void pass_tile_on(Ruler ruler, bool keeps_digits, Pass launch, u64 keys, u32 pass,
-                                    u32 step, u32 number, u32 tiles,
-                                    IN_LOCAL PassScratch* scratch) {
+LOCKSTEP_FUNCTION void pass_tile(Ruler ruler, bool keeps_digits, Pass launch, u64 keys, u32 pass,
+                                 u32 step, u32 number, u32 tiles, IN_LOCAL PassScratch* scratch) {
   IN_LOCAL WORD* stage = (IN_LOCAL WORD*)scratch->work.stage;
   IN_LOCAL Cursors* cursors = &scratch->work.cursors;
   const u64 tile = launch.first_tile + number;
@@ -255,7 +248,10 @@ LOCKSTEP_FUNCTION void pass_tile_on(Ruler ruler, bool keeps_digits, Pass launch,
 #else
   for (u32 round = 1;; ++round) {
     bool is_unsorted = false;
+    // PoCL vectorises this loop, and would then warn that it cannot unroll it.
+#if NATIVE
 #pragma unroll 8
+#endif
     for (u32 at = item_index(); at < count; at += WG) {
       const WORD word = stage[at];
       if (is_checked) is_unsorted |= descends(stage[at - min(at, 1u)], word, ruler, pass, step);
@@ -269,102 +265,3 @@ LOCKSTEP_FUNCTION void pass_tile_on(Ruler ruler, bool keeps_digits, Pass launch,
   }
 #endif
 }
-
-// A pass of a sort that is not hybrid has code of its own, without the ruler's arithmetic. So has
-// each kind of ruler where arithmetic is the limit, which is with bare 32-bit keys.
-LOCKSTEP_FUNCTION void pass_tile(bool may_be_hybrid, Pass launch, u64 keys, u32 pass, u32 step,
-                                 u32 number, u32 tiles, IN_LOCAL PassScratch* scratch) {
-  // keep_packed stops the compiler from merging them, for which pairs leave too few registers.
-  const bool is_tight = may_be_hybrid && HAS_VALUES;
-  if (!may_be_hybrid || step >> STEP_LOW_DIGITS_SHIFT == 0) {
-    pass_tile_on(plain_ruler(), false, launch, keys, pass, step,
-                 is_tight ? keep_packed(number) : number, tiles, scratch);
-    return;
-  }
-  Ruler ruler = chosen_ruler(launch.words);
-#if MEASURES_VALUES && KEY_BITS == 32 && !HAS_VALUES
-  if (ruler.scale != 0) {
-    pass_tile_on(ruler, true, launch, keys, pass, step, number, tiles, scratch);
-    return;
-  }
-  ruler.scale = 0;
-#endif
-  pass_tile_on(ruler, true, launch, keys, pass, step, is_tight ? keep_packed(number) : number,
-               tiles, scratch);
-}
-
-GROUP_KERNEL void sort_pass(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* out, u64 out_offset,
-                            IN_GLOBAL K* spare, u64 spare_offset, IN_GLOBAL const V* values_in,
-                            u64 values_in_offset, IN_GLOBAL V* values_out, u64 values_out_offset,
-                            IN_GLOBAL V* spare_values, u64 spare_values_offset,
-                            IN_GLOBAL ACC* starts, u64 starts_offset, IN_GLOBAL u32* words,
-                            u64 words_offset, u64 n, u32 pass, u32 portion, u64 first_tile,
-                            u64 first_group) {
-  GROUP_LOCAL PassScratch scratch;
-  allow_next_launch();
-  clear_pass_scratch(&scratch);
-  await_previous_launch();
-  // Counts that the plan keeps must be zero for the next sort.
-  if (KEEPS_COUNTS && pass == PASSES - 1 && first_tile + group_index() == 0) {
-    for (u32 at = item_index(); at < PASSES * DIGITS; at += WG)
-      starts[starts_offset + COUNTS_AT + at] = 0;
-  }
-  const u32 step = words[words_offset + pass];
-  const u64 keys = keys_to_sort(words + words_offset, step, n);
-  if ((step & STEP_RUNS) == 0 || (first_tile + group_index()) * TILE >= keys) return;
-  const Pass launch = {in + in_offset,
-                       out + out_offset,
-                       spare + spare_offset,
-                       values_in + values_in_offset,
-                       values_out + values_out_offset,
-                       spare_values + spare_values_offset,
-                       starts + starts_offset,
-                       words + words_offset,
-                       n,
-                       portion,
-                       first_tile};
-  pass_tile(MAY_BE_HYBRID, launch, keys, pass, step, group_index(), group_count(), &scratch);
-  end_with_early_return();
-}
-
-#if MAY_BE_HYBRID
-// The same for a pass that will probably be left out. Starting a group for each tile would then be
-// all of its time, so a few groups draw the tiles' numbers in turn.
-GROUP_KERNEL void sort_pass_in_turns(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* out,
-                                     u64 out_offset, IN_GLOBAL K* spare, u64 spare_offset,
-                                     IN_GLOBAL const V* values_in, u64 values_in_offset,
-                                     IN_GLOBAL V* values_out, u64 values_out_offset,
-                                     IN_GLOBAL V* spare_values, u64 spare_values_offset,
-                                     IN_GLOBAL ACC* starts, u64 starts_offset, IN_GLOBAL u32* words,
-                                     u64 words_offset, u64 n, u32 pass, u64 first_group) {
-  GROUP_LOCAL PassScratch scratch;
-  allow_next_launch();
-  await_previous_launch();
-  const u32 step = words[words_offset + pass];
-  if ((step & STEP_RUNS) == 0) return;
-  const u64 keys = keys_to_sort(words + words_offset, step, n);
-  const u32 tiles = (u32)((keys + TILE - 1) / TILE);
-  const Pass launch = {in + in_offset,
-                       out + out_offset,
-                       spare + spare_offset,
-                       values_in + values_in_offset,
-                       values_out + values_out_offset,
-                       spare_values + spare_values_offset,
-                       starts + starts_offset,
-                       words + words_offset,
-                       n,
-                       0,
-                       0};
-  for (;;) {
-    if (item_index() == 0) scratch.ticket = global_add(words + words_offset + TICKETS + pass, 1);
-    clear_pass_scratch(&scratch);
-    group_barrier();
-    const u32 number = scratch.ticket;
-    if (number >= tiles) break;
-    // Only 64-bit keys may need one more digit than is likely.
-    pass_tile(KEY_BITS == 64, launch, keys, force_recompute(pass), step, number, tiles, &scratch);
-    group_barrier();
-  }
-  end_with_early_return();
-}
-#endif

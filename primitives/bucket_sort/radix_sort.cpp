@@ -17,7 +17,7 @@ const DefaultShapes radix_defaults("radix",
                                    {
                                        {Family::hopper, 1 << 20, "radix", 256, 64},
                                        {Family::hopper, 16 << 20, "radix", 256, 96},
-                                       {Family::hopper, 40 << 20, "radix", 256, 144, 1, 0, 4},
+                                       {Family::hopper, 128 << 20, "radix", 256, 160, 1, 0, 4},
                                        {Family::hopper, any_size, "radix", 256, 176, 1, 0, 4},
                                        {Family::hopper, any_size, "radix", 320, 144},
                                        {Family::gpu, any_size, "radix", 256, 48},
@@ -99,7 +99,7 @@ RadixSort::RadixSort(Device& device, const Options& options, u64 size)
                            value_parameters(options.type, options.values) +
                            HybridStages::ruler_parameters(info, options.type, may_be_hybrid) +
                            fmt::format("#define FEW_PER_GROUP {}\n", few_per_group),
-                       {is_by_runs ? "radix_runs" : "radix_pass"},
+                       {is_by_runs ? "radix_runs" : "radix_sort"},
                        {},
                        "",
                        shape_.wg.x};
@@ -128,7 +128,7 @@ RadixSort::RadixSort(Device& device, const Options& options, u64 size)
       .find_common = program->kernel("find_common_keys"),
       .set_aside = program->kernel("set_common_aside"),
       .put_back = program->kernel("put_common_back"),
-      .unlikely_pass = may_be_hybrid ? program->kernel("sort_pass_in_turns") : nullptr};
+      .pass_in_turns = may_be_hybrid ? program->kernel("sort_pass_in_turns") : nullptr};
   if (may_be_hybrid) {
     hybrid_.emplace(device, HybridStages::Options{options.type, options.values, keys,
                                                   interleaves_pairs_, shape_.path, size});
@@ -207,8 +207,7 @@ void RadixSort::enqueue_with(const OnesweepKernels& kernels, const PairBuffers& 
                 {buffers.in, tables.starts, tables.words},
                 {n, first_pass, u32{seeks_common}, u32{is_hybrid}}, overlaps);
   for (u32 pass = first_pass; pass < passes_; ++pass)
-    enqueue_pass(kernels, buffers, tables, pass,
-                 is_hybrid && pass + hybrid_->likely_passes(n) < passes_);
+    enqueue_pass(kernels, buffers, tables, pass, is_hybrid);
   if (is_hybrid) {
     const Buffer values =
         interleaves_pairs_ ? tables.spare.slice(1, 2 * n - 1) : tables.spare_values;
@@ -222,7 +221,7 @@ void RadixSort::enqueue_with(const OnesweepKernels& kernels, const PairBuffers& 
 }
 
 void RadixSort::enqueue_pass(const OnesweepKernels& kernels, const PairBuffers& buffers,
-                             const Tables& tables, u32 pass, bool is_unlikely) {
+                             const Tables& tables, u32 pass, bool is_hybrid) {
   const u64 n = buffers.in.count;
   const u64 tiles = ceil_div(n, shape_.tile());
   const bool overlaps = shape_.path == Path::native;
@@ -231,10 +230,13 @@ void RadixSort::enqueue_pass(const OnesweepKernels& kernels, const PairBuffers& 
   const std::initializer_list<Buffer> arrays = {
       buffers.in,         buffers.out,         tables.spare,  buffers.values_in,
       buffers.values_out, tables.spare_values, tables.starts, tables.words};
-  const u64 few_groups = 8 * device_.info().compute_units;
-  if (is_unlikely && tiles > few_groups && tiles <= portion)
-    return launch_groups(device_, *kernels.unlikely_pass, few_groups, shape_.wg, arrays, {n, pass},
-                         overlaps);
+  // The last two passes are seldom left out. Pairs are faster in turns even so.
+  const bool takes_turns = is_hybrid && (pass + 2 < passes_ || options_.values);
+  if (const u64 few_groups = 4 * device_.info().compute_units;
+      takes_turns && tiles > few_groups && tiles <= portion) {
+    return launch_groups(device_, *kernels.pass_in_turns, few_groups, shape_.wg, arrays,
+                         {n, pass, u32{0}, u64{0}}, overlaps);
+  }
   for (u64 first = 0; first < tiles; first += portion) {
     launch_groups(device_, *kernels.pass, std::min(portion, tiles - first), shape_.wg, arrays,
                   {n, pass, static_cast<u32>(first / portion), first}, overlaps);

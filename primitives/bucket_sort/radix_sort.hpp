@@ -47,7 +47,7 @@ class RadixSort {
   struct Tables;
   struct OnesweepKernels {
     std::unique_ptr<Kernel> clear, count, plan, pass, place_few, find_common, set_aside, put_back;
-    std::unique_ptr<Kernel> unlikely_pass;  ///< for a hybrid sort
+    std::unique_ptr<Kernel> pass_in_turns;  ///< where the sort may be hybrid
   };
   struct RunsKernels {
     std::unique_ptr<Kernel> count, place, scatter;
@@ -57,7 +57,7 @@ class RadixSort {
   void enqueue_with(const OnesweepKernels& kernels, const PairBuffers& buffers,
                     const Tables& tables, u32 first_pass);
   void enqueue_pass(const OnesweepKernels& kernels, const PairBuffers& buffers,
-                    const Tables& tables, u32 pass, bool is_unlikely);
+                    const Tables& tables, u32 pass, bool is_hybrid);
   void enqueue_with(const RunsKernels& kernels, const PairBuffers& buffers, const Tables& tables,
                     u32 first_pass);
 

@@ -172,7 +172,7 @@ LOCKSTEP_FUNCTION i32 precedence(u32 a, u32 b, bool is_packed,
   IN_LOCAL const WORD* words = scratch->tile.words;
 #if HAS_VALUES
   IN_LOCAL const u16* origins = scratch->origins;
-  if (!is_packed && KEY_BITS == 32)
+  if (KEY_BITS == 32 && !is_packed)
     return ((u64)words[a] << 32 | origins[a]) < ((u64)words[b] << 32 | origins[b]) ? -1 : 0;
   if (!is_packed)
     return (words[a] < words[b]) | ((words[a] == words[b]) & (origins[a] < origins[b])) ? -1 : 0;

@@ -75,6 +75,16 @@ GROUP_KERNEL void clear_status(IN_GLOBAL u64* status, u64 status_offset, u64 wor
   }
 }
 
+// A pass with FEW_TILES begins with this. A kept table may have left the cache, and returns with
+// the items.
+LOCKSTEP_FUNCTION void begin_few_tiles(IN_GLOBAL u64* status, u64 tiles) {
+  await_previous_launch();
+  allow_next_launch();
+  if (group_index() == 0)
+    group_prefetch((IN_GLOBAL const u8*)status,
+                   (u32)((tiles * STATUS_WORDS + COUNT_WORDS) * sizeof(u64)));
+}
+
 // Counts the group as done with the table. A lone tile's was never emptied, and counts no group as
 // the last. The window must be free, and then holds the answer for is_last_to_leave.
 LOCKSTEP_FUNCTION void leave_table(IN_GLOBAL u64* status, u64 tiles,

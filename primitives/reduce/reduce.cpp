@@ -25,7 +25,7 @@ const DefaultShapes reduce_defaults(
                   {Family::hopper, 64 << 10, "two_phase", 512, 128},
                   {Family::hopper_opencl, 64 << 20, "single_pass", 256, 64, 4},
                   {Family::hopper, 512 << 10, "single_pass", 256, 64, 4, 0, 4},
-                  {Family::hopper, 64 << 20, "two_phase", 256, 64, 4},
+                  {Family::hopper, 256 << 20, "two_phase", 256, 64, 4},
                   {Family::hopper, any_size, "two_phase", 1024, 64, 32},
                   {Family::gpu, any_size, "two_phase", 256, 64, 8},
                   {Family::cpu, any_size, "runs", 1, 128, 8},
@@ -161,7 +161,7 @@ void Reduce::Sized::enqueue_with(TwoPhase& own, const Buffer& in, const Buffer& 
   const u64 groups = groups_for(in.count);
   const Buffer totals = scratch_as(scratch, acc_, std::max<u64>(1, groups));
   if (groups > 0) {
-    device_.launch(*own.reduce_tiles, {{groups}, shape_.wg},
+    device_.launch(*own.reduce_tiles, {{groups}, shape_.wg, shape_.path == Path::native},
                    {KernelArg::base_of(in), in.offset, in.count, KernelArg::base_of(totals),
                     totals.offset, KernelArg::base_of(out), out.offset});
   }

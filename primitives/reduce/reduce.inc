@@ -27,10 +27,12 @@ LOCKSTEP_FUNCTION ACC fold_totals(IN_GLOBAL const ACC* totals, u32 count,
   return group_reduce(total, scratch);
 }
 
-// A lone group writes the result itself, and needs no second launch.
+// A lone group writes the result itself, and needs no second launch. Its start overlaps whatever
+// launch came before, which keeps memory busy between calls.
 GROUP_KERNEL void reduce_tiles(IN_GLOBAL const T* in, u64 in_offset, u64 n, IN_GLOBAL ACC* totals,
                                u64 totals_offset, IN_GLOBAL RESULT* out, u64 out_offset) {
   GROUP_LOCAL GroupScratch scratch;
+  await_previous_launch();
   allow_next_launch();
   const ACC total = fold_own_tiles(in + in_offset, n, &scratch);
   if (item_index() == 0) {
@@ -45,6 +47,7 @@ GROUP_KERNEL void reduce_tiles(IN_GLOBAL const T* in, u64 in_offset, u64 n, IN_G
 GROUP_KERNEL void reduce_totals(IN_GLOBAL const ACC* totals, u64 totals_offset, u32 count,
                                 IN_GLOBAL RESULT* out, u64 out_offset, ACC empty_result) {
   GROUP_LOCAL GroupScratch scratch;
+  allow_next_launch();
   await_previous_launch();
   const ACC total = fold_totals(totals + totals_offset, count, &scratch);
   if (item_index() == 0) out[out_offset] = TO_RESULT(count == 0 ? empty_result : total);

@@ -14,11 +14,19 @@
 namespace lockstep {
 namespace {
 
+/// In place, the last group's work delays a larger scan more than the launches that HIP overlaps
+/// do.
+constexpr u64 few_in_place_bytes = 12 << 20;
+
+// Up to 1 MiB, three_phase is one launch or two, and from a cold cache faster than a single pass.
 const DefaultShapes scan_defaults(
     "scan", {
-                {Family::hopper, 512 << 10, "single_pass", 128, 64},
+                {Family::hopper, 8 << 10, "three_phase", 128, 64},
+                {Family::hopper_opencl, 1 << 20, "single_pass", 256, 64},
+                {Family::hopper, 1 << 20, "three_phase", 128, 64},
                 {Family::hopper, 4 << 20, "single_pass", 256, 128},
-                {Family::hopper, few_tiles_bytes, "single_pass", 256, 192},
+                {Family::hopper, few_in_place_bytes, "single_pass", 256, 192},
+                {Family::hopper, few_tiles_bytes, "single_pass", 256, 256},
                 {Family::hopper_opencl, any_size, "single_pass", 512, 256, 1, 6 << 20, 4},
                 {Family::hopper, any_size, "single_pass", 256, 256, 1, 6 << 20},
                 {Family::gpu, any_size, "three_phase", 256, 64},
@@ -68,6 +76,7 @@ class Scan::Sized {
     std::unique_ptr<Kernel> total_tiles;
     std::unique_ptr<Kernel> scan_totals;
     std::unique_ptr<Kernel> scan_tiles;
+    std::unique_ptr<Kernel> scan_few_tiles;
   };
   struct ByRuns {
     std::unique_ptr<Kernel> total_runs;
@@ -106,7 +115,9 @@ Scan::Sized::Sized(Device& device, const Options& options, u64 size)
 
   const bool has_claims = in_place_ && shape_.algo == "single_pass";
   const u64 tiles = ceil_div(size, shape_.tile()) + 1;
-  const bool is_few = has_few_tiles(info, shape_, size, size_of(algebra_.acc));
+  const bool is_few = has_few_tiles(info, shape_, size, size_of(algebra_.acc)) &&
+                      !(in_place_ && info.language == Language::hip &&
+                        size * size_of(algebra_.acc) > few_in_place_bytes);
   const std::string parameters = algebra_parameters(algebra_) + shape_parameters(shape_) +
                                  vector_parameters(algebra_, vector_items()) +
                                  look_back_parameters(shape_, info, is_few) +
@@ -124,7 +135,7 @@ Scan::Sized::Sized(Device& device, const Options& options, u64 size)
                         program->kernel("scan_each_run")};
   } else {
     algorithm_ = ThreePhase{program->kernel("total_tiles"), program->kernel("scan_totals"),
-                            program->kernel("scan_tiles")};
+                            program->kernel("scan_tiles"), program->kernel("scan_few_tiles")};
   }
 }
 
@@ -179,11 +190,15 @@ void Scan::Sized::enqueue_with(ThreePhase& own, const Arguments& scan, const Buf
                      {KernelArg::base_of(scan.in), scan.in.offset, scan.in.count, first,
                       KernelArg::base_of(totals), totals.offset});
     });
+  }
+  const bool are_few = needs_carries && scan.tiles <= shape_.wg.x * totals_per_item;
+  if (needs_carries && !are_few) {
     device_.launch(*own.scan_totals, launch_of(1, true),
                    {KernelArg::base_of(totals), totals.offset, scan.tiles, scan.init});
   }
   for_each_launch(device_, scan.tiles, shape_.wg.x, [&](u64 first, u64 groups) {
-    device_.launch(*own.scan_tiles, launch_of(groups, needs_carries && first == 0),
+    device_.launch(are_few ? *own.scan_few_tiles : *own.scan_tiles,
+                   launch_of(groups, needs_carries && first == 0),
                    {KernelArg::base_of(scan.in), scan.in.offset, KernelArg::base_of(scan.out),
                     scan.out.offset, scan.in.count, first, KernelArg::base_of(totals),
                     totals.offset, scan.init, scan.exclusive, scan.first_exclusive});

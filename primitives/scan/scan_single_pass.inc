@@ -54,8 +54,8 @@ GROUP_KERNEL void scan_single_pass(IN_GLOBAL const T* in, u64 in_offset, IN_GLOB
                                    u32 prefetch_tiles, u32 stall_period, u64 first_tile) {
   GROUP_LOCAL TileScratch scratch;
   GROUP_LOCAL WindowScratch window;
-  if (FEW_TILES) await_previous_launch();
-  if (IN_PLACE || FEW_TILES) allow_next_launch();
+  if (FEW_TILES) begin_few_tiles(status + status_offset, tiles_in(n));
+  if (IN_PLACE) allow_next_launch();
   in += (i64)in_offset - head;
   status += status_offset;
   const u64 tile = first_tile + group_index();

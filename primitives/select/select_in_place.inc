@@ -50,7 +50,7 @@ GROUP_KERNEL void select_in_place(IN_GLOBAL T* items, u64 items_offset, IN_GLOBA
                                   u32 prefetch_tiles, u32 stall_period, u64 first_group) {
   GROUP_LOCAL SelectScratch scratch;
   GROUP_LOCAL WindowScratch window;
-  if (FEW_TILES) await_previous_launch();
+  if (FEW_TILES) begin_few_tiles(status + status_offset, tiles_in(n));
   allow_next_launch();
   const Rule rule = {threshold, items + items_offset, flags + flags_offset};
   status += status_offset;

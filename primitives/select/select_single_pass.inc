@@ -18,8 +18,7 @@ GROUP_KERNEL void select_single_pass(IN_GLOBAL const T* in, u64 in_offset,
                                      u64 first_group) {
   GROUP_LOCAL SelectScratch scratch;
   GROUP_LOCAL WindowScratch window;
-  if (FEW_TILES) await_previous_launch();
-  if (FEW_TILES) allow_next_launch();
+  if (FEW_TILES) begin_few_tiles(status + status_offset, tiles_in(n));
   const Rule rule = {threshold, in + in_offset, flags + flags_offset};
   status += status_offset;
   const u64 tile = first_group + group_index();

@@ -1,7 +1,5 @@
 #include "primitives/tuning/by_size.hpp"
 
-#include <set>
-
 #include "core/idle_device.hpp"
 #include "core/trace.hpp"
 #include "primitives/tuning/default_shapes.hpp"
@@ -10,9 +8,10 @@
 namespace lockstep {
 
 std::vector<u64> sizes_to_prepare(const DeviceInfo& device, const TuningKey& key,
-                                  std::optional<u64> typical_size) {
+                                  std::optional<u64> typical_size, std::set<u64> other_limits) {
   if (typical_size) return {*typical_size};
   std::set<u64> sizes = {key.n};
+  sizes.merge(other_limits);
   sizes.merge(DefaultShapes::largest_sizes(device, key.primitive, key.element_bytes));
   const auto is_measured = [&](u64 n) {
     return known_tuning().find(TunedDevice::of(device), key.suite, key.type, n).has_value();

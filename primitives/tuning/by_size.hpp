@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "primitives/tuning/tuning.hpp"
@@ -11,8 +12,9 @@
 namespace lockstep {
 
 /// The largest size of each such range, up to `key.n`. With a `typical_size` there is only that.
+/// A plan gives `other_limits` where more than the key's shape depends on the size.
 std::vector<u64> sizes_to_prepare(const DeviceInfo& device, const TuningKey& key,
-                                  std::optional<u64> typical_size);
+                                  std::optional<u64> typical_size, std::set<u64> other_limits = {});
 
 /// Compiles side by side whatever `prepare` would build on `device` one after another.
 void compile_ahead(Device& device, const std::function<void(Device&)>& prepare);

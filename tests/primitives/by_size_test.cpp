@@ -91,12 +91,12 @@ TEST_F(PlanForEverySize, Sorts) {
       });
 }
 
-TEST_F(PlanForEverySize, ASmallScanIsOneLaunch) {
+TEST_F(PlanForEverySize, AScanOfFewTilesIsOneLaunch) {
   Scan scan(device, {});
   const auto call = [](Scan& plan, Buffer in, Buffer out, Buffer scratch) {
     plan.enqueue(in, out, scratch, {});
   };
-  EXPECT_EQ(launches_of(scan, 60013, scan.scratch_bytes(60013), call).size(), 1U);
+  EXPECT_EQ(launches_of(scan, 700001, scan.scratch_bytes(700001), call).size(), 1U);
 }
 
 TEST_F(PlanForEverySize, ATypicalSizeCompilesOneShape) {

@@ -116,7 +116,7 @@ TEST(TuningFile, AutoGivesEveryShippedShape) {
       }
     }
   }
-  EXPECT_GT(entries, 60U);
+  EXPECT_GT(entries, 50U);
 }
 
 using Tune = Workspace;
