@@ -79,7 +79,7 @@ void KernelCache::store(const std::string& key, const std::string& binary) const
   body += "\n" + binary;
   try {
     make_directories(folder_);
-    write_file(folder_ / key, hash_text(key + body) + "\n" + body);
+    write_disposable_file(folder_ / key, hash_text(key + body) + "\n" + body);
   } catch (const Error&) {
     return;
   }

@@ -135,6 +135,11 @@ void AtomicFile::finish() {
 
 void AtomicFile::commit() {
   finish();
+  commit_without_sync();
+}
+
+void AtomicFile::commit_without_sync() {
+  flush();
   if (!draft_.empty() && rename(draft_.c_str(), path_.c_str()) != 0) fail_to_write(path_);
   draft_.clear();
 }
@@ -143,6 +148,12 @@ void write_file(const fs::path& path, std::string_view bytes) {
   AtomicFile file(path);
   file.write(bytes);
   file.commit();
+}
+
+void write_disposable_file(const fs::path& path, std::string_view bytes) {
+  AtomicFile file(path);
+  file.write(bytes);
+  file.commit_without_sync();
 }
 
 TemporaryDirectory::TemporaryDirectory() {

@@ -55,6 +55,8 @@ class AtomicFile {
   /// together, and only then commit them.
   void finish();
   void commit();
+  /// Does not wait for the disk, so a crash of the machine may damage the new version.
+  void commit_without_sync();
 
  private:
   void flush();
@@ -66,6 +68,8 @@ class AtomicFile {
 };
 
 void write_file(const fs::path& path, std::string_view bytes);
+/// For a temporary file, or one in a cache that checks its entries. It does not wait for the disk.
+void write_disposable_file(const fs::path& path, std::string_view bytes);
 
 /// A fresh folder that is removed with this object.
 class TemporaryDirectory {

@@ -97,7 +97,7 @@ std::string ClangBuild::as_hip(const std::string& file) const {
 void ClangBuild::compile_for_host(const Words& clang, const Words& more, const std::string& source,
                                   const std::string& identity, const fs::path& object) const {
   steps_.compile_once(clang + Words{identity}, source, object, [&] {
-    write_file(beside(object, "host"), source);
+    write_disposable_file(beside(object, "host"), source);
     run_clang(
         clang + more +
             Words{"-c", beside(object, "host"), "-o", object, "-MD", "-MF", beside(object, "d")},
@@ -135,7 +135,7 @@ void ClangBuild::compile(const std::string& file, const fs::path& object) const 
     return std::make_unique<Headers>(steps_.tools, Language::hip, clang, true);
   });
   const std::string code = compile_device_code(file, object);
-  write_file(beside(object, "code"), code);
+  write_disposable_file(beside(object, "code"), code);
   const auto headers = host_headers.get();
   compile_for_host(clang + users_options(file),
                    headers->options() + Words{"-Xclang", "-fcuda-include-gpubinary", "-Xclang",
@@ -190,7 +190,7 @@ void ClangBuild::link_once(const Words& objects, const fs::path& output) const {
     // This spares the linker from reading all that the checker's own library needs.
     link(objects + Words{"-Wl,--allow-shlib-undefined"}, output);
     // All else that went into it is in the recipe, or is loaded when it runs.
-    write_file(beside(output, "d"), "program: ");
+    write_disposable_file(beside(output, "d"), "program: ");
     return "";
   });
   fs::permissions(output, fs::perms::owner_exec, fs::perm_options::add);

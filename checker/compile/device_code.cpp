@@ -65,7 +65,8 @@ std::string lower_bitcode(const std::vector<std::string_view>& bitcode, u64 wave
   const TemporaryDirectory folder;
   std::vector<fs::path> files;
   for (const std::string_view unit : bitcode)
-    write_file(files.emplace_back(folder.path() / fmt::format("{}.bc", files.size())), unit);
+    write_disposable_file(files.emplace_back(folder.path() / fmt::format("{}.bc", files.size())),
+                          unit);
   tools.make_module(language, wave_width, files, folder.path() / "module", form);
   const Built built{read_file(folder.path() / "module")};
   cache.store(recipe, built);

@@ -53,7 +53,8 @@ std::string compile_to_bitcode(std::vector<std::string> clang, Language language
   for (;;) {
     const char* width =
         has_constant_width ? constant_wave_width : "extern \"C\" __device__ const int warpSize;\n";
-    write_file(source_file, is_hip ? fmt::format("{}{}{}", width, renames, source) : source);
+    write_disposable_file(source_file,
+                          is_hip ? fmt::format("{}{}{}", width, renames, source) : source);
     try {
       run_clang(clang, bitcode);
       return note;

@@ -18,7 +18,7 @@ Headers::Headers(const Toolchain& tools, Language language, const std::vector<st
   std::string stamp = fs::exists(stamp_file) ? read_file(stamp_file) : "";
   if (!stamp.ends_with(tools.clang.string() + "\n") || !is_current(stamp)) {
     stamp = make(tools, clang);
-    write_file(stamp_file, stamp);
+    write_disposable_file(stamp_file, stamp);
     if (language == Language::hip) note_cache_growth(fs::file_size(folder_.path() / "hip.pch"));
   }
   identity_ = hash_text(stamp);

@@ -56,7 +56,7 @@ std::string cuda_twins(std::string_view hip_api) {
 void write_overlay(const fs::path& folder, std::string_view hip_api) {
   const auto write = [&](const fs::path& name, std::string_view text) {
     make_directories((folder / name).parent_path());
-    write_file(folder / name, text);
+    write_disposable_file(folder / name, text);
   };
   const fs::path own = "lockstep-overlay";
   for (const char* name : own_files) write(own / name, overlay_file(name).value());

@@ -30,7 +30,7 @@ std::string ask_ptxas(std::vector<std::string> options, const std::string& ptx) 
   const TemporaryDirectory folder;
   options.insert(options.begin(), find_ptxas());
   if (!ptx.empty()) {
-    write_file(folder.path() / "kernel.ptx", ptx);
+    write_disposable_file(folder.path() / "kernel.ptx", ptx);
     options.insert(options.end(), {folder.path() / "kernel.ptx", "-o", folder.path() / "unread"});
   }
   const CommandResult result = run_command({options});
