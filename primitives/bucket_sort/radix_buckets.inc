@@ -98,8 +98,8 @@ GROUP_KERNEL void order_buckets(IN_GLOBAL const K* from, u64 from_offset, IN_GLO
     const bool is_large = stop == first;
     u32 count = count_buckets(&own, is_large ? 0 : loaded, first, stop, buckets, &scratch);
     // Only cells that are over twice as wide as the survey's can be to blame for a crowd.
-    const bool has_wide_cells = (u64)(stop - first - 1) * n > (u64)2 * CELLS
-                                                                  << (32 - buckets.shift);
+    const u64 all_buckets = (u64)1 << (32 - buckets.shift);
+    const bool has_wide_cells = (u64)(stop - first - 1) * n > 2 * CELLS * all_buckets;
     if (scratch.fullest_cell >= CROWDED_CELL && has_wide_cells) {
       limit = min(bucket_at(begin + count - 1, buckets) + 1, first + (stop - first) / 2);
       count = 0;

@@ -21,7 +21,7 @@
         starts + starts_offset, words + words_offset, n, portion, first_tile              \
   }
 
-// It is none if the pass is left out.
+// How many keys the pass moves, which is none if it is left out.
 LOCKSTEP_FUNCTION u64 keys_to_move(Pass launch, u32 step) {
   if ((step & STEP_RUNS) == 0) return 0;
   return (step & STEP_HAS_RARE_KEYS) != 0 ? launch.words[RARE_KEYS] : launch.n;

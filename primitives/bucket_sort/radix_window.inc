@@ -6,10 +6,10 @@
 // 2. Each key then compares itself with its neighbours, as far as a cell may reach, and so learns
 //    how far to move. Ties go by where they stood before, so the sort is stable.
 // Step 2 takes the square of a cell's size. So a window with a huge cell goes through a bitonic
-// network in its place, which takes about ten times as long as a usual window.
+// network in its place, which is slow but takes the same time on any keys.
 //
 // A pair's key carries its origin, which is where it stood in the window, and by which it later
-// finds its value. In a narrow window the two are packed into one word, which halves the work of
+// finds its value. In a narrow window the two are packed into one word, which halves the loads of
 // step 2.
 //
 // The passes leave SPACING from one key to the next, since a pair's value may lie between them.

@@ -7,8 +7,8 @@
 // those.
 //
 // In place, a tile that another group has claimed is written later: by a second launch, or with
-// FEW_TILES by the last group to finish. The status table and its counts are then followed
-// by a list of each such tile with its carry.
+// FEW_TILES by the last group to finish. The status table and its counts are then followed by a
+// list of each such tile with its carry.
 //
 // Barriers: those of tile_scan.inc, look_back.inc and last_group.inc. In place, one more orders the
 // write of `is_claimed` before its reads, in write_claimed one frees the scratch for the next tile,
