@@ -1,6 +1,6 @@
 #include "suites/kit/segments.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
