@@ -113,13 +113,13 @@ HybridStages::HybridStages(Device& device, const Options& options)
         return shape.tile() * sizeof(u32) + group_scratch_bytes(shape, info, word) + 32;
       });
   const auto survey = device.build(
-      {common + algebra_parameters({word, word, Op::max}) + shape_parameters(survey_shape_) +
-           fmt::format("#define MOST_BUCKET_DIGITS {}\n#define SLOTS_PER_SAMPLE {}\n",
-                       most_digits(options.type), slots_per_sample),
-       {"radix_survey"},
-       {},
-       "",
-       survey_shape_.wg.x});
+      {.parameters = common + algebra_parameters({word, word, Op::max}) +
+                     shape_parameters(survey_shape_) +
+                     fmt::format("#define MOST_BUCKET_DIGITS {}\n#define SLOTS_PER_SAMPLE {}\n",
+                                 most_digits(options.type), slots_per_sample),
+       .files = {"radix_survey"},
+       .group_size = survey_shape_.wg.x,
+       .is_checked_as_written = true});
   draw_samples_ = survey->kernel("draw_samples");
   try_rulers_ = survey->kernel("try_rulers");
 
@@ -131,15 +131,14 @@ HybridStages::HybridStages(Device& device, const Options& options)
                shape.tile() / 8 + group_scratch_bytes(shape, info, ElementType::u32) + 256;
       });
   const auto windows = device.build(
-      {common + value_parameters(options.type, options.values) +
-           algebra_parameters({ElementType::u32, ElementType::u32}) +
-           shape_parameters(window_shape_) +
-           fmt::format("#define SPACING {}\n#define RESIDENT_GROUPS {}\n",
-                       options.interleaves_pairs ? 2 : 1, window_shape_.groups_per_unit),
-       {"radix_buckets"},
-       {},
-       "",
-       window_shape_.wg.x});
+      {.parameters = common + value_parameters(options.type, options.values) +
+                     algebra_parameters({ElementType::u32, ElementType::u32}) +
+                     shape_parameters(window_shape_) +
+                     fmt::format("#define SPACING {}\n#define RESIDENT_GROUPS {}\n",
+                                 options.interleaves_pairs ? 2 : 1, window_shape_.groups_per_unit),
+       .files = {"radix_buckets"},
+       .group_size = window_shape_.wg.x,
+       .is_checked_as_written = true});
   order_buckets_ = windows->kernel("order_buckets");
   sort_chunks_ = windows->kernel("sort_chunks");
   merge_chunks_ = windows->kernel("merge_chunks");

@@ -124,6 +124,10 @@ TEST_F(CommandLine, OclgrindRaisesNoAlarmOverItsOwnLimits) {
                  " --profile smoke -d opencl:oclgrind -a n=65 -a wg=32 -a items=2 --no-time"),
         HasSubstr(" passed, 0 failed, 0 skipped"));
   }
+  // So has a hybrid sort, which takes more keys.
+  EXPECT_THAT(
+      lockstep("run bucket_sort -a type=u64 --profile smoke -d opencl:oclgrind -a n=301 --no-time"),
+      HasSubstr("1 passed, 0 failed, 0 skipped"));
 }
 
 TEST_F(CommandLine, ASkipNamesItsLimit) {
