@@ -19,6 +19,14 @@ bool has_few_tiles(const DeviceInfo& device, const Shape& shape, u64 n, u64 item
   return device.kind == DeviceKind::gpu ? n <= few_tiles_bytes / item_bytes : n <= 8 * shape.tile();
 }
 
+u64 status_table_words(u64 tiles, ElementType acc) {
+  return tiles * size_of(acc) / sizeof(u32) + 2;
+}
+
+u32 tiles_to_prefetch(const Shape& shape, ElementType type) {
+  return static_cast<u32>(shape.prefetch_bytes / (shape.tile() * size_of(type)));
+}
+
 StatusTables::StatusTables(Device& device, const Shape& shape, const Program& program,
                            u64 kept_words)
     : device_(&device), shape_(shape), clear_status_(program.kernel("clear_status")) {

@@ -16,6 +16,12 @@ bool has_few_tiles(const DeviceInfo& device, const Shape& shape, u64 n, u64 item
 std::string look_back_parameters(const Shape& shape, const DeviceInfo& device,
                                  bool has_few_tiles = false);
 
+/// The size of a table of status words for values of `acc`, with the two counts that follow it.
+u64 status_table_words(u64 tiles, ElementType acc);
+
+/// How many tiles of `type` ahead a group prefetches.
+u32 tiles_to_prefetch(const Shape& shape, ElementType type);
+
 /// Gives each single pass an empty table of status words.
 class StatusTables {
  public:

@@ -93,7 +93,6 @@ class Scan::Sized {
   void enqueue_with(ByRuns& own, const Arguments& scan, const Buffer& scratch);
   void enqueue_with(SinglePass& own, const Arguments& scan, const Buffer& scratch);
   [[nodiscard]] Launch launch_of(u64 groups, bool follows_own_launch) const;
-  [[nodiscard]] u64 cleared_words(u64 tiles) const;
   [[nodiscard]] u64 table_words(u64 tiles) const;
 
   Device& device_;
@@ -139,13 +138,9 @@ Scan::Sized::Sized(Device& device, const Options& options, u64 size)
   }
 }
 
-// Two counts follow the status, and in place the list of claimed tiles, as in scan_single_pass.inc.
-u64 Scan::Sized::cleared_words(u64 tiles) const {
-  return tiles * size_of(algebra_.acc) / sizeof(u32) + 2;
-}
-
+// In place, the list of claimed tiles follows the status, as in scan_single_pass.inc.
 u64 Scan::Sized::table_words(u64 tiles) const {
-  return cleared_words(tiles) + (in_place_ ? 2 * tiles : 0);
+  return status_table_words(tiles, algebra_.acc) + (in_place_ ? 2 * tiles : 0);
 }
 
 u64 Scan::Sized::scratch_bytes(u64 n) const {
@@ -223,10 +218,10 @@ void Scan::Sized::enqueue_with(SinglePass& own, const Arguments& scan, const Buf
       static_cast<u32>(misalignment < first_row ? misalignment : misalignment % vector_items());
   const u64 n = head + scan.in.count;
   const u64 tiles = ceil_div(n, shape_.tile());
-  const auto [table, overlaps] = own.tables.enqueue_empty(
-      scratch_as(scratch, ElementType::u64, table_words(tiles)), cleared_words(tiles), tiles);
-  const auto prefetch_tiles =
-      static_cast<u32>(shape_.prefetch_bytes / (shape_.tile() * size_of(algebra_.acc)));
+  const auto [table, overlaps] =
+      own.tables.enqueue_empty(scratch_as(scratch, ElementType::u64, table_words(tiles)),
+                               status_table_words(tiles, algebra_.acc), tiles);
+  const u32 prefetch_tiles = tiles_to_prefetch(shape_, algebra_.acc);
   launch_groups(
       device_, *own.scan, tiles, shape_.wg, {scan.in, scan.out, table},
       {n, head, scan.init, scan.exclusive, scan.first_exclusive, prefetch_tiles, scan.stall_period},

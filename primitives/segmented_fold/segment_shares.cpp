@@ -62,9 +62,7 @@ SegmentShares::Tables SegmentShares::lay_out(u64 n, u64 segments, ScratchLayout&
           scratch.take(ElementType::u64, shares * status_words())};
 }
 
-u32 SegmentShares::prefetch_shares() const {
-  return static_cast<u32>(shape_.prefetch_bytes / (shape_.tile() * size_of(acc_)));
-}
+u32 SegmentShares::prefetch_shares() const { return tiles_to_prefetch(shape_, acc_); }
 
 u64 SegmentShares::scratch_bytes(u64 n, u64 segments) const {
   ScratchLayout layout;

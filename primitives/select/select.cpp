@@ -94,10 +94,9 @@ class Select::Sized {
     std::unique_ptr<Kernel> select_in_place;
   };
 
-  [[nodiscard]] u64 status_words(u64 tiles) const;
   [[nodiscard]] Tables lay_out(u64 n, ScratchLayout& scratch) const;
   [[nodiscard]] Scalar threshold_of(const Call& call) const;
-  [[nodiscard]] u32 prefetch_tiles() const;
+  [[nodiscard]] u32 prefetch_tiles() const { return tiles_to_prefetch(shape_, options_.type); }
   void select(const PairBuffers& buffers, const Buffer& count, const Buffer& scratch,
               const Call& call);
   void enqueue_apart(ByRuns& own, const Work& work, const Tables& tables);
@@ -184,10 +183,10 @@ Select::Sized::Sized(Device& device, const Options& options, u64 size)
   if (options.in_place && !is_few)
     finish_in_place_ = program->kernel(is_single_pass ? "move_put_off" : "copy_matches");
   if (is_single_pass) {
-    algorithm_ =
-        SinglePass{StatusTables(device, shape_, *program, is_few ? status_words(tiles) : 0),
-                   program->kernel("select_single_pass"),
-                   options.in_place ? program->kernel("select_in_place") : nullptr};
+    algorithm_ = SinglePass{
+        StatusTables(device, shape_, *program, is_few ? status_table_words(tiles, counter_) : 0),
+        program->kernel("select_single_pass"),
+        options.in_place ? program->kernel("select_in_place") : nullptr};
   } else if (shape_.algo == "runs") {
     algorithm_ = ByRuns{program->kernel("count_runs"), program->kernel("scan_run_totals"),
                         program->kernel("select_each_run")};
@@ -197,11 +196,6 @@ Select::Sized::Sized(Device& device, const Options& options, u64 size)
         ThreePhase{program->kernel("count_tiles"), std::make_unique<Scan>(device, of_counts),
                    program->kernel("select_tiles")};
   }
-}
-
-// Two counts follow the status, as in look_back.inc.
-u64 Select::Sized::status_words(u64 tiles) const {
-  return tiles * size_of(counter_) / sizeof(u32) + 2;
 }
 
 Select::Sized::Tables Select::Sized::lay_out(u64 n, ScratchLayout& scratch) const {
@@ -216,7 +210,7 @@ Select::Sized::Tables Select::Sized::lay_out(u64 n, ScratchLayout& scratch) cons
     tables.totals = scratch.take(counter_, tiles);
     tables.other = scratch.take(ElementType::u8, three_phase->scan->scratch_bytes(tiles));
   } else {
-    tables.totals = scratch.take(ElementType::u64, status_words(tiles));
+    tables.totals = scratch.take(ElementType::u64, status_table_words(tiles, counter_));
     tables.other = scratch.take(ElementType::u32, options_.in_place ? tiles : 0);
   }
   return tables;
@@ -251,10 +245,6 @@ Scalar Select::Sized::threshold_of(const Call& call) const {
       (call.threshold.type != options_.type || std::isnan(call.threshold.number())))
     throw UsageError("the threshold must be a number of type " + name_of(options_.type));
   return {unsigned_type(size_of(options_.type)), call.threshold.bits};
-}
-
-u32 Select::Sized::prefetch_tiles() const {
-  return static_cast<u32>(shape_.prefetch_bytes / (shape_.tile() * size_of(options_.type)));
 }
 
 void Select::Sized::select(const PairBuffers& buffers, const Buffer& count, const Buffer& scratch,
