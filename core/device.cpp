@@ -59,6 +59,13 @@ void Device::fill(const Buffer& buffer, u8 byte) {
   if (buffer.count > 0) fill_bytes(buffer, byte);
 }
 
+u32 Device::ask(const Buffer& word, const std::function<void(const Buffer&)>& enqueue) {
+  enqueue(word);
+  u32 answer = 0;
+  read(word, std::as_writable_bytes(std::span(&answer, 1)));
+  return answer;
+}
+
 std::shared_ptr<const Program> Device::build(const ProgramSource& source) {
   const CompilerInput input = prepare_source(source, info_, options_);
   if (trace_ != nullptr) {

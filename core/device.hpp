@@ -88,6 +88,10 @@ class Device {
   void write(const Buffer& to, std::span<const std::byte> from);
   void read(const Buffer& from, std::span<std::byte> to);
   void fill(const Buffer& buffer, u8 byte);
+  /// Asks a kernel a question. `enqueue` queues one that writes its answer, once, to the u32 that
+  /// it is given. That is `word`, unless the device has one that the host can watch. The answer may
+  /// then be back before the kernel ends.
+  virtual u32 ask(const Buffer& word, const std::function<void(const Buffer&)>& enqueue);
 
   /// Compiles, or finds the program among this device's earlier builds.
   std::shared_ptr<const Program> build(const ProgramSource& source);

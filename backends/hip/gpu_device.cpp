@@ -1,5 +1,7 @@
 #include "backends/hip/gpu_device.hpp"
 
+#include <atomic>
+
 #include "backends/common/release.hpp"
 #include "backends/hip/current_gpu.hpp"
 #include "backends/hip/gpu_vendor.hpp"
@@ -82,6 +84,25 @@ class GpuDevice : public Device {
   void finish() override {
     const CurrentGpu current(ordinal_);
     wait("hipStreamSynchronize", hipStreamSynchronize(stream_));
+  }
+
+  /// Both vendors give pinned memory the same address on the host and on the device.
+  u32 ask(const Buffer& /*word*/, const std::function<void(const Buffer&)>& enqueue) override {
+    if (!answer_) {
+      const CurrentGpu current(ordinal_);
+      void* memory = nullptr;
+      LOCKSTEP_HIP(hipHostMalloc, &memory, sizeof(u32), hipHostMallocMapped);
+      answer_ = own(memory, ordinal_, "hipHostFree", hipHostFree);
+    }
+    constexpr u32 none = ~u32{0};
+    const std::atomic_ref answer(*static_cast<u32*>(answer_.get()));
+    answer = none;
+    enqueue({answer_.get(), ElementType::u32, 0, 1});
+    // Behind other work it waits as the program has told the driver to, which also notices a fault.
+    constexpr double longest_watch_ns = 100e3;
+    for (const Stopwatch watch; answer == none && watch.nanoseconds() < longest_watch_ns;) continue;
+    if (answer == none) finish();
+    return answer;
   }
 
   Sample time(const std::function<void()>& enqueue, TimedWork work) override {
@@ -199,6 +220,7 @@ class GpuDevice : public Device {
   KernelCache cache_;
   hipStream_t stream_ = nullptr;
   Shared<hipStream_t> own_stream_;
+  std::shared_ptr<void> answer_;
 };
 
 }  // namespace

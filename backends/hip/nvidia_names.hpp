@@ -23,6 +23,7 @@ constexpr auto hipErrorNoDevice = CUDA_ERROR_NO_DEVICE;
 constexpr auto hipErrorNotFound = CUDA_ERROR_NOT_FOUND;
 constexpr auto hipErrorLaunchOutOfResources = CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
 constexpr auto hipStreamNonBlocking = CU_STREAM_NON_BLOCKING;
+constexpr auto hipHostMallocMapped = CU_MEMHOSTALLOC_DEVICEMAP;
 constexpr auto hipDeviceAttributeWarpSize = CU_DEVICE_ATTRIBUTE_WARP_SIZE;
 constexpr auto hipDeviceAttributeMultiprocessorCount = CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
 constexpr auto hipDeviceAttributeMaxThreadsPerBlock = CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
@@ -44,6 +45,8 @@ constexpr auto HIPRTC_SUCCESS = NVRTC_SUCCESS;
 #define hipDeviceGetAttribute cuDeviceGetAttribute
 #define hipDeviceTotalMem cuDeviceTotalMem
 #define hipDeviceSynchronize cuCtxSynchronize
+#define hipHostMalloc cuMemHostAlloc
+#define hipHostFree cuMemFreeHost
 #define hipStreamCreateWithFlags cuStreamCreate
 #define hipStreamDestroy cuStreamDestroy
 #define hipStreamSynchronize cuStreamSynchronize

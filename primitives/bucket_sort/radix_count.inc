@@ -1,15 +1,90 @@
 // The start of a radix sort: counts every pass's digits in one read of the keys, and works out
 // where each digit starts and which passes are needed.
 //
-// Barriers: in count_digits, one orders the zeros before the counting, and one the counting before
-// the reads. In plan_passes, those of group_scan, and one that frees the scratch.
+// Barriers: in count_digits, one follows each of the zeros, the counting and the reads. In
+// plan_passes, those of group_scan, and one that frees the scratch.
 #pragma once
 #include "lockstep/group.inc"
 #include "lockstep/radix_ruler.inc"
 
+// Adds atomically, and gives what was there before.
+LOCKSTEP_FUNCTION ACC advance_position(IN_GLOBAL ACC* position, u32 amount) {
+#if ACC_BYTES == 8
+  return global_add64(position, amount);
+#else
+  return global_add(position, amount);
+#endif
+}
+
 // A group counts so many keys at a time. Those of a large tile would take too many registers.
 #define BATCH_ITEMS (ITEMS < 24 ? ITEMS : 24)
 #define BATCH (WG * BATCH_ITEMS)
+
+// A wave's lanes queue where their counters share a bank of local memory. So where a large tile
+// shows that there is room, each counter has 16 copies, and only two lanes can meet. Two passes
+// then share a word, and a group hands in its counts before 16 bits overflow.
+#if KEY_BITS == 32 && TILE >= 8192
+#define COPIES 16
+#define COUNTER_BITS 16
+#else
+#define COPIES 1
+#define COUNTER_BITS 32
+#endif
+#define COUNTERS_PER_WORD (32 / COUNTER_BITS)
+#define COUNTER_WORDS (PASSES / COUNTERS_PER_WORD * DIGITS * COPIES)
+#define LARGEST_COUNT (~0u >> (32 - COUNTER_BITS))
+#define BATCHES_PER_ROUND (LARGEST_COUNT / ((WG + COPIES - 1) / COPIES * BATCH_ITEMS))
+
+LOCKSTEP_FUNCTION u32 counter_word(u32 pass, u32 digit, u32 copy) {
+  return (pass / COUNTERS_PER_WORD * DIGITS + digit) * COPIES + copy % COPIES;
+}
+
+LOCKSTEP_FUNCTION u32 counter_shift(u32 pass) { return pass % COUNTERS_PER_WORD * COUNTER_BITS; }
+
+LOCKSTEP_FUNCTION void count_digit(WORD word, u32 pass, IN_LOCAL u32* counters) {
+  local_add(counters + counter_word(pass, digit_of(word, pass), item_index()),
+            1u << counter_shift(pass));
+}
+
+LOCKSTEP_FUNCTION u32 total_of_copies(u32 pass, u32 digit, IN_LOCAL const u32* counters) {
+  u32 total = 0;
+  // Neighbours start at different copies, and so in different banks.
+  for (u32 copy = digit / 2; copy < digit / 2 + COPIES; ++copy)
+    total += counters[counter_word(pass, digit, copy)] >> counter_shift(pass) & LARGEST_COUNT;
+  return total;
+}
+
+// Counts the first BATCH of the `left` keys, or all if they are fewer.
+LOCKSTEP_FUNCTION void count_batch(IN_GLOBAL const K* keys, u64 left, Route route,
+                                   IN_LOCAL u32* counters) {
+  keys += item_index();
+  if (left >= BATCH) {
+    WORD words[BATCH_ITEMS];
+    LOCKSTEP_UNROLL
+    for (u32 held = 0; held < BATCH_ITEMS; ++held) words[held] = TO_WORD(keys[held * WG]);
+    if (route.low_digits > 0) {
+      LOCKSTEP_UNROLL
+      for (u32 held = 0; held < BATCH_ITEMS; ++held)
+        words[held] = reading_of(words[held], route.ruler);
+    }
+    LOCKSTEP_UNROLL
+    for (u32 pass = 0; pass < PASSES; ++pass) {
+      if (pass < route.low_digits) continue;
+      LOCKSTEP_UNROLL
+      for (u32 held = 0; held < BATCH_ITEMS; ++held) count_digit(words[held], pass, counters);
+    }
+  } else {
+    // PoCL vectorises this loop, and would then warn that it cannot unroll it.
+#if NATIVE
+#pragma unroll 8
+#endif
+    for (u32 at = 0; at + item_index() < (u32)left; at += WG) {
+      const WORD word = reading_of(TO_WORD(keys[at]), route.ruler);
+      LOCKSTEP_UNROLL
+      for (u32 pass = 0; pass < PASSES; ++pass) count_digit(word, pass, counters);
+    }
+  }
+}
 
 GROUP_KERNEL void clear_counts(IN_GLOBAL ACC* counts, u64 counts_offset, u64 first_group) {
   allow_next_launch();
@@ -21,7 +96,7 @@ GROUP_KERNEL void count_digits(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL c
                                u64 spare_offset, IN_GLOBAL ACC* counts, u64 counts_offset,
                                IN_GLOBAL u32* header, u64 header_offset, u64 n, u32 seeks_common,
                                u32 is_hybrid, u64 first_group) {
-  GROUP_LOCAL u32 own[PASSES * DIGITS];
+  GROUP_LOCAL u32 counters[COUNTER_WORDS];
   allow_next_launch();
   in += in_offset;
   header += header_offset;
@@ -32,52 +107,23 @@ GROUP_KERNEL void count_digits(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL c
     in = spare + spare_offset;
     n = header[RARE_KEYS];
   }
-  for (u32 at = item_index(); at < PASSES * DIGITS; at += WG) own[at] = 0;
-  group_barrier();
-  for (u64 first = (u64)group_index() * BATCH; first < n; first += (u64)group_count() * BATCH) {
-    IN_GLOBAL const K* keys = in + first + item_index();
-    if (n - first >= BATCH) {
-      WORD words[BATCH_ITEMS];
-      LOCKSTEP_UNROLL
-      for (u32 held = 0; held < BATCH_ITEMS; ++held) words[held] = TO_WORD(keys[held * WG]);
-      if (route.low_digits > 0) {
-        LOCKSTEP_UNROLL
-        for (u32 held = 0; held < BATCH_ITEMS; ++held)
-          words[held] = reading_of(words[held], route.ruler);
-      }
-      LOCKSTEP_UNROLL
-      for (u32 pass = 0; pass < PASSES; ++pass) {
-        if (pass < route.low_digits) continue;
-        LOCKSTEP_UNROLL
-        for (u32 held = 0; held < BATCH_ITEMS; ++held)
-          local_increment(own + pass * DIGITS + digit_of(words[held], pass));
-      }
-    } else {
-      const u32 count = (u32)(n - first);
-      // PoCL vectorises this loop, and would then warn that it cannot unroll it.
-#if NATIVE
-#pragma unroll 8
-#endif
-      for (u32 at = 0; at + item_index() < count; at += WG) {
-        const WORD word = reading_of(TO_WORD(keys[at]), route.ruler);
-        LOCKSTEP_UNROLL
-        for (u32 pass = 0; pass < PASSES; ++pass)
-          local_increment(own + pass * DIGITS + digit_of(word, pass));
-      }
-    }
-  }
   for (u64 tile = group_index(); tile * TILE < n; tile += group_count()) {
     for (u32 digit = item_index(); digit < DIGITS; digit += WG)
       header[(1 + tile) * DIGITS + digit] = 0;
   }
-  group_barrier();
-  await_previous_launch();
-  for (u32 at = item_index(); at < PASSES * DIGITS; at += WG) {
-#if ACC_BYTES == 8
-    if (own[at] > 0) global_add64(counts + counts_offset + at, own[at]);
-#else
-    if (own[at] > 0) global_add(counts + counts_offset + at, own[at]);
-#endif
+  const u64 stride = (u64)group_count() * BATCH;
+  for (u64 round = (u64)group_index() * BATCH; round < n; round += BATCHES_PER_ROUND * stride) {
+    for (u32 at = item_index(); at < COUNTER_WORDS; at += WG) counters[at] = 0;
+    group_barrier();
+    for (u64 first = round; first < min(n, round + BATCHES_PER_ROUND * stride); first += stride)
+      count_batch(in + first, n - first, route, counters);
+    group_barrier();
+    await_previous_launch();
+    for (u32 at = route.low_digits * DIGITS + item_index(); at < PASSES * DIGITS; at += WG) {
+      const u32 total = total_of_copies(at / DIGITS, at % DIGITS, counters);
+      if (total > 0) advance_position(counts + counts_offset + at, total);
+    }
+    group_barrier();
   }
 }
 

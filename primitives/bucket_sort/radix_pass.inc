@@ -10,10 +10,14 @@
 // left the tile sorted on its lower digits, so the stores check for just that, and a tile that
 // fails is put right and stored again.
 //
+// In their first pass there are no lower digits, so tiles may come in any order too. A tile then
+// claims its places by an atomic on each digit's start, and looks back for nothing.
+//
 // Barriers: one after each of the zeros, the counts and the cursors; those of radix_tile.inc,
 // radix_stage.inc, radix_look_back.inc and radix_interleaved.inc; and one whenever the stage passes
 // from readers to writers.
 #pragma once
+#include "lockstep/radix_count.inc"
 #include "lockstep/radix_interleaved.inc"
 #include "lockstep/radix_look_back.inc"
 #include "lockstep/radix_stage.inc"
@@ -133,21 +137,31 @@ LOCKSTEP_FUNCTION void pass_tile(Ruler ruler, bool keeps_digits, Pass launch, u6
   u32 totals[OWN_DIGITS];
   u32 sum = 0;
   u32 largest_share = 0;
+  // A ruler of values leaves too few registers for it.
+  const bool claims_places =
+      !HAS_VALUES && ruler.scale == 0 && (step & (STEP_READS_IN | STEP_MUST_VOTE)) == STEP_READS_IN;
+  ACC bases[OWN_DIGITS];  // in the output, before any tiles that the look-back counts
   for (u32 own = 0; own < OWN_DIGITS && first_digit + own < DIGITS; ++own) {
-    const u64 word = (u64)number * DIGITS + first_digit + own;
-    sum += totals[own] = total_of_digit(first_digit + own, cursors, &largest_share);
-    store_count(status + word, HAS_TOTAL | totals[own]);
+    const u32 digit = first_digit + own;
+    const u64 word = (u64)number * DIGITS + digit;
+    sum += totals[own] = total_of_digit(digit, cursors, &largest_share);
+    if (claims_places) {
+      const u32 padding = digit == DIGITS - 1 ? TILE - count : 0;
+      bases[own] = advance_position(starts + digit, totals[own] - padding);
+    } else {
+      store_count(status + word, HAS_TOTAL | totals[own]);
+      bases[own] = starts[launch.portion % 2 * DIGITS + digit];
+    }
     next_status[word] = 0;
   }
   if (TRUSTS_ATOMICS && largest_share > CROWDED) local_max(&scratch->is_crowded, 1);
   u32 place = (u32)group_scan(sum, &scratch->group).before;
-  ACC shifts[OWN_DIGITS];
   Walk walks[OWN_DIGITS];
   for (u32 own = 0; own < OWN_DIGITS && first_digit + own < DIGITS; ++own) {
     start_cursors(first_digit + own, place, cursors);
-    shifts[own] = starts[launch.portion % 2 * DIGITS + first_digit + own] - place;
+    scratch->shifts[first_digit + own] = 0 - (ACC)place;
     place += totals[own];
-    walks[own].end = number;
+    walks[own].end = claims_places ? 0 : number;
     walks[own].sum = 0;
   }
   group_barrier();
@@ -192,8 +206,11 @@ LOCKSTEP_FUNCTION void pass_tile(Ruler ruler, bool keeps_digits, Pass launch, u6
         continue;
       }
       const u32 prefix = walks[own].sum + totals[own];
+      scratch->shifts[digit] += bases[own] + walks[own].sum;
+      // Another digit may send the group round again, and this one must then add nothing.
+      bases[own] = 0 - (ACC)walks[own].sum;
+      if (claims_places) continue;
       store_count(status + (u64)number * DIGITS + digit, HAS_PREFIX | prefix);
-      scratch->shifts[digit] = shifts[own] + walks[own].sum;
       if (number + 1 == tiles)
         starts[(launch.portion + 1) % 2 * DIGITS + digit] =
             starts[launch.portion % 2 * DIGITS + digit] + prefix;

@@ -69,13 +69,16 @@ typedef struct Route {
   Ruler ruler;
 } Route;
 
-// The fewest digits that passed their trial, on a ruler whose cells did too.
+// The fewest digits that passed their trial, on a ruler whose cells did too. Of two such rulers, it
+// takes the one with the emptier cells.
 LOCKSTEP_FUNCTION Route surveyed_route(IN_GLOBAL const u32* header, bool was_surveyed) {
   Route route = {0, plain_ruler()};
   LOCKSTEP_UNROLL
   for (u32 choice = 0; choice < CELL_TRIAL * RULERS; ++choice) {
     if (!MAY_BE_HYBRID || !was_surveyed) break;
-    IN_GLOBAL const Finding* finding = finding_of(header, choice % RULERS);
+    const bool prefers_values = finding_of(header, RULERS - 1)->pairs[CELL_TRIAL] <
+                                finding_of(header, 0)->pairs[CELL_TRIAL];
+    IN_GLOBAL const Finding* finding = finding_of(header, (choice + prefers_values) % RULERS);
     const u32 trial = choice / RULERS;
     const u32 low_digits = PASSES - finding->fewest_digits - trial;
     if ((finding->has_failed[trial] | finding->has_failed[CELL_TRIAL] | route.low_digits) != 0)

@@ -62,7 +62,12 @@ SegmentShares::Tables SegmentShares::lay_out(u64 n, u64 segments, ScratchLayout&
           scratch.take(ElementType::u64, shares * status_words())};
 }
 
-u32 SegmentShares::prefetch_shares() const { return tiles_to_prefetch(shape_, acc_); }
+/// The shape's distance is in bytes, of which a share with many offsets has more than a tile.
+u32 SegmentShares::prefetch_shares(u64 n, u64 offsets) const {
+  const u64 bytes = n * size_of(acc_) + offsets * size_of(offsets_);
+  return static_cast<u32>(
+      ceil_div(tiles_to_prefetch(shape_, acc_) * (n + offsets) * size_of(acc_), bytes));
+}
 
 u64 SegmentShares::scratch_bytes(u64 n, u64 segments) const {
   ScratchLayout layout;

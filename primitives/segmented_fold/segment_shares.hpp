@@ -29,7 +29,7 @@ class SegmentShares {
 
   [[nodiscard]] std::unique_ptr<Kernel> kernel(const std::string& name) const;
   [[nodiscard]] const Shape& shape() const { return shape_; }
-  [[nodiscard]] u32 prefetch_shares() const;
+  [[nodiscard]] u32 prefetch_shares(u64 n, u64 offsets) const;
   [[nodiscard]] u64 scratch_bytes(u64 n, u64 segments) const;
   [[nodiscard]] u64 addition_depth(u64 n, u64 segments) const;
 

@@ -92,7 +92,7 @@ LOCKSTEP_FUNCTION Share share_ahead(IN_GLOBAL const u32* firsts, u64 number, u32
   return exists ? share_at(firsts, number + distance, offset_count, n) : none;
 }
 
-// Its group will read them a row at a time, and would wait for memory at each.
+// Its group will read them a few rows at a time, and would wait for memory at each step.
 LOCKSTEP_FUNCTION void prefetch_offsets(IN_GLOBAL const OFFSET* offsets, Share share) {
   group_prefetch((IN_GLOBAL const u8*)(offsets + share.first_offset),
                  min(share.end_offset - share.first_offset, (u32)SHARE) * (u32)sizeof(OFFSET));
@@ -195,21 +195,52 @@ LOCKSTEP_FUNCTION u32 heads_of(u32 vector, IN_LOCAL const ShareScratch* scratch)
   return (scratch->heads[place / 32] >> (place % 32)) & ((1u << VECTOR) - 1);
 }
 
+// Where segments are short, a work-item has many offsets. It waits for so many at a time.
+#define OFFSET_ROWS 4
+
+typedef struct OffsetRows {
+  OFFSET offsets[OFFSET_ROWS];
+  OFFSET previous[OFFSET_ROWS];
+} OffsetRows;
+
+// The share's offset number `first`, and those that follow it WG apart, each with the one before
+// it.
+LOCKSTEP_FUNCTION OffsetRows load_offsets(IN_GLOBAL const OFFSET* offsets, Share share, u32 first) {
+  OffsetRows rows;
+  const u32 index = share.first_offset + first;
+  offsets += index;
+  LOCKSTEP_UNROLL
+  for (i32 row = 0; row < OFFSET_ROWS; ++row) {
+    const bool exists = row * WG < share.end_offset - index;
+    rows.offsets[row] = exists ? offsets[row * WG] : 0;
+    rows.previous[row] = exists && (row > 0 || index > 0) ? offsets[row * WG - 1] : 0;
+  }
+  return rows;
+}
+
 // Checks the share's offsets, and sets the bit of each. Its first item is at `start` in the tile.
 LOCKSTEP_FUNCTION void mark_heads(IN_GLOBAL const OFFSET* offsets, Share share, u32 start, u64 n,
                                   IN_GLOBAL u32* fault, IN_LOCAL ShareScratch* scratch) {
   for (u32 word = item_index(); word * 32 < TILE; word += WG) scratch->heads[word] = 0;
   group_barrier();
   u32 last_bad = 0;
-  for (u64 index = (u64)share.first_offset + item_index(); index < share.end_offset; index += WG) {
-    const u64 offset = offsets[index];
-    const u64 previous = index == 0 ? 0 : offsets[index - 1];
-    if (offset > n || offset < previous) last_bad = (u32)index + 1;
-    // Of equal offsets only the first adds the bit.
-    const bool is_new = index == share.first_offset || offset != previous;
-    const u64 place = start + (offset - share.first_item);
-    if (is_new && offset - share.first_item <= share.item_count && place < TILE)
-      local_add(&scratch->heads[place / 32], 1u << place % 32);
+  const u32 count = share.end_offset - share.first_offset;
+#pragma unroll 1
+  for (u64 first = item_index(); first < count; first += OFFSET_ROWS * WG) {
+    const OffsetRows rows = load_offsets(offsets, share, (u32)first);
+    LOCKSTEP_UNROLL
+    for (u32 row = 0; row < OFFSET_ROWS; ++row) {
+      const u32 own = (u32)first + row * WG;
+      if (own >= count) break;
+      const u64 offset = rows.offsets[row];
+      const u64 previous = rows.previous[row];
+      if (offset > n || offset < previous) last_bad = share.first_offset + own + 1;
+      // Of equal offsets only the first adds the bit.
+      const bool is_new = own == 0 || offset != previous;
+      const u32 place = start + (u32)(offset - share.first_item);
+      if (is_new && offset - share.first_item <= share.item_count && place < TILE)
+        local_add(&scratch->heads[place / 32], 1u << place % 32);
+    }
   }
   if (last_bad != 0) global_max(fault, last_bad);
   group_barrier();

@@ -8,14 +8,14 @@
 namespace lockstep {
 namespace {
 
-const DefaultShapes segmented_reduce_defaults("segmented_reduce",
-                                              {
-                                                  {Family::hopper, any_size, "two_phase", 256, 128,
-                                                   1, 8 << 20},
-                                                  {Family::gpu, any_size, "two_phase", 256, 64},
-                                                  {Family::cpu, any_size, "two_phase", 1, 256},
-                                                  {Family::checker, any_size, "two_phase", 64, 32},
-                                              });
+const DefaultShapes segmented_reduce_defaults(
+    "segmented_reduce", {
+                            {Family::hopper, any_size, "two_phase", 256, 128, 1, 4 << 20, 4},
+                            {Family::hopper, any_size, "two_phase", 256, 96, 1, 4 << 20},
+                            {Family::gpu, any_size, "two_phase", 256, 64},
+                            {Family::cpu, any_size, "two_phase", 1, 256},
+                            {Family::checker, any_size, "two_phase", 64, 32},
+                        });
 
 Shape segmented_reduce_shape(Device& device, const SegmentedReduce::Options& options,
                              ElementType acc) {
@@ -54,10 +54,10 @@ void SegmentedReduce::enqueue_without_waiting(const Buffer& in, const Buffer& ou
   require_apart(device_, in, out);
   const Scalar empty_result = empty_result_of(algebra_.op, algebra_.acc);
   shares_.enqueue_listing(offsets, fault, tables);
-  shares_.launch(
-      *reduce_shares_, tables.shares,
-      {in, out, offsets, tables.firsts, fault, tables.tails, tables.fronts},
-      {static_cast<u32>(offsets.count), in.count, empty_result, shares_.prefetch_shares()});
+  shares_.launch(*reduce_shares_, tables.shares,
+                 {in, out, offsets, tables.firsts, fault, tables.tails, tables.fronts},
+                 {static_cast<u32>(offsets.count), in.count, empty_result,
+                  shares_.prefetch_shares(in.count, offsets.count)});
   shares_.launch(*finish_fronts_, ceil_div(tables.shares, tables.chunk),
                  {out, offsets, tables.firsts, tables.tails, tables.fronts, tables.carries},
                  {tables.shares, tables.chunk, empty_result});

@@ -48,14 +48,22 @@ GROUP_KERNEL void reduce_shares(IN_GLOBAL const T* in, u64 in_offset, IN_GLOBAL 
     }
   }
   group_barrier();
-  for (u64 index = (u64)share.first_offset + item_index(); index < share.end_offset; index += WG) {
-    const u64 offset = offsets[index];
-    const u64 last = offset - share.first_item - 1;
-    const ACC total = last < share.item_count ? running.through[start + last] : IDENTITY;
-    if (index == share.first_offset) {
-      fronts[fronts_offset + number] = total;
-    } else {
-      out[out_offset + index - 1] = TO_RESULT(offset == offsets[index - 1] ? empty_result : total);
+  const u32 count = share.end_offset - share.first_offset;
+  out += out_offset + share.first_offset - 1;
+#pragma unroll 1
+  for (u64 first = item_index(); first < count; first += OFFSET_ROWS * WG) {
+    const OffsetRows rows = load_offsets(offsets, share, (u32)first);
+    LOCKSTEP_UNROLL
+    for (u32 row = 0; row < OFFSET_ROWS; ++row) {
+      const u32 own = (u32)first + row * WG;
+      if (own >= count) break;
+      const u32 last = (u32)(rows.offsets[row] - share.first_item - 1);
+      const ACC total = last < share.item_count ? running.through[start + last] : IDENTITY;
+      if (own == 0) {
+        fronts[fronts_offset + number] = total;
+      } else {
+        out[own] = TO_RESULT(rows.offsets[row] == rows.previous[row] ? empty_result : total);
+      }
     }
   }
 }

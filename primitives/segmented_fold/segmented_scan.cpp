@@ -73,7 +73,7 @@ void SegmentedScan::enqueue_without_waiting(const Buffer& in, const Buffer& out,
     return shares_.launch(*scan_shares_, tables.shares,
                           {in, out, offsets, tables.firsts, fault, tables.status},
                           {offset_count, in.count, init, exclusive, first_exclusive,
-                           shares_.prefetch_shares(), call.stall_period});
+                           shares_.prefetch_shares(in.count, offsets.count), call.stall_period});
   }
   shares_.launch(*total_tails_, tables.shares, {in, offsets, tables.firsts, tables.tails},
                  {offset_count, in.count, tables.shares});

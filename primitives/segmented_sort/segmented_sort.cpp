@@ -155,6 +155,23 @@ SegmentedSort::Tables SegmentedSort::prepare_call(const PairBuffers& buffers, co
   return lay_out(n, layout);
 }
 
+/// There, every group reads all the offsets, and one group sorts a whole long segment.
+bool SegmentedSort::fits_one_launch(u64 n, const Buffer& offsets) const {
+  return n <= 32 * shape_.tile() && offsets.count <= 32 * shape_.wg.x;
+}
+
+void SegmentedSort::sort_in_one_launch(const PairBuffers& buffers, const Buffer& offsets,
+                                       const Buffer& fault, const Tables& tables, u64 longest) {
+  const u64 n = buffers.in.count;
+  // Narrow windows keep more of the device busy, and each ends sooner.
+  const u64 width = std::min(window(), n / device_.info().compute_units + 1);
+  launch_groups(device_, *sort_few_segments_, n / width + 1, shape_.wg,
+                {buffers.in, buffers.out, buffers.values_in, buffers.values_out, tables.spare,
+                 tables.spare_values, offsets, fault},
+                {static_cast<u32>(offsets.count - 1), static_cast<u32>(n), static_cast<u32>(width),
+                 static_cast<u32>(longest)});
+}
+
 void SegmentedSort::sort_short_segments(const PairBuffers& buffers, const Buffer& offsets,
                                         const Buffer& fault, const Tables& tables) {
   const u64 n = buffers.in.count;
@@ -182,27 +199,22 @@ void SegmentedSort::sort_without_waiting(const PairBuffers& buffers, const Buffe
       throw UsageError("'fault' may not overlap another buffer");
   }
   const Tables tables = prepare_call(buffers, offsets, scratch);
-  const u64 n = buffers.in.count;
-  // In one launch, every group reads all the offsets, and one group sorts a whole long segment.
-  if (n > 32 * shape_.tile() || offsets.count > 32 * shape_.wg.x) {
-    sort_short_segments(buffers, offsets, fault, tables);
-    return sort_long_segments(buffers, tables, tables.table.count / radix_digits);
-  }
-  // Narrow windows keep more of the device busy, and each ends sooner.
-  const u64 width = std::min(window(), n / device_.info().compute_units + 1);
-  launch_groups(
-      device_, *sort_few_segments_, n / width + 1, shape_.wg,
-      {buffers.in, buffers.out, buffers.values_in, buffers.values_out, tables.spare,
-       tables.spare_values, offsets, fault},
-      {static_cast<u32>(offsets.count - 1), static_cast<u32>(n), static_cast<u32>(width)});
+  if (fits_one_launch(buffers.in.count, offsets))
+    return sort_in_one_launch(buffers, offsets, fault, tables, buffers.in.count);
+  sort_short_segments(buffers, offsets, fault, tables);
+  sort_long_segments(buffers, tables, tables.table.count / radix_digits);
 }
 
 void SegmentedSort::sort_and_wait(const PairBuffers& buffers, const Buffer& offsets,
                                   const Buffer& scratch) {
   const Tables tables = prepare_call(buffers, offsets, scratch);
-  sort_short_segments(buffers, offsets,
-                      tables.summary.slice(offsetof(SegmentSummary, fault) / sizeof(u32), 1),
-                      tables);
+  const Buffer fault = tables.summary.slice(offsetof(SegmentSummary, fault) / sizeof(u32), 1);
+  // A longer segment is sorted sooner by many groups, even after this launch has refused it.
+  const auto try_one_launch = [&](const Buffer& refusal) {
+    sort_in_one_launch(buffers, offsets, refusal, tables, 4 * shape_.tile());
+  };
+  if (fits_one_launch(buffers.in.count, offsets) && device_.ask(fault, try_one_launch) == 0) return;
+  sort_short_segments(buffers, offsets, fault, tables);
   const auto summary = read_value<SegmentSummary>(device_, tables.summary);
   require_no_offset_fault(device_, offsets, summary.fault, buffers.in.count);
   sort_long_segments(buffers, tables, summary.long_tiles);

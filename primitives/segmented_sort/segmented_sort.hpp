@@ -59,6 +59,9 @@ class SegmentedSort {
   void sort_and_wait(const PairBuffers& buffers, const Buffer& offsets, const Buffer& scratch);
   void sort_without_waiting(const PairBuffers& buffers, const Buffer& offsets, const Buffer& fault,
                             const Buffer& scratch);
+  [[nodiscard]] bool fits_one_launch(u64 n, const Buffer& offsets) const;
+  void sort_in_one_launch(const PairBuffers& buffers, const Buffer& offsets, const Buffer& fault,
+                          const Tables& tables, u64 longest);
   void sort_short_segments(const PairBuffers& buffers, const Buffer& offsets, const Buffer& fault,
                            const Tables& tables);
   void sort_long_segments(const PairBuffers& buffers, const Tables& tables, u64 tiles);

@@ -233,7 +233,8 @@ typedef union WindowTables {
 } WindowTables;
 
 // The whole sort of a small array in one launch. Every group reads all the offsets, to check them
-// and to find the segments that begin among its own `width` keys.
+// and to find the segments that begin among its own `width` keys. A segment of more than `longest`
+// keys is refused as a bad offset is.
 GROUP_KERNEL void sort_few_segments(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL K* out,
                                     u64 out_offset, IN_GLOBAL const V* values_in,
                                     u64 values_in_offset, IN_GLOBAL V* values_out,
@@ -241,7 +242,7 @@ GROUP_KERNEL void sort_few_segments(IN_GLOBAL const K* in, u64 in_offset, IN_GLO
                                     IN_GLOBAL V* spare_values, u64 spare_values_offset,
                                     IN_GLOBAL const OFFSET* offsets, u64 offsets_offset,
                                     IN_GLOBAL u32* report, u64 report_offset, u32 segments, u32 n,
-                                    u32 width, u64 first_group) {
+                                    u32 width, u32 longest, u64 first_group) {
   GROUP_LOCAL IndexScratch scratch;
   GROUP_LOCAL WindowTables tables;
   GROUP_LOCAL u32 found[3];  // the fault, the first segment, and the first of the next window
@@ -256,7 +257,8 @@ GROUP_KERNEL void sort_few_segments(IN_GLOBAL const K* in, u64 in_offset, IN_GLO
   for (u32 index = item_index(); index <= segments; index += WG) {
     const u64 offset = offsets[index];
     const u64 previous = index > 0 ? offsets[index - 1] : 0;
-    if (offset > n || offset < previous) local_max(found, ~index);
+    if (offset > n || offset < previous || (index > 0 && offset - previous > longest))
+      local_max(found, ~index);
     for (u32 side = 0; side < 2; ++side) {
       const u32 edge = begin + side * width;
       if (previous < edge && (offset >= edge || index == segments))

@@ -108,6 +108,19 @@ TEST_P(PairSorts, EveryPathIsSplitUnderTheLaunchLimit) {
   }
 }
 
+/// One group counts all the keys, in 16 copies of a 16-bit counter.
+TEST_P(PairSorts, DigitsAreCountedBeyondTheRangeOfNarrowCounters) {
+  constexpr u64 n = 16 * 65536 + 5000;
+  const auto limited = open({.build_options = "", .max_launch_items = 512});
+  const Case subject =
+      sort_case(fmt::format("type=u32/values=u32/stable=true/algo=radix/wg=512/items=16/n={}", n));
+  const HostArray keys = tabulate(ElementType::u32, n, []<class T>(T, u64 index) {
+    return convert<T>(index % 1000 == 0 ? 1 : 0);
+  });
+  const Trial trial = whole_sort_trial(subject, {}, keys);
+  EXPECT_FALSE(check_bits(trial, run_all(*limited, subject.id(), trial.inputs), {}).difference);
+}
+
 INSTANTIATE_TEST_SUITE_P(Every, PairSorts, testing::ValuesIn(present_devices(false)),
                          device_test_name);
 
