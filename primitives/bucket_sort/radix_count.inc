@@ -54,34 +54,26 @@ LOCKSTEP_FUNCTION u32 total_of_copies(u32 pass, u32 digit, IN_LOCAL const u32* c
   return total;
 }
 
-// Counts the first BATCH of the `left` keys, or all if they are fewer.
-LOCKSTEP_FUNCTION void count_batch(IN_GLOBAL const K* keys, u64 left, Route route,
+// All of the `count` keys are asked for before any is used, so that their loads overlap.
+LOCKSTEP_FUNCTION void count_batch(IN_GLOBAL const K* keys, u32 count, Route route,
                                    IN_LOCAL u32* counters) {
   keys += item_index();
-  if (left >= BATCH) {
-    WORD words[BATCH_ITEMS];
+  const i32 left = count == BATCH ? BATCH : (i32)count - (i32)item_index();
+  WORD words[BATCH_ITEMS];
+  LOCKSTEP_UNROLL
+  for (i32 held = 0; held < BATCH_ITEMS; ++held)
+    words[held] = TO_WORD(held * WG < left ? keys[held * WG] : 0);
+  if (route.low_digits > 0) {
     LOCKSTEP_UNROLL
-    for (u32 held = 0; held < BATCH_ITEMS; ++held) words[held] = TO_WORD(keys[held * WG]);
-    if (route.low_digits > 0) {
-      LOCKSTEP_UNROLL
-      for (u32 held = 0; held < BATCH_ITEMS; ++held)
-        words[held] = reading_of(words[held], route.ruler);
-    }
+    for (u32 held = 0; held < BATCH_ITEMS; ++held)
+      words[held] = reading_of(words[held], route.ruler);
+  }
+  LOCKSTEP_UNROLL
+  for (u32 pass = 0; pass < PASSES; ++pass) {
+    if (pass < route.low_digits) continue;
     LOCKSTEP_UNROLL
-    for (u32 pass = 0; pass < PASSES; ++pass) {
-      if (pass < route.low_digits) continue;
-      LOCKSTEP_UNROLL
-      for (u32 held = 0; held < BATCH_ITEMS; ++held) count_digit(words[held], pass, counters);
-    }
-  } else {
-    // PoCL vectorises this loop, and would then warn that it cannot unroll it.
-#if NATIVE
-#pragma unroll 8
-#endif
-    for (u32 at = 0; at + item_index() < (u32)left; at += WG) {
-      const WORD word = reading_of(TO_WORD(keys[at]), route.ruler);
-      LOCKSTEP_UNROLL
-      for (u32 pass = 0; pass < PASSES; ++pass) count_digit(word, pass, counters);
+    for (i32 held = 0; held < BATCH_ITEMS; ++held) {
+      if (held * WG < left) count_digit(words[held], pass, counters);
     }
   }
 }
@@ -115,8 +107,14 @@ GROUP_KERNEL void count_digits(IN_GLOBAL const K* in, u64 in_offset, IN_GLOBAL c
   for (u64 round = (u64)group_index() * BATCH; round < n; round += BATCHES_PER_ROUND * stride) {
     for (u32 at = item_index(); at < COUNTER_WORDS; at += WG) counters[at] = 0;
     group_barrier();
-    for (u64 first = round; first < min(n, round + BATCHES_PER_ROUND * stride); first += stride)
-      count_batch(in + first, n - first, route, counters);
+    for (u64 first = round; first < min(n, round + BATCHES_PER_ROUND * stride); first += stride) {
+      // A whole batch has code of its own, without the tests.
+      if (n - first >= BATCH) {
+        count_batch(in + first, BATCH, route, counters);
+      } else {
+        count_batch(in + first, (u32)(n - first), route, counters);
+      }
+    }
     group_barrier();
     await_previous_launch();
     for (u32 at = route.low_digits * DIGITS + item_index(); at < PASSES * DIGITS; at += WG) {
