@@ -27,6 +27,7 @@ const DefaultShapes radix_defaults("radix",
 const DefaultShapes radix_pairs_defaults("radix_pairs",
                                          {
                                              {Family::hopper, 2 << 20, "radix", 256, 56},
+                                             {Family::hopper, 16 << 20, "radix", 384, 64, 1, 0, 4},
                                              {Family::hopper, 16 << 20, "radix", 256, 96},
                                              {Family::hopper, 40 << 20, "radix", 384, 80},
                                              {Family::hopper, any_size, "radix", 256, 176},
