@@ -167,7 +167,7 @@ bool locate(Wave& wave, const AccessRequest& request, u64 lanes, Access& access)
   access.lanes = lanes;
   access.writing = access.changing = 0;
   access.first_in_order = 0;
-  u64 bits = lanes == lane_bit(leader)
+  u64 bits = is_one_lane(lanes)
                  ? measure_one_lane(address - access.address, room.lane_bytes, access)
                  : measure(request.addresses, origin, room.lane_bytes, access);
   if (bits >> 32U != 0 || !is_inside(access.highest)) {

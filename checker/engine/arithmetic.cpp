@@ -40,14 +40,32 @@ const Step* set_each(Level level, Wave& wave, const Step& step, const ValueOf& v
   return step.next();
 }
 
+/// In place of a level of vector instructions, where only one lane is active.
+struct OneLane : AnyProcessor {};
+
+template <class Result, class Operand = Result, class ValueOf>
+const Step* set_each(OneLane /*level*/, Wave& wave, const Step& step, const ValueOf& value_of) {
+  const u32 lane = first_lane(wave.active);
+  const auto value = static_cast<Result>(value_of(lane - lane % half_wave, lane % half_wave));
+  if constexpr (std::is_same_v<Result, bool>) {
+    u64& result = *wave.frame->register_at<u64>(step.result);
+    result = (result & ~wave.active) | u64{value} << lane;
+  } else {
+    using Bits = BitsOf<Result>;
+    wave.frame->register_at<Bits>(step.result)[lane] = std::bit_cast<Bits>(value);
+  }
+  return step.next();
+}
+
 template <class Body>
-Handler as_handler(Body body) {
-  return vectorised<const Step*, Wave&, const Step&>(body);
+Handlers as_handler(Body body) {
+  return {vectorised<const Step*, Wave&, const Step&>(body),
+          [](Wave& wave, const Step& step) { return Body{}(OneLane{}, wave, step); }};
 }
 
 /// The handler for a function of one to three operands, of the types `In`.
 template <class Result, class... In, class Function>
-Handler lanewise(Function /*function*/) {
+Handlers lanewise(Function /*function*/) {
   return as_handler([](auto level, Wave& wave, const Step& step) {
     const std::array slots = {step.a, step.b, step.c};
     const auto in = [&]<size_t... Position>(std::index_sequence<Position...>) {
@@ -63,7 +81,7 @@ Handler lanewise(Function /*function*/) {
 }
 
 template <class T>
-Handler comparison(Comparison how) {
+Handlers comparison(Comparison how) {
   switch (how) {
     case Comparison::equal:
       return lanewise<bool, T, T>(std::equal_to<T>());
@@ -78,7 +96,7 @@ Handler comparison(Comparison how) {
 
 /// What is the same with a sign and without.
 template <class T>
-Handler on_bits(Op op) {
+Handlers on_bits(Op op) {
   switch (op) {
     case Op::move:
       return lanewise<T, T>([](T a) { return a; });
@@ -113,13 +131,13 @@ Handler on_bits(Op op) {
     case Op::leading_zeros:
       return lanewise<u32, T>([](T a) { return std::countl_zero(a); });
     default:
-      return nullptr;
+      return {};
   }
 }
 
 /// The amount is one constant for all the lanes.
 template <class T, bool GoesLeft>
-Handler constant_shift() {
+Handlers constant_shift() {
   return as_handler([](auto level, Wave& wave, const Step& step) {
     const T* values = wave.frame->at<T>(step.a);
     const auto by = static_cast<unsigned>(step.immediate);
@@ -142,7 +160,7 @@ u32 quotient_of_words(T a, T b) {
 }
 
 /// Most pairs hold numbers that would fit a word.
-Handler division_of_pairs() {
+Handlers division_of_pairs() {
   return as_handler([](auto level, Wave& wave, const Step& step) {
     const u64* a = wave.frame->at<u64>(step.a);
     const u64* b = wave.frame->at<u64>(step.b);
@@ -162,7 +180,7 @@ Handler division_of_pairs() {
 }
 
 template <class T>
-Handler on_integers(const Step& step) {
+Handlers on_integers(const Step& step) {
   using Bits = BitsOf<T>;
   constexpr Bits width = 8 * sizeof(T);
   if (step.op == Op::shift_left && step.immediate != 0) return constant_shift<Bits, true>();
@@ -201,7 +219,7 @@ Handler on_integers(const Step& step) {
 }
 
 template <class T>
-Handler rounding_to_whole(Rounding how) {
+Handlers rounding_to_whole(Rounding how) {
   switch (how) {
     case Rounding::nearest:
       return lanewise<T, T>([](T a) { return std::nearbyint(a); });
@@ -226,10 +244,10 @@ T extreme_of(T a, T b) {
 }
 
 template <class T>
-Handler on_floats(const Step& step) {
+Handlers on_floats(const Step& step) {
   if (step.op == Op::compare) return comparison<T>(static_cast<Comparison>(step.mode));
   if (step.op == Op::round) return rounding_to_whole<T>(static_cast<Rounding>(step.mode));
-  if (step.mode != static_cast<u8>(Rounding::nearest)) return nullptr;
+  if (step.mode != static_cast<u8>(Rounding::nearest)) return {};
   switch (step.op) {
     case Op::add:
       return lanewise<T, T, T>(std::plus<T>());
@@ -248,13 +266,13 @@ Handler on_floats(const Step& step) {
     case Op::maximum:
       return lanewise<T, T, T>([](T a, T b) { return extreme_of<false>(a, b); });
     default:
-      return nullptr;
+      return {};
   }
 }
 
 /// Calls `choose` with a value of the C++ type for `type`. Null for a flag or a half.
 template <class Choose>
-Handler for_type(Type type, const Choose& choose) {
+Handlers for_type(Type type, const Choose& choose) {
   switch (type) {
     case Type::u32:
       return choose(u32{});
@@ -269,12 +287,12 @@ Handler for_type(Type type, const Choose& choose) {
     case Type::f64:
       return choose(double{});
     default:
-      return nullptr;
+      return {};
   }
 }
 
 template <class To, class From>
-Handler conversion() {
+Handlers conversion() {
   if constexpr (std::is_integral_v<To> && std::is_floating_point_v<From>) {
     return lanewise<To, From>([](From a) {
       using Limits = std::numeric_limits<To>;
@@ -302,7 +320,7 @@ u64 advanced(u64 base, u64 distance) {
 }
 
 template <class Index, bool IsPowerOfTwo>
-Handler indexing() {
+Handlers indexing() {
   return as_handler([](auto level, Wave& wave, const Step& step) {
     const u64* base = wave.frame->at<u64>(step.a);
     const Index* index = wave.frame->at<Index>(step.b);
@@ -316,14 +334,14 @@ Handler indexing() {
 }
 
 template <class Index>
-Handler indexing(i64 scale) {
+Handlers indexing(i64 scale) {
   return std::has_single_bit(static_cast<u64>(scale)) ? indexing<Index, true>()
                                                       : indexing<Index, false>();
 }
 
 /// A class mask has a bit for each of the two kinds of NaN, and then from -infinity to infinity.
 template <class T>
-Handler class_test() {
+Handlers class_test() {
   return lanewise<bool, BitsOf<T>, u32>([](BitsOf<T> bits, u32 classes) {
     using Limits = std::numeric_limits<T>;
     const BitsOf<T> size = bits << 1U >> 1U;
@@ -341,10 +359,10 @@ Handler class_test() {
 }
 
 /// The functions that most kernels with `expf` or `logf` spend their time in.
-Handler on_special_floats(Special which) {
+Handlers on_special_floats(Special which) {
   if (which == Special::exp2) return lanewise<float, float>([](float a) { return std::exp2(a); });
   if (which == Special::log2) return lanewise<float, float>([](float a) { return std::log2(a); });
-  if (which != Special::scale) return nullptr;
+  if (which != Special::scale) return {};
   return lanewise<float, float, i32>([](float a, i32 by) {
     const i64 power = by < -400 ? -400 : by > 400 ? 400 : by;
     return a * std::bit_cast<double>((1023 + power) << 52);
@@ -365,7 +383,7 @@ const Step* on_flags(Wave& wave, const Step& step) {
   return step.next();
 }
 
-Handler common_handler(const Step& step) {
+Handlers common_handler(const Step& step) {
   if (step.type == Type::flag) return on_flags;
   switch (step.op) {
     case Op::pack:
@@ -379,9 +397,10 @@ Handler common_handler(const Step& step) {
     case Op::special:
       if (step.mode == static_cast<u8>(Special::is_of_class))
         return step.type == Type::f32 ? class_test<float>() : class_test<double>();
-      return step.type == Type::f32 ? on_special_floats(static_cast<Special>(step.mode)) : nullptr;
+      return step.type == Type::f32 ? on_special_floats(static_cast<Special>(step.mode))
+                                    : Handlers();
     case Op::convert:
-      if (step.mode != static_cast<u8>(Rounding::nearest)) return nullptr;
+      if (step.mode != static_cast<u8>(Rounding::nearest)) return {};
       return for_type(step.type, [&]<class To>(To) {
         return for_type(step.from, []<class From>(From) { return conversion<To, From>(); });
       });
@@ -416,9 +435,9 @@ int vector_level() {
   return level;
 }
 
-Handler arithmetic_handler(const Step& step) {
-  const Handler common = common_handler(step);
-  return common != nullptr ? common : run_rare_arithmetic;
+Handlers arithmetic_handler(const Step& step) {
+  const Handlers common = common_handler(step);
+  return common.of_any_lanes != nullptr ? common : run_rare_arithmetic;
 }
 
 void set_words(Wave& wave, const Step& step, u32 value) {

@@ -150,7 +150,7 @@ const Step* run_pause(Wave& wave, const Step& step) {
 
 }  // namespace
 
-Handler handler_for(const Step& step, const Site& site) {
+Handlers handler_for(const Step& step, const Site& site) {
   switch (step.op) {
     case Op::spoil:
       return run_spoil;

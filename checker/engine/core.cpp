@@ -103,8 +103,8 @@ void Core::start_group(Resident& resident, u64 turn) {
   detectors.on_group_start(group);
 }
 
-template <class RunStep>
-bool Core::run_turn(WorkGroup& group, const RunStep& run_step) {
+template <class OnStep>
+bool Core::run_turn(WorkGroup& group, const OnStep& on_step) {
   ++turns_;
   if (group.ready.empty() && !open_barrier(group)) return false;
   const size_t place = random_below(group.ready.size());
@@ -122,7 +122,16 @@ bool Core::run_turn(WorkGroup& group, const RunStep& run_step) {
   }
   wave.trips_left = longest_slice;
   wave.has_polled = false;
-  for (const Step* step = wave.step; step != nullptr;) step = run_step(wave, *step);
+  const auto run_steps = [&](const auto& run_step) {
+    for (const Step* step = wave.step; step != nullptr; step = run_step(*step))
+      on_step(wave, *step);
+  };
+  // Such a turn mostly goes on with a long loop: serial work, or the last lane's trips.
+  if (is_one_lane(wave.active)) {
+    run_steps([&](const Step& step) { return run_step_of_few_lanes(wave, step); });
+  } else {
+    run_steps([&](const Step& step) { return run_one_step(wave, step); });
+  }
   end_turn(wave, place);
   return true;
 }
@@ -189,8 +198,7 @@ void Core::run_groups(const NextGroup& next, const Watch& watch) {
     WorkGroup& group = resident_[place]->group;
     bool lives = true;
     for (u64 turns = 1 + random_below(4 * group.waves.size()); lives && turns > 0; --turns) {
-      lives =
-          run_turn(group, [](Wave& wave, const Step& step) { return run_one_step(wave, step); });
+      lives = run_turn(group, [](const Wave&, const Step&) {});
       if (turns_ % turns_between_watches != 0) continue;
       seconds_ = watch();
       if (kernel_->traits.observes) look_for_spin();
@@ -210,12 +218,9 @@ std::optional<LoopProbe::Suspect> Core::find_endless_loop(double started) {
   const size_t watched = std::min<size_t>(resident_.size(), compute_units);
   for (Resident* resident : std::span(resident_).first(watched)) {
     has_old_group |= resident->group.started <= started;
-    const auto run_watched = [&](Wave& wave, const Step& step) {
-      probe.on_step(wave, step);
-      return run_one_step(wave, step);
-    };
+    const auto watch = [&](const Wave& wave, const Step& step) { probe.on_step(wave, step); };
     for (probe.begin_group(); !probe.has_seen_enough();) {
-      if (!run_turn(resident->group, run_watched)) return std::nullopt;
+      if (!run_turn(resident->group, watch)) return std::nullopt;
     }
   }
   return has_old_group ? probe.suspect() : std::nullopt;

@@ -75,8 +75,8 @@ class Core {
 
   void start_group(Resident& resident, u64 turn);
   /// Returns false once the group has ended.
-  template <class RunStep>
-  bool run_turn(WorkGroup& group, const RunStep& run_step);
+  template <class OnStep>
+  bool run_turn(WorkGroup& group, const OnStep& on_step);
   void end_turn(Wave& wave, size_t place_in_ready);
   bool open_barrier(WorkGroup& group);
   void look_for_spin();

@@ -9,10 +9,10 @@ namespace lockstep::checker {
 struct Access;
 
 // control.cpp, which also has jumps, calls and barriers.
-Handler handler_for(const Step& step, const Site& site);
+Handlers handler_for(const Step& step, const Site& site);
 
 // arithmetic.cpp: the common kinds, as vector loops.
-Handler arithmetic_handler(const Step& step);
+Handlers arithmetic_handler(const Step& step);
 /// Sets a result to one value, or to the lanes' own, which start at `values`.
 void set_words(Wave& wave, const Step& step, u32 value);
 void set_words(Wave& wave, const Step& step, const u32* values);
@@ -65,7 +65,13 @@ void close_choices(Wave& wave, CallFrame& frame, const Step* at, u64 lanes);
 const Step* run_spoil(Wave& wave, const Step& step);
 
 inline const Step* run_one_step(Wave& wave, const Step& step) {
-  return wave.frame->has_unset() ? run_with_unset(wave, step) : step.run(wave, step);
+  return wave.frame->has_unset() ? run_with_unset(wave, step) : step.run.of_any_lanes(wave, step);
+}
+
+/// The same, but quicker where the wave has one lane left to run, and a little slower elsewhere.
+inline const Step* run_step_of_few_lanes(Wave& wave, const Step& step) {
+  const bool is_plain = is_one_lane(wave.active) && !wave.frame->has_unset();
+  return is_plain ? step.run.of_one_lane(wave, step) : run_one_step(wave, step);
 }
 
 }  // namespace lockstep::checker

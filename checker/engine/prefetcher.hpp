@@ -18,15 +18,17 @@ class Prefetcher {
   /// GCC drops a call that only prefetches, unless it is inlined first.
   [[gnu::always_inline]] void on_access(u32 wave_number, const Access& access) {
     constexpr u32 most_runs = 4;
-    if (access.stride != access.bytes || count_lanes(access.starts) > most_runs) return;
+    u64 further_runs = access.starts;
+    for (u32 run = 0; run < most_runs; ++run) further_runs &= further_runs - 1;
+    if (access.stride != access.bytes || further_runs != 0 || is_one_lane(access.lanes)) return;
     const u64 place = access.in_region + access.lowest;
     u64& last = last_places_[(33 * access.site + wave_number) % last_places_.size()];
     const u64 origin = access.in_region + (place - std::exchange(last, place));
     for (u64 starts = access.starts; starts != 0; starts &= starts - 1) {
       const u32 first = first_lane(starts);
-      const u32 next = first_lane(starts & (starts - 1));
+      const u64 followers = (access.lanes & ~access.starts) >> first >> 1U;
       const u64 begin = origin + access.offsets[first];
-      const u64 bytes = u64{count_lanes((access.lanes & low_ones(next)) >> first)} * access.bytes;
+      const u64 bytes = u64{1 + first_lane(~followers)} * access.bytes;
       const u64 end = std::min(begin + bytes, access.region->bytes);
       for (u64 at = begin; at < end; at += cache_line) __builtin_prefetch(access.region->data + at);
     }

@@ -128,7 +128,7 @@ class UnsetResult {
   });
   frame.make_set(step.result, wave.active);
   for_each_lane(lanes, [&](u32 lane) { frame.make_unset(step.result, lane, results[lane]); });
-  return step.run(wave, step);
+  return step.run.of_any_lanes(wave, step);
 }
 
 }  // namespace
@@ -149,7 +149,7 @@ const Step* run_with_unset(Wave& wave, const Step& step) {
   }
   const u64 overwritten = step.kept_lanes != 0 || step.result_count > 1 ? wave.active : ~u64{0};
   for (const Slot result : step.results()) frame.make_set(result, overwritten);
-  return step.run(wave, step);
+  return step.run.of_any_lanes(wave, step);
 }
 
 void require_set(Wave& wave, const Step& step, Slot value, u64 lanes, Use use) {
@@ -210,7 +210,7 @@ const Step* run_spoil(Wave& wave, const Step& step) {
   static const std::array moves = {arithmetic_handler({.type = Type::flag}),
                                    arithmetic_handler({.type = Type::u32}),
                                    arithmetic_handler({.type = Type::u64})};
-  return moves.at(static_cast<size_t>(step.result.width()))(wave, step);
+  return moves.at(static_cast<size_t>(step.result.width())).of_any_lanes(wave, step);
 }
 
 }  // namespace lockstep::checker

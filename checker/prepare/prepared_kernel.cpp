@@ -54,7 +54,7 @@ class FunctionPreparation {
         pointers_(graph_, program),
         registers_(graph_, kernel.wave_width) {}
 
-  void run(Handler (*handler_for)(const Step&, const Site&)) {
+  void run(Handlers (*handler_for)(const Step&, const Site&)) {
     mark_purposes_of_reads(graph_);
     lay_out_frame();
     const std::vector<BasicBlock>& blocks = graph_.function.blocks;
@@ -266,7 +266,7 @@ class FunctionPreparation {
 
 PreparedKernel::PreparedKernel(const WaveProgram& program, const FunctionSource& source,
                                const KernelEntry& own_entry, u32 width, bool counts_blocks,
-                               Handler (*handler_for)(const Step&, const Site&))
+                               Handlers (*handler_for)(const Step&, const Site&))
     : entry(own_entry), wave_width(width) {
   if (counts_blocks) counted_blocks.emplace();
   for (std::vector<u32> open = {entry.function}; !open.empty();) {

@@ -62,7 +62,7 @@ class PreparedKernel {
 
   PreparedKernel(const WaveProgram& program, const FunctionSource& source, const KernelEntry& entry,
                  u32 wave_width, bool counts_blocks,
-                 Handler (*handler_for)(const Step&, const Site&));
+                 Handlers (*handler_for)(const Step&, const Site&));
   PreparedKernel(const PreparedKernel&) = delete;
   PreparedKernel& operator=(const PreparedKernel&) = delete;
 

@@ -38,6 +38,14 @@ struct Wave;
 /// turn.
 using Handler = const Step* (*)(Wave&, const Step&);
 
+struct Handlers {
+  Handlers(Handler both = nullptr) : of_any_lanes(both), of_one_lane(both) {}
+  Handlers(Handler any, Handler one) : of_any_lanes(any), of_one_lane(one) {}
+
+  Handler of_any_lanes;
+  Handler of_one_lane;  ///< does the same, and may be quicker
+};
+
 /// What an unset condition does at a branch that is a Choice.
 struct ChoiceEffect {
   const Step* join = nullptr;
@@ -45,7 +53,7 @@ struct ChoiceEffect {
 };
 
 struct Step {
-  Handler run = nullptr;
+  Handlers run = {};
   Slot result = {};  ///< the first
   Slot a = {};       ///< the first three operands
   Slot b = {};
