@@ -8,13 +8,6 @@
 
 namespace lockstep::checker {
 
-using Words = std::vector<std::string>;
-
-inline Words operator+(Words words, const Words& more) {
-  words.insert(words.end(), more.begin(), more.end());
-  return words;
-}
-
 /// The steps of one program's build, on any threads. Each step's output is cached, so a second
 /// build redoes only what has changed.
 class BuildSteps {

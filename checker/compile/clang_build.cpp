@@ -131,9 +131,8 @@ void ClangBuild::compile(const std::string& file, const fs::path& object) const 
   }
   const Words clang =
       steps_.tools.clang_for_host() + split_words(host_options) + options_.for_headers;
-  auto host_headers = std::async(std::launch::async, [&] {
-    return std::make_unique<Headers>(steps_.tools, Language::hip, clang, true);
-  });
+  auto host_headers = std::async(std::launch::async,
+                                 [&] { return std::make_unique<Headers>(steps_.tools, clang); });
   const std::string code = compile_device_code(file, object);
   write_disposable_file(beside(object, "code"), code);
   const auto headers = host_headers.get();
@@ -150,7 +149,7 @@ std::string ClangBuild::compile_device_code(const std::string& file, const fs::p
   DeviceCode code;
   for (const u64 width : wave_widths_) {
     const Words clang = steps_.tools.clang_for(Language::hip, width) + options_.for_headers;
-    const Headers headers(steps_.tools, Language::hip, clang, true);
+    const Headers headers(steps_.tools, Language::hip, width, options_.for_headers, true);
     const Words command = clang + users_options(file);
     steps_.compile_once(command + Words{headers.identity()}, source, beside(object, "bc"), [&] {
       return compile_to_bitcode(command + headers.options(), Language::hip, source,

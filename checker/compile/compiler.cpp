@@ -37,7 +37,8 @@ Built Compiler::build_with_clang(const CompilerInput& input, bool lowers) {
   std::vector<std::string> clang = tools_.clang_for(language_, wave_width_);
   std::ranges::copy(sorted.for_headers, std::back_inserter(clang));
   const Headers& headers =
-      headers_.try_emplace(clang, tools_, language_, clang, use_cache_).first->second;
+      headers_.try_emplace(clang, tools_, language_, wave_width_, sorted.for_headers, use_cache_)
+          .first->second;
   const std::string recipe = headers.identity() + input.digest() + (lowers ? "" : " as bitcode");
   if (auto built = cache_.load(recipe)) return std::move(*built);
 

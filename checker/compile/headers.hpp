@@ -1,3 +1,10 @@
+// The overlay on disk, and for HIP its precompiled form, which saves seconds a build. They are kept
+// in the cache folder, where every process shares them.
+//
+// How it works. Most of what precedes a HIP source is the standard library, which is the same for
+// every GPU. For device code that part is precompiled once, as the base, for the GPU with 64 lanes.
+// Each width chains HIP's own headers to it. Clang must be told to take a base that was made for
+// another GPU, and then keeps that GPU's macros, so the chained part begins by replacing them.
 #pragma once
 
 #include "checker/compile/toolchain.hpp"
@@ -5,25 +12,29 @@
 
 namespace lockstep::checker {
 
-/// The overlay on disk, and for HIP its precompiled form, which saves seconds a build. They are
-/// kept in the cache folder, where every process shares them.
 class Headers {
  public:
-  /// `clang` is the command up to the source, with the options that may change HIP's headers.
-  Headers(const Toolchain& tools, Language language, const std::vector<std::string>& clang,
+  /// For device code. `options` are those of the user's that may change the headers.
+  Headers(const Toolchain& tools, Language language, u64 wave_width, const Words& options,
           bool use_cache);
+  /// For the host half of HIP. `clang` is the command up to the source.
+  Headers(const Toolchain& tools, const Words& clang);
 
   /// What makes clang use them.
-  [[nodiscard]] std::vector<std::string> options() const;
+  [[nodiscard]] Words options() const;
   /// Changes with any file that went into them.
   [[nodiscard]] const std::string& identity() const { return identity_; }
-  [[nodiscard]] fs::path include_folder() const { return folder_.path() / "include"; }
 
  private:
-  std::string make(const Toolchain& tools, std::vector<std::string> clang) const;
+  using Files = std::vector<fs::path>;
+
+  [[nodiscard]] fs::path include_folder() const { return folder_.path() / "include"; }
+  [[nodiscard]] Files write_own_files(std::string_view hip_api) const;
+  [[nodiscard]] Files precompile_hip(const Toolchain& tools, const Words& clang) const;
 
   Language language_;
   CacheFolder folder_;
+  std::optional<CacheFolder> base_;
   std::string identity_;
 };
 

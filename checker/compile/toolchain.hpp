@@ -8,6 +8,13 @@
 
 namespace lockstep::checker {
 
+using Words = std::vector<std::string>;
+
+inline Words operator+(Words words, const Words& more) {
+  words.insert(words.end(), more.begin(), more.end());
+  return words;
+}
+
 /// An AMD GPU with waves of this width.
 inline const char* gpu_for(u64 wave_width) { return wave_width == 64 ? "gfx90a" : "gfx1030"; }
 

@@ -173,6 +173,26 @@ TEST(CheckerApi, MathematicsComesFromAmdsLibrary) {
   }
 }
 
+/// The two widths share a precompiled header, which must not pass its GPU on to the other.
+TEST(CheckerApi, EachWidthHasTheMacrosOfItsOwnGpu) {
+  const std::string macros = R"(
+#ifdef __gfx90a__
+constexpr int of_gfx90a = 64;
+#else
+constexpr int of_gfx90a = 0;
+#endif
+#ifdef __gfx1030__
+constexpr int of_gfx1030 = 32;
+#else
+constexpr int of_gfx1030 = 0;
+#endif)";
+  for (const char* name : {"hip:sim32", "hip:sim64"}) {
+    expect_lane_values(checker_named(name), macros,
+                       {{"of_gfx90a + of_gfx1030", [](int, int width) { return width; }},
+                        {"__AMDGCN_WAVEFRONT_SIZE", [](int, int width) { return width; }}});
+  }
+}
+
 TEST(CheckerApi, PrintfWritesToStandardOutput) {
   Snippet hip(
       checker_named("hip:sim32"),
