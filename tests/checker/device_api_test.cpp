@@ -173,6 +173,30 @@ TEST(CheckerApi, MathematicsComesFromAmdsLibrary) {
   }
 }
 
+/// A lane that is alone in a long loop runs other code than a whole wave does.
+TEST(CheckerApi, ALoneLaneComputesAsItsWaveDoes) {
+  const std::string mixing = R"(
+__device__ int mixed(int seed, bool takes_part) {
+  unsigned word = seed;
+  long long pair = seed;
+  float single = seed;
+  double real = seed;
+  for (int trip = 0; takes_part && trip < 900; ++trip) {
+    word = word * 1664525 + (word >> trip % 29) / (trip + 1) + __popc(word) + __umulhi(word, 77777);
+    pair = (pair ^ (long long)word << 9) % 1000000007123 - min((int)word, trip) + pair / 3 % 5;
+    single = fmaf(sqrtf(fabsf(single)), 0.75f, word % 64) - floorf(single / 3);
+    real = single < 30 ? fmax(real / 2, (double)single) : real * 0.5 - (pair & 15);
+    word += (int)(real * 100) + (pair < 0);
+  }
+  return word;
+})";
+  for (const char* name : {"hip:sim32", "hip:sim64"}) {
+    expect_lane_values(checker_named(name), mixing,
+                       {{"mixed(t + 1, t == warpSize - 3) == mixed(t + 1, true)",
+                         [](int t, int width) { return t == width - 3 ? 1 : 0; }}});
+  }
+}
+
 /// The two widths share a precompiled header, which must not pass its GPU on to the other.
 TEST(CheckerApi, EachWidthHasTheMacrosOfItsOwnGpu) {
   const std::string macros = R"(
