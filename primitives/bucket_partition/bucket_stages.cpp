@@ -11,12 +11,14 @@
 namespace lockstep {
 namespace {
 
-const DefaultShapes buckets_defaults("buckets", {
-                                                    {Family::hopper, any_size, "staged", 512, 40},
-                                                    {Family::gpu, any_size, "staged", 256, 32},
-                                                    {Family::cpu, any_size, "direct", 16, 32},
-                                                    {Family::checker, any_size, "staged", 16, 32},
-                                                });
+const DefaultShapes buckets_defaults("buckets",
+                                     {
+                                         {Family::hopper, any_size, "staged", 512, 40},
+                                         {Family::gpu, any_size, "staged", 256, 32},
+                                         {Family::cpu, any_size, "direct", 16, 32},
+                                         {Family::checker, small_on_checker, "staged", 16, 32},
+                                         {Family::checker, any_size, "staged", 64, 32},
+                                     });
 
 // A bucket sort's leaves. With fewer than 16 items, their cells often overflow.
 const DefaultShapes leaves_defaults("leaves",
@@ -28,7 +30,8 @@ const DefaultShapes leaves_defaults("leaves",
                                         {Family::gpu, any_size, "network", 128, 128},
                                         {Family::cpu, any_size, "network", 64, 64, 1, 0, 4},
                                         {Family::cpu, any_size, "network", 16, 128},
-                                        {Family::checker, any_size, "network", 8, 32},
+                                        {Family::checker, small_on_checker, "network", 8, 32},
+                                        {Family::checker, any_size, "network", 64, 32},
                                     });
 
 constexpr ElementType local_counter = ElementType::u32;

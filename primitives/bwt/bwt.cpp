@@ -11,7 +11,8 @@ namespace {
 const DefaultShapes bwt_defaults("bwt", {
                                             {Family::gpu, any_size, "doubling", 256, 32},
                                             {Family::cpu, any_size, "doubling", 8, 128},
-                                            {Family::checker, any_size, "doubling", 8, 32},
+                                            {Family::checker, small_on_checker, "doubling", 8, 32},
+                                            {Family::checker, any_size, "doubling", 64, 32},
                                         });
 
 constexpr ElementType sort_word = ElementType::u64;

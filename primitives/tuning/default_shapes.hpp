@@ -10,6 +10,9 @@
 namespace lockstep {
 
 inline constexpr u64 any_size = ~u64{0};
+/// Up to so many bytes, a checker may get narrow groups, with which few items reach every level of
+/// an algorithm. Beyond that it gets whole waves, which it runs several times as fast.
+inline constexpr u64 small_on_checker = 512 << 10;
 
 /// Which devices a row is for. The hopper rows were measured on an H100, and the cpu rows on PoCL.
 /// The gpu rows are cautious, and never wait between groups.
