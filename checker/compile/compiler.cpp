@@ -34,20 +34,18 @@ Built Compiler::build_ptx(const CompilerInput& input) const {
 Built Compiler::build_with_clang(const CompilerInput& input, bool lowers) {
   const std::string& source = input.text;
   const Options sorted(input.options);
-  std::vector<std::string> clang = tools_.clang_for(language_, wave_width_);
-  std::ranges::copy(sorted.for_headers, std::back_inserter(clang));
+  const Words clang = tools_.clang_for(language_, wave_width_) + sorted.for_headers;
   const Headers& headers =
       headers_.try_emplace(clang, tools_, language_, wave_width_, sorted.for_headers, use_cache_)
           .first->second;
   const std::string recipe = headers.identity() + input.digest() + (lowers ? "" : " as bitcode");
   if (auto built = cache_.load(recipe)) return std::move(*built);
 
-  std::ranges::copy(sorted.for_source, std::back_inserter(clang));
-  std::ranges::copy(headers.options(), std::back_inserter(clang));
+  const Words command = clang + sorted.for_source + headers.options();
   const TemporaryDirectory folder;
   Built compiled;
   const auto compile = [&](const std::string& text) {
-    return compile_to_bitcode(clang, language_, text, folder.path() / "source",
+    return compile_to_bitcode(command, language_, text, folder.path() / "source",
                               folder.path() / "gpu.bc");
   };
   try {

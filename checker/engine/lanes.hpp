@@ -17,6 +17,7 @@ constexpr bool has_lane(u64 lanes, u32 lane) {
   return lane < most_lanes && (lanes >> lane & 1U) != 0;
 }
 constexpr u32 first_lane(u64 lanes) { return static_cast<u32>(std::countr_zero(lanes)); }
+/// std::has_single_bit counts the bits, which without POPCNT is a call.
 constexpr bool is_one_lane(u64 lanes) { return (lanes ^ (lanes - 1)) > lanes - 1; }
 constexpr u32 count_lanes(u64 lanes) { return static_cast<u32>(std::popcount(lanes)); }
 constexpr u64 low_ones(u64 count) { return count >= 64 ? ~u64{0} : (u64{1} << count) - 1; }

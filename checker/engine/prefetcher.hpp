@@ -24,6 +24,7 @@ class Prefetcher {
     const u64 place = access.in_region + access.lowest;
     u64& last = last_places_[(33 * access.site + wave_number) % last_places_.size()];
     const u64 origin = access.in_region + (place - std::exchange(last, place));
+    // This is for_each_run written out, since GCC drops the prefetches from a lambda.
     for (u64 starts = access.starts; starts != 0; starts &= starts - 1) {
       const u32 first = first_lane(starts);
       const u64 followers = (access.lanes & ~access.starts) >> first >> 1U;
