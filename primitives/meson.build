@@ -61,6 +61,7 @@ kernel_files = files(
   'bucket_sort/radix_runs.inc',
   'bucket_sort/radix_sort.inc',
   'bucket_sort/radix_stage.inc',
+  'bucket_sort/radix_stores.inc',
   'bucket_sort/radix_survey.inc',
   'bucket_sort/radix_tile.inc',
   'bucket_sort/radix_window.inc',

@@ -1,8 +1,8 @@
 // Between its first pass and its last, a large sort of 32-bit pairs keeps each key beside its
 // value. A digit's run is then twice as long, and memory takes long runs faster.
 //
-// Barriers: in store_interleaved, the first orders the keys' reads before the values' writes, and
-// the second those before their reads.
+// Barriers: in swap_keys_for_values, the first orders the keys' reads before the values' writes,
+// and the second those before their reads.
 #pragma once
 #include "lockstep/radix_ruler.inc"
 #include "lockstep/radix_stage.inc"
@@ -62,10 +62,8 @@ LOCKSTEP_FUNCTION IN_GLOBAL const K* keys_of(u64 tile, u32 step, IN_GLOBAL const
 
 #if INTERLEAVES_PAIRS
 // The stage holds the tile's keys in order. It has no room for the values beside them.
-LOCKSTEP_FUNCTION void store_interleaved(const V values[ITEMS], Places* places, u32 count,
-                                         Ruler ruler, u32 pass, IN_LOCAL const ACC* shifts,
-                                         IN_LOCAL WORD* stage, InterleavedPairs to) {
-  WORD words[ITEMS];
+LOCKSTEP_FUNCTION void swap_keys_for_values(WORD words[ITEMS], const V values[ITEMS],
+                                            Places* places, IN_LOCAL WORD* stage) {
   LOCKSTEP_UNROLL
   for (u32 held = 0; held < ITEMS; ++held) words[held] = stage[held * WG + item_index()];
   group_barrier();
@@ -76,6 +74,11 @@ LOCKSTEP_FUNCTION void store_interleaved(const V values[ITEMS], Places* places, 
     stage[place_of(held, places)] = values[held];
   }
   group_barrier();
+}
+
+LOCKSTEP_FUNCTION void store_interleaved(const WORD words[ITEMS], u32 count, Ruler ruler, u32 pass,
+                                         IN_LOCAL const ACC* shifts, IN_LOCAL const WORD* stage,
+                                         InterleavedPairs to) {
   const u32 first_at = force_recompute(item_index());
   LOCKSTEP_UNROLL
   for (u32 held = 0; held < ITEMS; ++held) {

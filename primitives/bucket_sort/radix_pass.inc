@@ -14,13 +14,14 @@
 // claims its places by an atomic on each digit's start, and looks back for nothing.
 //
 // Barriers: one after each of the zeros, the counts and the cursors; those of radix_tile.inc,
-// radix_stage.inc, radix_look_back.inc and radix_interleaved.inc; and one whenever the stage passes
-// from readers to writers.
+// radix_stage.inc, radix_look_back.inc, radix_stores.inc and radix_interleaved.inc; and one
+// whenever the stage passes from readers to writers.
 #pragma once
 #include "lockstep/radix_count.inc"
 #include "lockstep/radix_interleaved.inc"
 #include "lockstep/radix_look_back.inc"
 #include "lockstep/radix_stage.inc"
+#include "lockstep/radix_stores.inc"
 
 #define TRUSTS_ATOMICS (HAS_WAVE_MATCH && !HAS_VALUES && (LOCKSTEP_SM > 0 || LOCKSTEP_SIMULATOR))
 // Lanes queue for a cursor that they share, so voting is faster where a team has this many ties.
@@ -32,35 +33,12 @@ typedef struct PassScratch {
   // What a place in the stage needs added to be one in the output, by its key's digit.
   ACC shifts[DIGITS];
   GroupScratch group;
+  Ruler ruler;  // here, since no registers are free to keep it
   u32 silent;
   u32 is_crowded;
   u32 is_unsorted;
   u32 ticket;
 } PassScratch;
-
-// Whether two neighbours in the stage are out of order on this pass's digit and the sorted ones
-// below.
-LOCKSTEP_FUNCTION bool descends(WORD first, WORD second, Ruler ruler, u32 pass, u32 step) {
-  const u32 low_digits = MAY_BE_HYBRID ? step >> STEP_LOW_DIGITS_SHIFT : 0;
-  const WORD bits = ~(WORD)0 >> (KEY_BITS - 8 - 8 * pass) & ~(WORD)0 << 8 * low_digits;
-  return (reading_of(first, ruler) & bits) > (reading_of(second, ruler) & bits);
-}
-
-// Some steps of an odd-even transposition sort. It is rare, and has only ties to reorder.
-LOCKSTEP_FUNCTION void mend_stage(IN_LOCAL WORD* stage, Ruler ruler, u32 pass, u32 step) {
-#pragma unroll 1
-  for (u32 round = 0; round < 16; ++round) {
-#pragma unroll 1
-    for (u32 at = 2 * item_index() + round % 2; at + 1 < TILE; at += 2 * WG) {
-      const WORD first = stage[at];
-      const WORD second = stage[at + 1];
-      if (!descends(first, second, ruler, pass, step)) continue;
-      stage[at] = second;
-      stage[at + 1] = first;
-    }
-    group_barrier();
-  }
-}
 
 LOCKSTEP_FUNCTION void load_values(IN_GLOBAL const V* from, u32 stride, u32 count,
                                    V values[ITEMS]) {
@@ -92,12 +70,43 @@ typedef struct Pass {
   u64 first_tile;
 } Pass;
 
+LOCKSTEP_FUNCTION Ruler ruler_of_pass(bool may_have_ruler, IN_LOCAL const PassScratch* scratch) {
+  return may_have_ruler ? scratch->ruler : plain_ruler();
+}
+
+// Gives a loop over the tile's keys a copy for the plain ruler, without the others' arithmetic.
+// With bare 32-bit keys, where instructions are the limit, a ruler of values has one too. Only
+// these loops are copied, since a copy of the whole pass slows each by 5%, even if it never runs.
+#define SPLITS_RULERS (MEASURES_VALUES && KEY_BITS == 32 && !HAS_VALUES)
+#define FOR_KIND_OF_RULER(...)                                 \
+  if (!may_have_ruler || step >> STEP_LOW_DIGITS_SHIFT == 0) { \
+    const Ruler ruler = plain_ruler();                         \
+    __VA_ARGS__;                                               \
+  } else if (SPLITS_RULERS && scratch->ruler.scale != 0) {     \
+    const Ruler ruler = scratch->ruler;                        \
+    __VA_ARGS__;                                               \
+  } else {                                                     \
+    Ruler ruler = scratch->ruler;                              \
+    if (SPLITS_RULERS) ruler.scale = 0;                        \
+    __VA_ARGS__;                                               \
+  }
+
+LOCKSTEP_FUNCTION void count_held(const WORD words[ITEMS], Ruler ruler, u32 pass, bool keeps_digits,
+                                  Places* digits, IN_LOCAL Cursors* cursors) {
+  LOCKSTEP_UNROLL
+  for (u32 held = 0; held < ITEMS; ++held) {
+    const u32 digit = digit_on(ruler, words[held], pass);
+    if (keeps_digits) keep_digit(digit, held, digits);
+    local_increment(cursor_for(digit, cursors));
+  }
+}
+
 // Tile `number` of the launch's `tiles`. A launch has fewer than 2^30 keys, so that a status word
 // can count them. Its last tile leaves the digits' starts for the next launch, and `portion` says
-// which of their two rows is this one's. `keeps_digits` is for any ruler but the plain one, whose
-// digits are cheaper to work out again.
-LOCKSTEP_FUNCTION void pass_tile(Ruler ruler, bool keeps_digits, Pass launch, u64 keys, u32 pass,
-                                 u32 step, u32 number, u32 tiles, IN_LOCAL PassScratch* scratch) {
+// which of their two rows is this one's. A pass that `may_have_ruler` keeps its digits from the
+// counting, while those of the plain ruler are cheaper to work out again.
+LOCKSTEP_FUNCTION void pass_tile(bool may_have_ruler, Pass launch, u64 keys, u32 pass, u32 step,
+                                 u32 number, u32 tiles, IN_LOCAL PassScratch* scratch) {
   IN_LOCAL WORD* stage = (IN_LOCAL WORD*)scratch->work.stage;
   IN_LOCAL Cursors* cursors = &scratch->work.cursors;
   const u64 tile = launch.first_tile + number;
@@ -111,21 +120,18 @@ LOCKSTEP_FUNCTION void pass_tile(Ruler ruler, bool keeps_digits, Pass launch, u6
   } else {
     load_words(keys_of(tile, step, from, room), count, held_words);
   }
+  const Ruler chosen = may_have_ruler ? chosen_ruler(launch.words) : plain_ruler();
+  if (may_have_ruler && item_index() == 0) scratch->ruler = chosen;
 #if !HAS_VALUES
   // The first pass has no lower digits to keep in order, nor has a tile whose ends agree in them.
   const bool is_checked = TRUSTS_ATOMICS && (step & (STEP_READS_IN | STEP_MUST_VOTE)) == 0 &&
                           pass > 0 &&
                           descends(TO_WORD(from[tile * TILE + count - 1]),
-                                   TO_WORD(from[tile * TILE]), ruler, pass - 1, step);
+                                   TO_WORD(from[tile * TILE]), chosen, pass - 1, step);
 #endif
   group_barrier();
   Places kept_digits;
-  LOCKSTEP_UNROLL
-  for (u32 held = 0; held < ITEMS; ++held) {
-    const u32 digit = digit_on(ruler, held_words[held], pass);
-    if (keeps_digits) keep_digit(digit, held, &kept_digits);
-    local_increment(cursor_for(digit, cursors));
-  }
+  FOR_KIND_OF_RULER(count_held(held_words, ruler, pass, may_have_ruler, &kept_digits, cursors))
   group_barrier();
 
   const u64 table = (launch.n + TILE - 1) / TILE * DIGITS;
@@ -137,9 +143,8 @@ LOCKSTEP_FUNCTION void pass_tile(Ruler ruler, bool keeps_digits, Pass launch, u6
   u32 totals[OWN_DIGITS];
   u32 sum = 0;
   u32 largest_share = 0;
-  // A ruler of values leaves too few registers for it.
   const bool claims_places =
-      !HAS_VALUES && ruler.scale == 0 && (step & (STEP_READS_IN | STEP_MUST_VOTE)) == STEP_READS_IN;
+      !HAS_VALUES && (step & (STEP_READS_IN | STEP_MUST_VOTE)) == STEP_READS_IN;
   ACC bases[OWN_DIGITS];  // in the output, before any tiles that the look-back counts
   for (u32 own = 0; own < OWN_DIGITS && first_digit + own < DIGITS; ++own) {
     const u32 digit = first_digit + own;
@@ -174,14 +179,14 @@ LOCKSTEP_FUNCTION void pass_tile(Ruler ruler, bool keeps_digits, Pass launch, u6
     LOCKSTEP_UNROLL
     for (u32 held = 0; held < ITEMS; ++held) {
       const u32 digit =
-          keeps_digits ? place_of(held, &kept_digits) : digit_of(held_words[held], pass);
+          may_have_ruler ? place_of(held, &kept_digits) : digit_of(held_words[held], pass);
       put_word(held_words[held], held, local_increment(cursor_for(digit, cursors)), &places, stage);
     }
   } else {
     UNROLL_IF_CHEAP
     for (u32 held = 0; held < ITEMS; ++held) {
       const u32 digit =
-          keeps_digits ? place_of(held, &kept_digits) : digit_of(held_words[held], pass);
+          may_have_ruler ? place_of(held, &kept_digits) : digit_of(held_words[held], pass);
       put_word(held_words[held], held, take_place(digit, cursors), &places, stage);
     }
   }
@@ -219,7 +224,8 @@ LOCKSTEP_FUNCTION void pass_tile(Ruler ruler, bool keeps_digits, Pass launch, u6
     const u32 silent = scratch->silent;
     if (silent == 0) break;
     recount(keys_of(launch.first_tile + silent - 1, step, from, room),
-            reads_interleaved(step) ? 2 : 1, ruler, pass, scratch->recounts);
+            reads_interleaved(step) ? 2 : 1, ruler_of_pass(may_have_ruler, scratch), pass,
+            scratch->recounts);
     if (item_index() == 0) scratch->silent = 0;
     for (u32 own = 0; own < OWN_DIGITS && first_digit + own < DIGITS; ++own) {
       if (walks[own].end != silent) continue;
@@ -231,24 +237,16 @@ LOCKSTEP_FUNCTION void pass_tile(Ruler ruler, bool keeps_digits, Pass launch, u6
 
 #if INTERLEAVES_PAIRS
   if ((step & STEP_IS_LAST) == 0) {
-    store_interleaved(values, &places, count, ruler, pass, scratch->shifts, stage,
-                      interleaved_in((step & STEP_WRITES_OUT) != 0, room));
+    swap_keys_for_values(held_words, values, &places, stage);
+    FOR_KIND_OF_RULER(store_interleaved(held_words, count, ruler, pass, scratch->shifts, stage,
+                                        interleaved_in((step & STEP_WRITES_OUT) != 0, room)))
     return;
   }
 #endif
   IN_GLOBAL K* to = TARGET_OF(step, launch.out, launch.spare);
 #if HAS_VALUES
   u32 digits[(ITEMS + 3) / 4];
-  // Or NVRTC would keep every `at` for the values' stores, and spill some of them.
-  const u32 first_at = SHARES_STAGE ? force_recompute(item_index()) : item_index();
-  LOCKSTEP_UNROLL
-  for (u32 held = 0; held < ITEMS; ++held) {
-    const u32 at = held * WG + first_at;
-    const u32 digit = digit_on(ruler, stage[at], pass);
-    digits[held / 4] = (held % 4 == 0 ? 0 : digits[held / 4]) | digit << (held % 4 * 8);
-    if (PLACES_PER_WORD > 1) digits[held / 4] = keep_packed(digits[held / 4]);
-    if (at < count) to[(ACC)(scratch->shifts[digit] + at)] = FROM_WORD(stage[at]);
-  }
+  FOR_KIND_OF_RULER(store_keys_of_pairs(to, count, ruler, pass, digits, scratch->shifts, stage))
   group_barrier();
   IN_LOCAL V* staged_values = (IN_LOCAL V*)scratch->work.stage;
   LOCKSTEP_UNROLL
@@ -264,21 +262,14 @@ LOCKSTEP_FUNCTION void pass_tile(Ruler ruler, bool keeps_digits, Pass launch, u6
   }
 #else
   for (u32 round = 1;; ++round) {
-    bool is_unsorted = false;
-    // PoCL vectorises this loop, and would then warn that it cannot unroll it.
-#if NATIVE
-#pragma unroll 8
-#endif
-    for (u32 at = item_index(); at < count; at += WG) {
-      const WORD word = stage[at];
-      if (is_checked) is_unsorted |= descends(stage[at - min(at, 1u)], word, ruler, pass, step);
-      to[(ACC)(scratch->shifts[digit_on(ruler, word, pass)] + at)] = FROM_WORD(word);
-    }
+    bool is_unsorted;
+    FOR_KIND_OF_RULER(is_unsorted = store_bare_keys(to, count, ruler, pass, step, is_checked,
+                                                    scratch->shifts, stage))
     if (!is_checked) break;
     if (is_unsorted) local_max(&scratch->is_unsorted, round);
     group_barrier();
     if (scratch->is_unsorted < round) break;
-    mend_stage(stage, ruler, pass, step);
+    mend_stage(stage, ruler_of_pass(may_have_ruler, scratch), pass, step);
   }
 #endif
 }

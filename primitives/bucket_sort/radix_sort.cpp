@@ -80,7 +80,7 @@ RadixSort::RadixSort(Device& device, const Options& options, u64 size)
     const u64 cursors = cursors_bytes(shape, info);
     return (is_shared ? std::max(stage, cursors) : stage + cursors) +
            radix_digits * (size_of(position_) + sizeof(u32)) +
-           group_scratch_bytes(shape, info, position_) + 32;
+           group_scratch_bytes(shape, info, position_) + 80;
   };
   const auto local_bytes = [&](const Shape& shape) -> u64 {
     if (shape.algo == "runs") return 0;
@@ -231,8 +231,9 @@ void RadixSort::enqueue_pass(const OnesweepKernels& kernels, const PairBuffers& 
   const std::initializer_list<Buffer> arrays = {
       buffers.in,         buffers.out,         tables.spare,  buffers.values_in,
       buffers.values_out, tables.spare_values, tables.starts, tables.words};
-  // The last two passes are seldom left out. Pairs are faster in turns even so.
-  const bool takes_turns = is_hybrid && (pass + 2 < passes_ || options_.values);
+  // The last two passes are seldom left out. Interleaved integers are faster in turns even so.
+  const bool takes_turns =
+      is_hybrid && (pass + 2 < passes_ || (interleaves_pairs_ && !is_float(options_.type)));
   if (const u64 few_groups = 4 * device_.info().compute_units;
       takes_turns && tiles > few_groups && tiles <= portion) {
     return launch_groups(device_, *kernels.pass_in_turns, few_groups, shape_.wg, arrays,

@@ -33,30 +33,6 @@ LOCKSTEP_FUNCTION void clear_kept_counts(Pass launch, u32 pass) {
   for (u32 at = item_index(); at < PASSES * DIGITS; at += WG) launch.starts[COUNTS_AT + at] = 0;
 }
 
-// A pass on the plain ruler has code of its own, without the others' arithmetic. So has each kind
-// of ruler with bare 32-bit keys, where instructions are the limit.
-LOCKSTEP_FUNCTION void pass_tile_of_step(bool may_have_ruler, Pass launch, u64 keys, u32 pass,
-                                         u32 step, u32 number, u32 tiles,
-                                         IN_LOCAL PassScratch* scratch) {
-  // keep_packed stops the compiler from merging them, for which pairs leave too few registers.
-  const bool is_tight = may_have_ruler && HAS_VALUES;
-  if (!may_have_ruler || step >> STEP_LOW_DIGITS_SHIFT == 0) {
-    pass_tile(plain_ruler(), false, launch, keys, pass, step,
-              is_tight ? keep_packed(number) : number, tiles, scratch);
-    return;
-  }
-  Ruler ruler = chosen_ruler(launch.words);
-#if MEASURES_VALUES && KEY_BITS == 32 && !HAS_VALUES
-  if (ruler.scale != 0) {
-    pass_tile(ruler, true, launch, keys, pass, step, number, tiles, scratch);
-    return;
-  }
-  ruler.scale = 0;
-#endif
-  pass_tile(ruler, true, launch, keys, pass, step, is_tight ? keep_packed(number) : number, tiles,
-            scratch);
-}
-
 GROUP_KERNEL void sort_pass(PASS_PARAMETERS) {
   GROUP_LOCAL PassScratch scratch;
   const Pass launch = PASS_FROM_PARAMETERS;
@@ -67,8 +43,7 @@ GROUP_KERNEL void sort_pass(PASS_PARAMETERS) {
   const u32 step = launch.words[pass];
   const u64 keys = keys_to_move(launch, step);
   if ((first_tile + group_index()) * TILE >= keys) return;
-  pass_tile_of_step(MAY_BE_HYBRID, launch, keys, pass, step, group_index(), group_count(),
-                    &scratch);
+  pass_tile(MAY_BE_HYBRID, launch, keys, pass, step, group_index(), group_count(), &scratch);
   end_with_early_return();
 }
 
@@ -93,8 +68,8 @@ GROUP_KERNEL void sort_pass_in_turns(PASS_PARAMETERS) {
     const u32 number = scratch.ticket;
     if (number >= tiles) break;
     // Bare 32-bit keys come here only for the digits that no bucket has.
-    pass_tile_of_step(KEY_BITS == 64 || HAS_VALUES, launch, keys, force_recompute(pass), step,
-                      number, tiles, &scratch);
+    pass_tile(KEY_BITS == 64 || HAS_VALUES, launch, keys, force_recompute(pass), step, number,
+              tiles, &scratch);
     group_barrier();
   }
   end_with_early_return();
