@@ -90,6 +90,7 @@ if checker_tool != {}
   front_ends = [
     static_library('from-ptx', ptx_sources, dependencies: [lockstep, checker_tool['dependencies']],
       override_options: [lightly_optimised, 'unity_size=64']),
+    static_library('native', native_sources, dependencies: lockstep, override_options: lightly_optimised),
     static_library('tasks', task_sources, dependencies: [lockstep, checker_tool['dependencies']],
       override_options: lightly_optimised),
     static_library('program-build', program_build_sources, dependencies: [lockstep, checker_tool['dependencies']],

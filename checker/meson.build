@@ -16,6 +16,7 @@ engine_sources = race_detector_sources + files(
   'engine/core.cpp',
   'engine/device_memory.cpp',
   'engine/journal.cpp',
+  'engine/lane_by_lane.cpp',
   'engine/rare_arithmetic.cpp',
   'engine/services.cpp',
   'engine/unset_flow.cpp',
@@ -50,7 +51,9 @@ checker_sources = wave_program_sources + files(
   'engine/module.cpp',
   'engine/printing.cpp',
   'engine/two_over_pi.cpp',
+  'native/loop_values.cpp',
   'prepare/flow_graph.cpp',
+  'prepare/independent_loops.cpp',
   'prepare/needless_instructions.cpp',
   'prepare/prepared_kernel.cpp',
   'prepare/propagation.cpp',
@@ -58,6 +61,9 @@ checker_sources = wave_program_sources + files(
   'prepare/register_slots.cpp',
   'prepare/straight_arms.cpp',
 )
+is_x86 = host_machine.cpu_family() == 'x86_64'
+native_sources = (is_x86 ? files('native/x86_arithmetic.cpp', 'native/x86_loop.cpp', 'native/x86_writer.cpp')
+                         : files('native/other_processors.cpp'))
 ptx_sources = files(
   'from_ptx/accesses.cpp',
   'from_ptx/barriers.cpp',
@@ -146,6 +152,11 @@ if search.returncode() != 0
   lack = search.stdout().strip()
   assert(get_option('sim').auto(), 'The checker cannot be built: ' + lack)
   left_out += {'sim': lack + '; run scripts/install-packages run, then scripts/build'}
+  subdir_done()
+endif
+
+if is_x86 and not cpp.has_header('xbyak/xbyak.h', required: get_option('sim').enabled())
+  left_out += {'sim': 'it needs libxbyak-dev; run scripts/install-packages run, then scripts/build'}
   subdir_done()
 endif
 

@@ -17,7 +17,7 @@ void Detectors::on_launch(const LaunchLayout& layout, const GroupOrder& order,
   held_.clear();
   reporter_.begin_launch(layout, is_speculating);
   races_.begin_launch({kernel.sites, layout.shared_bytes, kernel.traits.releases,
-                       kernel.traits.syncs_waves, !sink_.waivers.empty()});
+                       kernel.traits.syncs_waves, has_waivers()});
   race_reports_.begin_launch(order);
   unset_.begin_launch();
   spins_.begin_launch();

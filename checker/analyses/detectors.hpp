@@ -23,6 +23,8 @@ class Detectors {
   Reporter& reporter() { return reporter_; }
   [[nodiscard]] const RaceFinder& races() const { return races_; }
 
+  [[nodiscard]] bool has_waivers() const { return !sink_.waivers.empty(); }
+
   void on_launch(const LaunchLayout& layout, const GroupOrder& order, bool is_speculating);
   /// Also if it ends early.
   void on_launch_end();

@@ -191,6 +191,18 @@ bool locate(Wave& wave, const AccessRequest& request, u64 lanes, Access& access)
   return true;
 }
 
+QuietMemory find_quiet_memory(Wave& wave, u64 address, bool writes) {
+  Access access;
+  Room room = find_room(wave, address, writes, access);
+  if (room.bytes == 0 || access.is_watched) return {};
+  if (access.region != nullptr) {
+    if (wave.core->layout().job.footprint != nullptr) return {};
+    const u64 set = std::max(access.region->set_prefix(), access.in_region) - access.in_region;
+    room.bytes = std::min(room.bytes, set);
+  }
+  return {access.address, room.bytes, access.data, access.origins, room.lane_bytes};
+}
+
 void prepare_to_write(Wave& wave, const Access& access) {
   Journal* journal = wave.core->journal();
   if (journal == nullptr || access.region == nullptr) return;

@@ -37,6 +37,18 @@ struct AccessRequest {
 /// first is out of bounds, it reports that, sets `access.lanes` to that lane, and returns false.
 bool locate(Wave& wave, const AccessRequest& request, u64 lanes, Access& access);
 
+/// A variable or allocation in which an aligned access to set bytes tells the analyses nothing.
+struct QuietMemory {
+  u64 address = 0;
+  u64 bytes = 0;
+  std::byte* data = nullptr;
+  const u8* origins = nullptr;  ///< of each byte, if it is private. Other memory is all set
+  u32 lane_bytes = 0;           ///< from one lane's copy to the next
+};
+
+/// It has no bytes if the address lies in no such memory.
+QuietMemory find_quiet_memory(Wave& wave, u64 address, bool writes);
+
 /// Before the access's bytes are changed.
 void prepare_to_write(Wave& wave, const Access& access);
 /// What is unset of `size` bytes at this offset. Unset device memory is poison, so `bits` may

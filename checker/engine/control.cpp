@@ -8,8 +8,15 @@
 namespace lockstep::checker {
 namespace {
 
+[[gnu::noinline]] const Step* after_several_trips(Wave& wave, const Step* target) {
+  if (wave.trips_left == 0) return wave.end_slice(target);
+  return target->loop != nullptr ? wave.core->lane_by_lane.go_round(wave, *target->loop)
+                                 : wave.go_to(target);
+}
+
 const Step* jump_to(Wave& wave, const Step& from, const Step* target) {
-  if (target <= &from && --wave.trips_left == 0) return wave.end_slice(target);
+  if (target <= &from && --wave.trips_left % LaneByLane::trips_between_looks == 0)
+    return after_several_trips(wave, target);
   return wave.go_to(target);
 }
 

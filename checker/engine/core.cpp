@@ -198,6 +198,7 @@ void Core::run_groups(const NextGroup& next, const Watch& watch) {
     WorkGroup& group = resident_[place]->group;
     bool lives = true;
     for (u64 turns = 1 + random_below(4 * group.waves.size()); lives && turns > 0; --turns) {
+      lane_by_lane.begin_turn(false);
       lives = run_turn(group, [](const Wave&, const Step&) {});
       if (turns_ % turns_between_watches != 0) continue;
       seconds_ = watch();
@@ -214,6 +215,7 @@ void Core::run_groups(const NextGroup& next, const Watch& watch) {
 
 std::optional<LoopProbe::Suspect> Core::find_endless_loop(double started) {
   LoopProbe probe;
+  lane_by_lane.begin_turn(true);
   bool has_old_group = false;
   const size_t watched = std::min<size_t>(resident_.size(), compute_units);
   for (Resident* resident : std::span(resident_).first(watched)) {

@@ -2,6 +2,7 @@
 
 #include "checker/analyses/detectors.hpp"
 #include "checker/engine/journal.hpp"
+#include "checker/engine/lane_by_lane.hpp"
 #include "checker/engine/prefetcher.hpp"
 #include "support/random.hpp"
 
@@ -45,6 +46,7 @@ class Core {
   // The rest is for the handlers of steps.
 
   Prefetcher prefetcher;
+  LaneByLane lane_by_lane;
 
   [[nodiscard]] const LaunchLayout& layout() const { return *run_.layout; }
   [[nodiscard]] PreparedKernel& kernel() const { return *kernel_; }

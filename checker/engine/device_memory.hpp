@@ -31,10 +31,10 @@ class Region {
   u64 address_of_view(u64 offset, u64 size, std::string name);
 
   // Which bytes have been set. All of the host's own memory counts as set.
+  /// At least so many of the first bytes are set.
+  [[nodiscard]] u64 set_prefix() const { return set_below_.load(std::memory_order_relaxed); }
   /// A quick test, which may also be false if all the bytes before `end` are set.
-  [[nodiscard]] bool is_set_below(u64 end) const {
-    return end <= set_below_.load(std::memory_order_relaxed);
-  }
+  [[nodiscard]] bool is_set_below(u64 end) const { return end <= set_prefix(); }
   [[nodiscard]] bool is_set(u64 offset, u64 size) const {
     return is_set_below(offset + size) || has_bits(offset, size);
   }

@@ -52,6 +52,8 @@ void force_meeting(Wave& wave);
 
 // services.cpp: positions, checks, `printf` and `malloc`.
 Handler service_handler(const Step& step);
+/// Of a step that `is_fixed_for_lane`.
+u64 fixed_result(const Wave& wave, const Step& step, u32 lane);
 
 // unset_flow.cpp
 /// Runs a step in a frame that holds unset values.

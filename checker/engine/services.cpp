@@ -13,13 +13,14 @@
 namespace lockstep::checker {
 namespace {
 
+constexpr auto first_group_axis = static_cast<u8>(Position::group_x);
+
 const Step* run_position(Wave& wave, const Step& step) {
   static constexpr auto lane_numbers = [] {
     std::array<u32, most_lanes> numbers{};
     std::iota(numbers.begin(), numbers.end(), 0);
     return numbers;
   }();
-  constexpr auto first_group_axis = static_cast<u8>(Position::group_x);
   if (step.mode < first_group_axis) {
     set_words(wave, step, &wave.core->layout().item_ids[step.mode][wave.first_item]);
   } else if (step.mode == static_cast<u8>(Position::lane)) {
@@ -37,9 +38,7 @@ const Step* set_pairs(Wave& wave, const Step& step, u64 value) {
 }
 
 const Step* run_private_address(Wave& wave, const Step& step) {
-  return set_pairs(
-      wave, step,
-      variable_origin(Zone::own, wave.frame->first_variable + static_cast<u64>(step.immediate)));
+  return set_pairs(wave, step, fixed_result(wave, step, 0));
 }
 
 const Step* run_forget(Wave& wave, const Step& step) {
@@ -181,6 +180,16 @@ const Step* run_free(Wave& wave, const Step& step) {
 }
 
 }  // namespace
+
+u64 fixed_result(const Wave& wave, const Step& step, u32 lane) {
+  if (step.op == Op::private_address)
+    return variable_origin(Zone::own,
+                           wave.frame->first_variable + static_cast<u64>(step.immediate));
+  if (step.mode < first_group_axis) return wave.core->layout().item_ids[step.mode][wave.item(lane)];
+  return step.mode == static_cast<u8>(Position::lane)
+             ? lane
+             : wave.group->id[step.mode - first_group_axis];
+}
 
 Handler service_handler(const Step& step) {
   switch (step.op) {

@@ -53,6 +53,15 @@ void Wave::split_off(u64 lanes, const Step* at, Path::State state) {
   next_join = std::min(next_join, at);
 }
 
+void Wave::set_aside(u64 lanes, const Step* at) {
+  const auto same = std::ranges::find_if(paths, [&](const Path& path) {
+    return path.step == at && path.frame == frame && path.state == PathState::ready &&
+           path.is_ahead == is_ahead;
+  });
+  if (same == paths.end()) return split_off(lanes, at);
+  same->lanes |= lanes;
+}
+
 const Step* Wave::change_path_at(const Step* target) {
   if (!are_paths_plain_) return wait(target, PathState::ready);
   if (paths.back().step < target) {

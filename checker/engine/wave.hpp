@@ -66,6 +66,9 @@ struct Wave {
   }
   /// Leaves some of the active lanes at a step of the same function, to run later.
   void split_off(u64 lanes, const Step* at, Path::State state = Path::State::ready);
+  /// Likewise for lanes that are in no path, which join one that is ready there. The wave must then
+  /// take its next path.
+  void set_aside(u64 lanes, const Step* at);
   /// Sets the active lanes aside, and returns the step of the path that runs next. Null if no path
   /// can run.
   const Step* wait(const Step* at, Path::State state);

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <set>
 
+#include "checker/prepare/independent_loops.hpp"
 #include "checker/prepare/purposes.hpp"
 #include "checker/prepare/register_slots.hpp"
 #include "checker/prepare/straight_arms.hpp"
@@ -83,6 +84,7 @@ class FunctionPreparation {
     }
     for (const FlowGraph::Loop& loop : graph_.loops) mark_bounds(loop);
     mark_straight_arms(made_.steps, kernel_.sites);
+    mark_independent_loops(made_, kernel_.sites);
   }
 
   [[nodiscard]] const FlowGraph& graph() const { return graph_; }
@@ -292,6 +294,7 @@ PreparedKernel::PreparedKernel(const WaveProgram& program, const FunctionSource&
   for (const auto& [value, slot] : constant_slots_) {
     if (value.kind == WaveValue::Kind::constant) {
       set_constant(slot, value.bits);
+      literals_.emplace(slot, value.bits);
       continue;
     }
     set_by_launch.push_back({value, slot});
@@ -305,6 +308,11 @@ PreparedKernel::PreparedKernel(const WaveProgram& program, const FunctionSource&
 const PreparedFunction* PreparedKernel::function_at_address(u64 address) const {
   const auto found = functions_.find(address);
   return found == functions_.end() ? nullptr : &found->second;
+}
+
+std::optional<u64> PreparedKernel::literal_in(Slot slot) const {
+  const auto found = literals_.find(slot);
+  return found == literals_.end() ? std::nullopt : std::optional(found->second);
 }
 
 void PreparedKernel::set_constant(Slot slot, u64 bits) {

@@ -29,6 +29,7 @@ struct PreparedFunction {
   // The steps point into these.
   std::vector<Slot> slots;
   std::deque<ChoiceEffect> choices;
+  std::deque<StepLoop> loops;
 };
 
 /// What the code may do, whichever way it runs.
@@ -68,6 +69,8 @@ class PreparedKernel {
 
   /// Null unless the kernel may call a function at this address.
   [[nodiscard]] const PreparedFunction* function_at_address(u64 address) const;
+  /// The value of a constant that is the same in every launch.
+  [[nodiscard]] std::optional<u64> literal_in(Slot slot) const;
   void set_constant(Slot slot, u64 bits);
   [[nodiscard]] std::byte* constants() { return constants_.data()->bytes.data(); }
 
@@ -88,6 +91,7 @@ class PreparedKernel {
 
   std::map<u64, PreparedFunction> functions_;
   std::map<WaveValue, Slot> constant_slots_;
+  std::map<Slot, u64> literals_;
   u32 constant_bytes_ = Slot::alignment;
   std::vector<SlotBytes> constants_;
   std::map<u32, u32> site_of_frame_;                ///< arithmetic on one line shares a site

@@ -1,6 +1,8 @@
 // An instruction as the engine runs it.
 #pragma once
 
+#include <memory>
+#include <mutex>
 #include <span>
 
 #include "checker/program/wave_program.hpp"
@@ -23,6 +25,7 @@ class Slot {
   [[nodiscard]] u32 offset() const { return bits_ & ~(alignment - 1); }
   [[nodiscard]] bool is_constant() const { return (bits_ & 1U) != 0; }
   [[nodiscard]] Width width() const { return static_cast<Width>(bits_ >> 1U & 3U); }
+  auto operator<=>(const Slot&) const = default;
 
  private:
   u32 bits_ = 0;
@@ -32,7 +35,9 @@ struct alignas(Slot::alignment) SlotBytes {
   std::array<std::byte, Slot::alignment> bytes;
 };
 
+class NativeLoop;
 struct Step;
+struct StepLoop;
 struct Wave;
 /// Carries out a step for the wave's active lanes. Returns the next, or null to end the wave's
 /// turn.
@@ -72,13 +77,30 @@ struct Step {
   /// loop's last step.
   std::array<const Step*, 2> targets = {};
   const ChoiceEffect* choice = nullptr;
-  const Step* join = nullptr;  ///< of a branch whose arms are straight (straight_arms.hpp)
+  const Step* join = nullptr;      ///< of a branch whose arms are straight (straight_arms.hpp)
+  const StepLoop* loop = nullptr;  ///< that starts here
 
   [[nodiscard]] std::span<const Slot> results() const { return {slots, result_count}; }
   [[nodiscard]] std::span<const Slot> operands() const {
     return {slots + result_count, operand_count};
   }
   [[nodiscard]] const Step* next() const { return this + 1; }
+};
+
+/// A loop in which no lane needs another, so that its lanes may run it one after another.
+struct StepLoop {
+  StepLoop(const Step* first_step, const Step* last_step, const StepLoop* outer_loop)
+      : first(first_step), last(last_step), outer(outer_loop) {}
+
+  [[nodiscard]] bool holds(const Step* step) const { return step >= first && step <= last; }
+  [[nodiscard]] std::span<const Step> steps() const { return {first, last + 1}; }
+
+  const Step* first;
+  const Step* last;       ///< the jump back
+  const StepLoop* outer;  ///< if that is such a loop too
+  // Its code is made when a wave first wants it.
+  mutable std::once_flag is_compiled;
+  mutable std::shared_ptr<const NativeLoop> native;
 };
 
 }  // namespace lockstep::checker

@@ -98,6 +98,8 @@ enum class Op : u8 {
 
 constexpr bool is_arithmetic(Op op) { return op < Op::load; }
 constexpr bool is_access(Op op) { return op >= Op::load && op <= Op::atomic; }
+/// Whether it gives a lane the same result throughout a call.
+constexpr bool is_fixed_for_lane(Op op) { return op == Op::position || op == Op::private_address; }
 
 enum class Rounding : u8 { nearest, towards_zero, down, up, nearest_away };
 
