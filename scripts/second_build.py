@@ -1,12 +1,19 @@
 """For the scoreboards: times a report's HIP rows again with another build of Lockstep."""
 
 import json
+import os
+import statistics
 import subprocess
 import sys
 from pathlib import Path
 from typing import Optional
 
+OWN_PROGRAM = Path(os.environ.get("LOCKSTEP", Path(__file__).resolve().parent.parent
+                                  / "build/lockstep"))
 MOST_SLOWDOWN = 1.03
+# A row of a few microseconds differs by that much between two processes of one build. So a row that
+# seems slower is timed again by both builds in turn, this often, and the medians decide.
+RETRIALS = 5
 
 
 def hip_times(folder: Path) -> dict[str, float]:
@@ -16,21 +23,35 @@ def hip_times(folder: Path) -> dict[str, float]:
             and "time" in case}
 
 
+def time_again(program: str, cases: list[str], folder: Path,
+               input_file: Optional[str]) -> dict[str, float]:
+    """A case that did not run has no entry."""
+    sweeps = [{"suite": suite, "time": True, "axes": dict(part.split("=") for part in parts)}
+              for suite, *parts in (case.split("/") for case in cases)]
+    folder.mkdir(exist_ok=True)
+    (folder / "report.json").unlink(missing_ok=True)
+    (folder / "cases.json").write_text(json.dumps({"least_samples": 21, "sweeps": sweeps}))
+    reads_file = any("/data=file/" in case for case in cases)
+    inputs = ["--input", input_file] if input_file and reads_file else []
+    subprocess.call([program, "run", str(folder / "cases.json"), "-d", "hip:0", "-o", str(folder),
+                     *inputs], stdout=sys.stderr)
+    return hip_times(folder) if (folder / "report.json").exists() else {}
+
+
 def rows_slower_than(program: str, folder: Path, input_file: Optional[str] = None) -> list[str]:
     """A line for each row in the folder's report that takes over 3% longer than with `program`."""
     own = hip_times(folder)
-    sweeps = [{"suite": suite, "time": True, "axes": dict(part.split("=") for part in parts)}
-              for suite, *parts in (case.split("/") for case in own)]
-    other = folder / "second-build"
-    other.mkdir(exist_ok=True)
-    (other / "report.json").unlink(missing_ok=True)
-    (other / "cases.json").write_text(json.dumps({"least_samples": 21, "sweeps": sweeps}))
-    status = subprocess.call([program, "run", str(other / "cases.json"), "-d", "hip:0", "-o",
-                              str(other), *(["--input", input_file] if input_file else [])],
-                             stdout=sys.stderr)
-    if status > 1:
-        return [f"{program} exited with status {status}"]
-    theirs = hip_times(other)
-    return [f"{case}: {time / theirs[case]:.3f} times the second build's time" if case in theirs
-            else f"{case}: the second build has no time"
-            for case, time in own.items() if time > MOST_SLOWDOWN * theirs.get(case, 0)]
+    theirs = time_again(program, list(own), folder / "second-build", input_file)
+    lines = [f"{case}: the second build has no time" for case in own if case not in theirs]
+    suspects = [case for case, time in theirs.items() if own[case] > MOST_SLOWDOWN * time]
+    retrials = [[time_again(build, suspects, folder / f"retrial-{number}-{name}", input_file)
+                 for name, build in [("own", str(OWN_PROGRAM)), ("second", program)]]
+                for number in range(RETRIALS if suspects else 0)]
+    for case in suspects:
+        if not all(case in times for pair in retrials for times in pair):
+            lines.append(f"{case}: a second timing failed")
+            continue
+        ours, others = (statistics.median(pair[side][case] for pair in retrials) for side in (0, 1))
+        if ours > MOST_SLOWDOWN * others:
+            lines.append(f"{case}: {ours / others:.3f} times the second build's time")
+    return lines

@@ -161,7 +161,8 @@ void Reduce::Sized::enqueue_with(TwoPhase& own, const Buffer& in, const Buffer& 
   const u64 groups = groups_for(in.count);
   const Buffer totals = scratch_as(scratch, acc_, std::max<u64>(1, groups));
   if (groups > 0) {
-    device_.launch(*own.reduce_tiles, {{groups}, shape_.wg, shape_.path == Path::native},
+    device_.launch(*own.reduce_tiles,
+                   {{groups}, shape_.wg, groups > 1 && shape_.path == Path::native},
                    {KernelArg::base_of(in), in.offset, in.count, KernelArg::base_of(totals),
                     totals.offset, KernelArg::base_of(out), out.offset});
   }

@@ -27,8 +27,8 @@ LOCKSTEP_FUNCTION ACC fold_totals(IN_GLOBAL const ACC* totals, u32 count,
   return group_reduce(total, scratch);
 }
 
-// A lone group writes the result itself, and needs no second launch. Its start overlaps whatever
-// launch came before, which keeps memory busy between calls.
+// A lone group writes the result itself, and needs no second launch. The start of several overlaps
+// whatever launch came before, which keeps memory busy between calls.
 GROUP_KERNEL void reduce_tiles(IN_GLOBAL const T* in, u64 in_offset, u64 n, IN_GLOBAL ACC* totals,
                                u64 totals_offset, IN_GLOBAL RESULT* out, u64 out_offset) {
   GROUP_LOCAL GroupScratch scratch;
