@@ -70,8 +70,13 @@ typedef struct Pass {
   u64 first_tile;
 } Pass;
 
+// It goes field by field, since Oclgrind cannot copy a struct out of local memory.
 LOCKSTEP_FUNCTION Ruler ruler_of_pass(bool may_have_ruler, IN_LOCAL const PassScratch* scratch) {
-  return may_have_ruler ? scratch->ruler : plain_ruler();
+  if (!may_have_ruler) return plain_ruler();
+  IN_LOCAL const Ruler* kept = &scratch->ruler;
+  const Ruler ruler = {kept->least,  kept->most,   kept->scale,
+                       kept->factor, kept->offset, kept->shift};
+  return ruler;
 }
 
 // Gives a loop over the tile's keys a copy for the plain ruler, without the others' arithmetic.
@@ -83,10 +88,10 @@ LOCKSTEP_FUNCTION Ruler ruler_of_pass(bool may_have_ruler, IN_LOCAL const PassSc
     const Ruler ruler = plain_ruler();                         \
     __VA_ARGS__;                                               \
   } else if (SPLITS_RULERS && scratch->ruler.scale != 0) {     \
-    const Ruler ruler = scratch->ruler;                        \
+    const Ruler ruler = ruler_of_pass(true, scratch);          \
     __VA_ARGS__;                                               \
   } else {                                                     \
-    Ruler ruler = scratch->ruler;                              \
+    Ruler ruler = ruler_of_pass(true, scratch);                \
     if (SPLITS_RULERS) ruler.scale = 0;                        \
     __VA_ARGS__;                                               \
   }

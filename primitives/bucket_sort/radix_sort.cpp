@@ -92,7 +92,8 @@ RadixSort::RadixSort(Device& device, const Options& options, u64 size)
     info.require(feature::atomics64, "algo=radix from 2^32 items");
 
   const bool may_be_hybrid =
-      !is_by_runs && HybridStages::pays(info, options.type, options.values.has_value(), size);
+      !is_by_runs && !options.has_first_pass &&
+      HybridStages::pays(info, options.type, options.values.has_value(), size);
   const std::string keys = key_parameters(
       options.type, options.is_descending ? KeyOrder::descending : KeyOrder::ascending);
   ProgramSource source{keys + algebra_parameters({position_, position_}) +

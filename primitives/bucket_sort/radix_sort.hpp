@@ -30,6 +30,7 @@ class RadixSort {
     bool is_descending;
     u64 most_items;
     ShapeRequest shape;
+    bool has_first_pass = false;  ///< in its calls, which are then never hybrid
   };
 
   static TuningKey tuning_key(const Options& options, u64 n);

@@ -95,10 +95,14 @@ Bwt::Bwt(Device& device, const Options& options)
   const DeviceInfo& info = device.info();
   options_.batch = std::clamp<u64>(options.batch, 1, most_slots);
   if (options_.batch == 1)
-    first_sort_.emplace(
-        device,
-        RadixSort::Options{sort_word, {}, false, options.largest_buffer + 1, {.path = shape_.path}},
-        options.largest_buffer + 1);
+    first_sort_.emplace(device,
+                        RadixSort::Options{.type = sort_word,
+                                           .values = {},
+                                           .is_descending = false,
+                                           .most_items = options.largest_buffer + 1,
+                                           .shape = {.path = shape_.path},
+                                           .has_first_pass = true},
+                        options.largest_buffer + 1);
   // One more than the largest buffer needs, so that a size beyond it is seen and refused.
   const u64 least = options.largest_buffer + 2;
   const u64 bytes = std::min(options.bytes_in_flight, options.largest_buffer * options_.batch);
