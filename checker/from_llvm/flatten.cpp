@@ -169,7 +169,8 @@ bool is_self_contained(const llvm::Instruction& instruction) {
 
 /// The result of such a function is as good as its arguments.
 bool is_library_mathematics(llvm::Function& function) {
-  constexpr unsigned worth_a_call = 8;
+  // Straight code passes unset values on by itself, and is quicker inlined.
+  const unsigned worth_a_call = function.size() == 1 ? 64 : 8;
   const auto is_pointer = [](const llvm::Value& value) { return value.getType()->isPointerTy(); };
   return function.hasFnAttribute(library_mark) && function.getInstructionCount() > worth_a_call &&
          !function.getReturnType()->isPointerTy() && llvm::none_of(function.args(), is_pointer) &&

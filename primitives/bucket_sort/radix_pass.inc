@@ -70,13 +70,20 @@ typedef struct Pass {
   u64 first_tile;
 } Pass;
 
-// It goes field by field, since Oclgrind cannot copy a struct out of local memory.
-LOCKSTEP_FUNCTION Ruler ruler_of_pass(bool may_have_ruler, IN_LOCAL const PassScratch* scratch) {
-  if (!may_have_ruler) return plain_ruler();
-  IN_LOCAL const Ruler* kept = &scratch->ruler;
-  const Ruler ruler = {kept->least,  kept->most,   kept->scale,
-                       kept->factor, kept->offset, kept->shift};
+// Oclgrind cannot copy a struct out of local memory. On a GPU, a copy by fields spills registers.
+#ifdef LOCKSTEP_OCLGRIND
+LOCKSTEP_FUNCTION Ruler copy_by_fields(IN_LOCAL const Ruler* from) {
+  const Ruler ruler = {from->least,  from->most,   from->scale,
+                       from->factor, from->offset, from->shift};
   return ruler;
+}
+#define COPY_OF_RULER(ruler) copy_by_fields(&(ruler))
+#else
+#define COPY_OF_RULER(ruler) (ruler)
+#endif
+
+LOCKSTEP_FUNCTION Ruler ruler_of_pass(bool may_have_ruler, IN_LOCAL const PassScratch* scratch) {
+  return may_have_ruler ? COPY_OF_RULER(scratch->ruler) : plain_ruler();
 }
 
 // Gives a loop over the tile's keys a copy for the plain ruler, without the others' arithmetic.
@@ -88,10 +95,10 @@ LOCKSTEP_FUNCTION Ruler ruler_of_pass(bool may_have_ruler, IN_LOCAL const PassSc
     const Ruler ruler = plain_ruler();                         \
     __VA_ARGS__;                                               \
   } else if (SPLITS_RULERS && scratch->ruler.scale != 0) {     \
-    const Ruler ruler = ruler_of_pass(true, scratch);          \
+    const Ruler ruler = COPY_OF_RULER(scratch->ruler);         \
     __VA_ARGS__;                                               \
   } else {                                                     \
-    Ruler ruler = ruler_of_pass(true, scratch);                \
+    Ruler ruler = COPY_OF_RULER(scratch->ruler);               \
     if (SPLITS_RULERS) ruler.scale = 0;                        \
     __VA_ARGS__;                                               \
   }
