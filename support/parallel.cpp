@@ -1,5 +1,6 @@
 #include "support/parallel.hpp"
 
+#include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -20,6 +21,17 @@ unsigned usable_cores() {
   return cores;
 }
 
+void start_on_other_core(std::jthread& thread) {
+  cpu_set_t allowed;
+  const int own = sched_getcpu();
+  if (own < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(static_cast<size_t>(own), &others);
+  // The first call moves it, and the second lets it go anywhere again. Either may fail harmlessly.
+  pthread_setaffinity_np(thread.native_handle(), sizeof others, &others);
+  pthread_setaffinity_np(thread.native_handle(), sizeof allowed, &allowed);
+}
+
 void for_each_chunk(std::uint64_t count,
                     const std::function<void(std::uint64_t, std::uint64_t)>& work,
                     std::uint64_t chunk) {
@@ -30,12 +42,15 @@ void for_each_chunk(std::uint64_t count,
       work(index * chunk, std::min(count, (index + 1) * chunk));
     }
   };
-  std::vector<std::future<void>> helpers;
+  std::vector<std::future<void>> outcomes;
+  std::vector<std::jthread> helpers;
   while (helpers.size() + 1 < std::min<std::uint64_t>(chunks, usable_cores())) {
-    helpers.push_back(std::async(std::launch::async, drain));
+    std::packaged_task<void()> task(drain);
+    outcomes.push_back(task.get_future());
+    start_on_other_core(helpers.emplace_back(std::move(task)));
   }
   drain();
-  for (auto& helper : helpers) helper.get();
+  for (auto& outcome : outcomes) outcome.get();
 }
 
 }  // namespace lockstep

@@ -14,7 +14,7 @@ u64 words_between(u64 begin, u64 end) { return low_ones((end + 3) / 4) & ~low_on
 
 u64 words_of(PastRun::Shape shape) {
   const u64 last = shape.start + u64{shape.stride} * (shape.count - 1U);
-  if (shape.stride <= std::max<u8>(shape.bytes, 4))
+  if (shape.stride <= std::max<u64>(shape.bytes, 4))
     return words_between(shape.start, last + shape.bytes);
   u64 words = 0;
   for (u64 at = shape.start; at <= last; at += shape.stride)
@@ -23,12 +23,24 @@ u64 words_of(PastRun::Shape shape) {
 }
 
 /// Those of its words of which it has every byte.
-u64 whole_words_of(const PastRun& run) {
-  const PastRun::Shape shape = run.shape;
-  if ((shape.start | shape.stride | shape.bytes) % 4 == 0) return run.words;
+u64 whole_words_of(PastRun::Shape shape, u64 words) {
+  if ((shape.start | shape.stride | shape.bytes) % 4 == 0) return words;
   if (shape.stride != shape.bytes) return 0;
   return low_ones((shape.start + u64{shape.stride} * shape.count) / 4) &
          ~low_ones((shape.start + 3U) / 4);
+}
+
+/// Whether a lone access comes right after those of a serial run.
+bool continues(PastRun::Shape next, PastRun::Shape past) {
+  return next.bytes == past.bytes && past.count < most_lanes &&
+         next.start == past.start + past.bytes * past.count;
+}
+
+void lengthen(PastRun& past, u64 words) {
+  past.words |= words;
+  past.outdated &= low_ones(past.shape.count);
+  past.shape.is_serial = 1;
+  ++past.shape.count;
 }
 
 bool is_relaxed_for_device(const Site& site) {
@@ -182,60 +194,80 @@ void RaceFinder::record_run(const WaveAccess& access, Event& event, u32 first, u
 /// Returns false unless it is plain that the run conflicts with nothing, and there is room for it.
 bool RaceFinder::add_run(const WaveAccess& access, const Event& event, ShadowLine& line, u32 first,
                          u32 count) {
-  const PastRun::Shape shape{static_cast<u16>(access.first_item + first), static_cast<u8>(count),
+  const PastRun::Shape shape{static_cast<u16>(access.first_item + first),
+                             0,
+                             static_cast<u8>(count),
                              static_cast<u8>(access.position + access.offsets[first]),
                              static_cast<u8>(count > 1 ? access.stride : access.bytes),
                              static_cast<u8>(access.bytes)};
-  PastRun run{words_of(shape), 0,         event.now.group, event.now.tick,
-              access.site,     line.runs, shape,           access.writing != 0};
-  if (event.kind == plain_read && (run.words & ~line.saturated[plain_read]) == 0) return true;
+  const u64 words = words_of(shape);
+  const u32 site = access.site;
+  const bool writes = access.writing != 0;
+  if (event.kind == plain_read && (words & ~line.saturated[plain_read]) == 0) return true;
   if (line.words != 0) return false;
   PastRun* twin = nullptr;
   u64 read_by_others = 0;
   u64 spoken_for = 0;
+  PastRun* continued = nullptr;
   u32 length = 0;
+  u32 own_length = 0;
   for (u32 index = line.runs; index != 0; index = event.shadow.runs[index].next, ++length) {
     PastRun& past = event.shadow.runs[index];
-    if ((past.words & run.words) == 0) continue;
-    const bool is_own = past.group == run.group && past.shape == shape;
-    const bool is_alike = past.writes == run.writes && are_alike(past.site, run.site);
+    const bool is_same_item = count == 1 && past.shape.has_one_item() &&
+                              past.group == event.now.group &&
+                              past.shape.first_item == shape.first_item;
+    own_length += is_same_item ? 1 : 0;
+    if (is_same_item && past.site == site && past.tick == event.now.tick && past.writes == writes &&
+        continues(shape, past.shape))
+      continued = &past;
+    if ((past.words & words) == 0) continue;
+    const bool is_own = past.group == event.now.group && past.shape == shape;
+    const bool is_alike = past.writes == writes && are_alike(past.site, site);
     const bool is_read_for_it =
-        run.writes && !past.writes && stands_for_read(event.site, launch_.sites[past.site]);
-    if (is_own && (is_alike || is_read_for_it) && (!run.writes || past.tick == run.tick))
+        writes && !past.writes && stands_for_read(event.site, launch_.sites[past.site]);
+    if (is_own && (is_alike || is_read_for_it) && (!writes || past.tick == event.now.tick))
       twin = &past;
-    if (!past.writes && !run.writes) {
+    if (!past.writes && !writes) {
       if (!is_alike) spoken_for |= past.words;
-      if (past.group != run.group) read_by_others |= whole_words_of(past);
+      if (past.group != event.now.group) read_by_others |= whole_words_of(past.shape, past.words);
       continue;
     }
     spoken_for |= past.words;
     // Only a write of the same shape can say which of a past write's values are gone.
     const bool is_ordered =
-        !(past.writes && run.writes) &&
-        ordering_.is_before_whole_wave({past.group, past.tick, past.shape.first_item},
-                                       {event.slot, shape.first_item}, event.space);
+        !(past.writes && writes) &&
+        (is_same_item || ordering_.is_before_whole_wave(
+                             {past.group, past.tick, static_cast<u32>(past.shape.first_item)},
+                             {event.slot, static_cast<u32>(shape.first_item)}, event.space));
     if (!is_own && !is_ordered) return false;
   }
   // Scattered accesses would fill the list, and then have the line expanded anyway.
-  const u32 longest = count > 1 ? 24 : 2;
+  const u32 longest = count > 1 ? 24 : own_length == length ? 4 : 2;
+  if (twin != nullptr && twin->writes) continued = nullptr;
   u32 index = 0;
-  if (twin == nullptr && (length >= longest || (index = event.shadow.runs.take()) == 0))
+  if (twin == nullptr && continued == nullptr &&
+      (length >= longest || (index = event.shadow.runs.take()) == 0))
     return false;
-  for (u32 at = run.writes && spoken_for != 0 ? line.runs : 0; at != 0;
+  for (u32 at = writes && spoken_for != 0 ? line.runs : 0; at != 0;
        at = event.shadow.runs[at].next) {
     PastRun& past = event.shadow.runs[at];
-    if (past.writes && (past.words & run.words) != 0) past.outdated |= access.changing >> first;
+    if (past.writes && (past.words & words) != 0) past.outdated |= access.changing >> first;
   }
-  if (twin != nullptr) {
-    twin->tick = std::max(twin->tick, run.tick);
-    twin->site = run.site;
-    if (std::exchange(twin->writes, run.writes) != run.writes) twin->outdated = ~u64{0};
+  if (continued != nullptr) {
+    lengthen(*continued, words);
+  } else if (twin != nullptr) {
+    twin->tick = std::max(twin->tick, event.now.tick);
+    twin->site = site & 0xfffffU;
+    if (twin->writes != writes) twin->outdated = ~u64{0};
+    twin->writes = writes;
   } else {
-    event.shadow.runs[line.runs = index] = run;
+    event.shadow.runs[index] = {words,          0,         shape,           event.now.group,
+                                event.now.tick, line.runs, site & 0xfffffU, writes};
+    line.runs = index;
   }
-  if (run.writes) line.is_written = 1;
+  if (writes) line.is_written = 1;
   if (may_saturate_ && event.kind == plain_read && read_by_others != 0)
-    line.saturated[plain_read] |= read_by_others & whole_words_of(run) & ~spoken_for;
+    line.saturated[plain_read] |= read_by_others & whole_words_of(shape, words) & ~spoken_for;
   return true;
 }
 
@@ -256,7 +288,7 @@ Shadow::Words* RaceFinder::expand(const Event& event, ShadowLine& line) {
                        {}};
     for (u64 item = 0; item < run.shape.count; ++item) {
       PastAccess past{run.group, run.tick};
-      past.item = (run.shape.first_item + item) & 0x3ffU;
+      past.item = (run.shape.first_item + (run.shape.is_serial != 0 ? 0 : item)) & 0x3ffU;
       past.writes = run.writes ? 1 : 0;
       past.is_outdated = run.outdated >> item & 1U;
       past.site = run.site & 0xfffffU;

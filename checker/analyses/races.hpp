@@ -9,7 +9,8 @@
 //
 // That is races.cpp. Three short cuts in race_short_cuts.cpp spare most accesses from it, and
 // change no verdict:
-// - Lanes whose addresses advance evenly are remembered as one run (shadow.hpp).
+// - Lanes whose addresses advance evenly are remembered as one run (shadow.hpp). So is one
+//   work-item's way through an array.
 // - A word that enough work-items have only read, or only used atomically, is saturated.
 // - Reads and atomics in shared memory are only logged, until another kind of access comes near
 //   them. A barrier usually comes first, and then the log is dropped.

@@ -29,27 +29,30 @@ struct PastAccess {
   [[nodiscard]] Stamp stamp() const { return {group, tick, static_cast<u32>(item)}; }
 };
 
-/// Plain accesses by consecutive work-items of one wave, within one line.
+/// Plain accesses within one line: by consecutive work-items of one wave, or one after another by
+/// the same work-item.
 struct PastRun {
-  /// Which work-item uses which bytes.
+  /// Which work-item uses which bytes. It is one word, so that it is put together in a register.
   struct Shape {
-    u16 first_item;
-    u8 count;
-    u8 start;
-    u8 stride;
-    u8 bytes;
+    u64 first_item : 16;
+    u64 is_serial : 16;  ///< all are the first item's
+    u64 count : 8;
+    u64 start : 8;
+    u64 stride : 8;
+    u64 bytes : 8;
 
+    [[nodiscard]] bool has_one_item() const { return count == 1 || is_serial != 0; }
     bool operator==(const Shape&) const = default;
   };
 
   u64 words;     ///< a bit for each that it touches
-  u64 outdated;  ///< a bit for each work-item
+  u64 outdated;  ///< a bit for each access
+  Shape shape;
   u32 group;
   u32 tick;
-  u32 site;
   u32 next;
-  Shape shape;
-  bool writes;
+  u32 site : 31;
+  bool writes : 1;
 };
 
 struct ShadowLine {

@@ -9,6 +9,9 @@ namespace {
 
 struct OutOfTime {};
 
+/// In seconds. Most launches are over before another thread would have started.
+constexpr double worth_helpers = 1e-4;
+
 bool is_small(const Launch& shape) {
   return saturating_multiply(shape.groups.total(), shape.group_size.total()) <= 1 << 12;
 }
@@ -178,11 +181,9 @@ bool Engine::speculate(const LaunchLayout& layout) {
       if (has_failed) throw OrderMatters();
       seconds = watch_time(job);
       if (index != 0) return seconds;
-      // Most launches are over before another thread would have started.
-      constexpr double worth_helpers = 1e-4;
-      while (seconds > worth_helpers && helpers.size() + 1 < most_cores) {
+      while ((seconds > worth_helpers || job.kernel.was_long) && helpers.size() + 1 < most_cores) {
         if (helpers.size() + 1 == cores) cores_[cores++].begin(run);
-        helpers.emplace_back(work, helpers.size() + 1);
+        start_on_other_core(helpers.emplace_back(work, helpers.size() + 1));
       }
       if (job.on_progress) job.on_progress(done);
       return seconds;
@@ -210,6 +211,7 @@ bool Engine::speculate(const LaunchLayout& layout) {
     job.kernel.needs_one_core = true;
     return false;
   }
+  job.kernel.was_long = clock_.seconds() > 2 * worth_helpers;
   if (is_late && done < total) explain_deadline(job, cores);
   for (size_t index = 0; index < cores; ++index) cores_[index].detectors.on_launch_end();
   gather_records(job, cores);

@@ -30,6 +30,13 @@ bool has_private_memory(const Wave& wave) {
          !wave.frame->function->variables.empty();
 }
 
+/// Up to so many lanes are quicker one by one. The interpreter gains less on lanes that take
+/// different ways through private arrays.
+u32 most_lanes_apart(const Wave& wave, const StepLoop& loop) {
+  const u32 usual = wave.core->kernel().wave_width / 4 + 4;
+  return loop.forks && !wave.frame->function->variables.empty() ? 2 * usual : usual;
+}
+
 /// After any other step, the wave may have to wait or to end its turn.
 bool can_go_on_after(Op op) {
   return is_arithmetic(op) || op == Op::load || op == Op::store || op == Op::forget ||
@@ -56,7 +63,7 @@ bool LaneByLane::is_worth_running(const Wave& wave, const StepLoop& loop) const 
   if (is_off_ || vector_level() < 2 || !wave.choices.empty()) return false;
   if (given_up_ != nullptr && loop.holds(given_up_->first)) return false;
   // A race that the user has waived may be harmless only while the lanes are in step.
-  const u32 most = wave.core->detectors.has_waivers() ? 1 : wave.core->kernel().wave_width / 4 + 4;
+  const u32 most = wave.core->detectors.has_waivers() ? 1 : most_lanes_apart(wave, loop);
   return count_lanes(lanes_in(wave, loop)) <= most;
 }
 

@@ -2,6 +2,7 @@
 // code, so only engine/arithmetic.cpp says what it gives.
 
 #include <bit>
+#include <cmath>
 
 #include "checker/native/x86_writer.hpp"
 
@@ -244,7 +245,8 @@ class ArithmeticWriter {
   bool on_floats() {
     if (step_.op == Op::compare) return compare_floats();
     if (step_.op == Op::round) return round();
-    if (step_.op == Op::special || step_.mode != static_cast<u8>(Rounding::nearest)) return false;
+    if (step_.op == Op::special) return !is_double() && on_special_floats();
+    if (step_.mode != static_cast<u8>(Rounding::nearest)) return false;
     const Xmm a = code_.get(in(0), xmm0);
     const Xmm b = step_.operand_count > 1 ? code_.get(in(1), xmm1) : a;
     switch (step_.op) {
@@ -293,6 +295,28 @@ class ArithmeticWriter {
       is_double() ? code_.vmaxsd(xmm0, b, a) : code_.vmaxss(xmm0, b, a);
       code_.vandps(xmm0, xmm0, xmm2);
     }
+  }
+
+  /// What `expf` and `logf` are made of.
+  bool on_special_floats() {
+    const auto which = static_cast<Special>(step_.mode);
+    if (which == Special::exp2 || which == Special::log2) {
+      code_.vmovaps(xmm0, code_.get(in(0), xmm0));
+      code_.call_function(which == Special::exp2 ? exp2f : log2f, values_);
+    } else if (which == Special::scale) {
+      constexpr int bias = 127;
+      code_.add(code_.copy(in(1), rax), bias - 1);
+      code_.cmp(eax, 2 * bias);
+      code_.jae(stop());
+      code_.add(eax, 1);
+      code_.shl(eax, 23);
+      code_.vmovd(xmm1, eax);
+      code_.vmulss(xmm0, code_.get(in(0), xmm0), xmm1);
+    } else {
+      return false;
+    }
+    code_.put_float(result_);
+    return true;
   }
 
   bool compare_floats() {

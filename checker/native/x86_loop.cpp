@@ -29,7 +29,7 @@ class LoopWriter {
   std::vector<const void*> write() {
     for (const auto& saved : saved_registers) code_.push(saved);
     code_.mov(r15, trips_left());
-    for (const LaneValue& value : values_.values) code_.load_home(value);
+    code_.load_homes(values_);
     code_.jmp(rsi);
     for (const Step& step : loop_.steps()) {
       if (step.loop != nullptr) code_.align(32);

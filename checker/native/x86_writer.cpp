@@ -57,10 +57,21 @@ void X86Writer::put_float(const LaneValue& result) {
   }
 }
 
-void X86Writer::load_home(const LaneValue& value) {
-  if (!value.home) return;
-  value.is_float ? vmovq(float_home(*value.home), cell(value.cell))
-                 : mov(sized(integer_home(*value.home), value.width), cell(value.cell));
+void X86Writer::load_homes(const LoopValues& values) {
+  for (const LaneValue& value : values.values) {
+    if (!value.home) continue;
+    value.is_float ? vmovq(float_home(*value.home), cell(value.cell))
+                   : mov(sized(integer_home(*value.home), value.width), cell(value.cell));
+  }
+}
+
+void X86Writer::call_function(float (*function)(float), const LoopValues& values) {
+  // With the six registers that the loop saved, this also aligns the stack.
+  push(rdi);
+  mov(rax, reinterpret_cast<u64>(function));
+  call(rax);
+  pop(rdi);
+  load_homes(values);
 }
 
 }  // namespace lockstep::checker

@@ -43,7 +43,9 @@ class X86Writer : public Xbyak::CodeGenerator {
   void put_integer(const LaneValue& result);
   /// Assigns what is in xmm0, whatever the condition.
   void put_float(const LaneValue& result);
-  void load_home(const LaneValue& value);
+  void load_homes(const LoopValues& values);
+  /// Its argument and its result are in xmm0. It must not throw.
+  void call_function(float (*function)(float), const LoopValues& values);
 
   /// Where the code stops at this step.
   Xbyak::Label& stop_at(const Step& step) { return stops[&step]; }

@@ -29,7 +29,11 @@ void mark_independent_loops(PreparedFunction& function, std::span<const Site> si
     };
     if (std::any_of(first, steps + end, is_joint)) continue;
     while (outer != nullptr && !outer->holds(first)) outer = outer->outer;
-    outer = first->loop = &function.loops.emplace_back(first, &last, outer);
+    StepLoop& loop = function.loops.emplace_back(first, &last, outer);
+    loop.forks = std::ranges::any_of(loop.steps(), [&](const Step& step) {
+      return step.op == Op::branch && loop.holds(step.targets[0]) && loop.holds(step.targets[1]);
+    });
+    outer = first->loop = &loop;
   }
 }
 

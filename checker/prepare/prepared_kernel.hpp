@@ -85,6 +85,7 @@ class PreparedKernel {
   std::vector<u32> shared_variables;  ///< positions among the program's
   std::vector<Constant> set_by_launch;
   bool needs_one_core = false;  ///< as an earlier launch showed
+  bool was_long = false;        ///< its latest launch, so the next gets all cores from the start
 
  private:
   friend class FunctionPreparation;

@@ -98,6 +98,7 @@ struct StepLoop {
   const Step* first;
   const Step* last;       ///< the jump back
   const StepLoop* outer;  ///< if that is such a loop too
+  bool forks = false;     ///< a branch has both of its targets within it
   // Its code is made when a wave first wants it.
   mutable std::once_flag is_compiled;
   mutable std::shared_ptr<const NativeLoop> native;
