@@ -323,6 +323,26 @@ WaveAccess random_wave_access(Random& random, Space space, const std::vector<Sit
   return access;
 }
 
+/// The first lane of the access goes on through memory by itself, and may read before it writes.
+std::vector<WaveAccess> as_serial_accesses(Random& random, WaveAccess access) {
+  access.starts = access.lanes = lane_bit(static_cast<u32>(random.below(2)));
+  access.stride = access.bytes;
+  access.writing &= access.lanes;
+  const bool reads_first = random.below(2) == 0;
+  const u32 start = access.bytes * static_cast<u32>(random.below(40));
+  std::vector<WaveAccess> all;
+  for (u32 left = 1 + static_cast<u32>(random.below(30)), offset = start; left > 0;
+       --left, offset += access.bytes) {
+    access.offsets.fill(access.lowest = access.highest = offset);
+    access.changing = random.below(4) != 0 ? access.writing : 0;
+    WaveAccess read = access;
+    read.writing = read.changing = read.site = 0;
+    if (reads_first) all.push_back(read);
+    all.push_back(access);
+  }
+  return all;
+}
+
 TEST_P(RaceModel, TheShortCutsChangeNoVerdict) {
   const Site read = site_of(Event::read, Scope::device);
   Site poll = read;
@@ -337,7 +357,7 @@ TEST_P(RaceModel, TheShortCutsChangeNoVerdict) {
   std::array finders = {RaceFinder(32, 1 << 24), RaceFinder(32, 1 << 24)};
   size_t races = 0;
   size_t clean = 0;
-  for (u64 seed = 0; seed < 1500; ++seed) {
+  for (u64 seed = 0; seed < 2250; ++seed) {
     Random random(seed);
     // A race ends a program, so most tries are dropped, and the others are run again from the
     // start.
@@ -351,14 +371,18 @@ TEST_P(RaceModel, TheShortCutsChangeNoVerdict) {
     for (int tries = 0; tries < 8; ++tries) {
       const WaveAccess access =
           random_wave_access(random, GetParam() ? Space::global : Space::shared, sites);
+      const std::vector accesses = seed % 3 == 0 && random.below(4) != 0
+                                       ? as_serial_accesses(random, access)
+                                       : std::vector{access};
       const u64 before = random.below(6);
       program.emplace_back([=](RaceFinder& finder) {
         if (before == 0) finder.barrier(access.slot, orders_global | orders_shared);
         if (before == 1 && seed % 2 == 0)
           finder.ordering().sync_wave(access.slot, access.first_item / 32, ~0U, 3);
-        const auto conflicts = finder.record(access);
-        return std::ranges::count(conflicts, RaceFinder::Conflict::Kind::race,
-                                  &RaceFinder::Conflict::kind) > 0;
+        return std::ranges::any_of(accesses, [&](const WaveAccess& one) {
+          return std::ranges::count(finder.record(one), RaceFinder::Conflict::Kind::race,
+                                    &RaceFinder::Conflict::kind) > 0;
+        });
       });
       const bool is_racy = has_race(false);
       ASSERT_EQ(has_race(true), is_racy) << "seed " << seed << ", try " << tries;

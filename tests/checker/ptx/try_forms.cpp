@@ -5,10 +5,13 @@
 //                                  approximate form some of the results themselves
 //   try-ptx-forms FORMS RECORDED   compares them with such lines, and exits 1 if one differs
 //
-// Any NaN counts as the same as any other.
+// A form that needs no other lane also runs in a loop that has few lanes at a time, which the
+// checker turns into native code, and must give the same there. Any NaN counts as the same as any
+// other.
 
 #include <cuda.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
@@ -57,6 +60,30 @@ st.b64 [item+48], d64; st.v2.b32 [item+56], {d32, e32}; st.v2.b32 [item+64], {f3
 st.b16 [item+72], d16; selp.b16 flag, 1, 0, q; st.b16 [item+74], flag; selp.b16 flag, 1, 0, r; st.b16 [item+76], flag;
 ret;
 })";
+
+// Every eighth lane repeats the form, on the same operands, and then the next such lanes do.
+constexpr const char* loop_opening = R"(
+.reg .b16 x16, y16, z16; .reg .b32 x32, y32, z32, turn, trip, own; .reg .b64 x64, y64, z64;
+.reg .pred kept, goes_on;
+mov.b16 x16, a16; mov.b16 y16, b16; mov.b16 z16, c16; mov.b32 x32, a32; mov.b32 y32, b32;
+mov.b32 z32, c32; mov.b64 x64, a64; mov.b64 y64, b64; mov.b64 z64, c64; mov.pred kept, p;
+mov.u32 own, %tid.x; and.b32 own, own, 7; mov.u32 turn, 0;
+next_turn: setp.ne.u32 goes_on, own, turn; @goes_on bra turn_ends; mov.u32 trip, 0;
+next_trip: mov.b16 a16, x16; mov.b16 b16, y16; mov.b16 c16, z16; mov.b32 a32, x32; mov.b32 b32, y32;
+mov.b32 c32, z32; mov.b64 a64, x64; mov.b64 b64, y64; mov.b64 c64, z64; mov.pred p, kept;
+mov.b16 d16, 0; mov.b32 d32, 0; mov.b32 e32, 0; mov.b32 f32, 0; mov.b32 g32, 0; mov.b64 d64, 0;
+mov.pred q, 0; mov.pred r, 0;
+)";
+constexpr const char* loop_closing = R"(
+add.u32 trip, trip, 1; setp.lt.u32 goes_on, trip, 10; @goes_on bra next_trip;
+turn_ends: add.u32 turn, turn, 1; setp.lt.u32 goes_on, turn, 8; @goes_on bra next_turn;
+)";
+
+bool can_be_looped(const std::string& form) {
+  constexpr std::array joint_words = {"sync", "activemask", "bar", "slot", "row", "tile"};
+  return std::ranges::none_of(
+      joint_words, [&](const char* word) { return form.find(word) != std::string::npos; });
+}
 
 /// The first two operands go through all pairs of edge values, and then are random.
 std::vector<Item> make_operands() {
@@ -108,7 +135,7 @@ void expand(const std::string& pattern, std::vector<std::string>& forms) {
     expand(pattern.substr(0, open) + choice + pattern.substr(close + 1), forms);
 }
 
-std::string as_kernel(std::string form) {
+std::string as_kernel(std::string form, bool is_looped) {
   for (char& letter : form) letter = letter == '\\' ? '|' : letter;
   if (form.starts_with("SMALL")) {
     form.erase(0, 5);
@@ -117,18 +144,18 @@ std::string as_kernel(std::string form) {
                 "b32, b32;"
                 "rem.u32 c32, c32, 7; cvt.rn.f32.u32 c32, c32;");
   }
-  return opening + form + closing;
+  return opening + (is_looped ? loop_opening + form + loop_closing : form) + closing;
 }
 
 /// Empty if the driver refuses it.
-std::vector<Item> run_form(const std::string& form, std::vector<Item> data) {
+std::vector<Item> run_form(const std::string& form, bool is_looped, std::vector<Item> data) {
   static CUdeviceptr buffer = 0;
   const size_t bytes = data.size() * sizeof(Item);
   CUmodule module = nullptr;
   CUfunction kernel = nullptr;
   std::array<void*, 1> arguments = {&buffer};
   const bool ran = (buffer != 0 || cuMemAlloc(&buffer, bytes) == CUDA_SUCCESS) &&
-                   cuModuleLoadData(&module, as_kernel(form).c_str()) == CUDA_SUCCESS &&
+                   cuModuleLoadData(&module, as_kernel(form, is_looped).c_str()) == CUDA_SUCCESS &&
                    cuModuleGetFunction(&kernel, module, "form") == CUDA_SUCCESS &&
                    cuMemcpyHtoD(buffer, data.data(), bytes) == CUDA_SUCCESS &&
                    cuLaunchKernel(kernel, items / group_size, 1, 1, group_size, 1, 1, 0, nullptr,
@@ -226,8 +253,15 @@ int main(int count, char** words) {
     std::vector<std::string> forms;
     expand(line.substr(kind.size() + 1), forms);
     for (const std::string& form : forms) {
-      const std::string summary =
-          summary_of(run_form(form, operands), kind.substr(0, tilde), tilde != std::string::npos);
+      const auto summarise = [&](bool is_looped) {
+        return summary_of(run_form(form, is_looped, operands), kind.substr(0, tilde),
+                          tilde != std::string::npos);
+      };
+      const std::string summary = summarise(false);
+      if (can_be_looped(form) && summarise(true) != summary) {
+        std::cerr << "in a loop, this gives other results: " << form << '\n';
+        ++differing;
+      }
       std::string recorded;
       std::getline(recording, recorded);
       recorded = recorded.substr(0, recorded.find("# "));
