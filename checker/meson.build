@@ -17,6 +17,7 @@ engine_sources = race_detector_sources + files(
   'engine/device_memory.cpp',
   'engine/journal.cpp',
   'engine/lane_by_lane.cpp',
+  'engine/lane_runner.cpp',
   'engine/rare_arithmetic.cpp',
   'engine/services.cpp',
   'engine/unset_flow.cpp',
@@ -51,9 +52,9 @@ checker_sources = wave_program_sources + files(
   'engine/module.cpp',
   'engine/printing.cpp',
   'engine/two_over_pi.cpp',
-  'native/loop_values.cpp',
+  'native/lane_values.cpp',
   'prepare/flow_graph.cpp',
-  'prepare/independent_loops.cpp',
+  'prepare/lane_routines.cpp',
   'prepare/needless_instructions.cpp',
   'prepare/prepared_kernel.cpp',
   'prepare/propagation.cpp',
@@ -62,7 +63,7 @@ checker_sources = wave_program_sources + files(
   'prepare/straight_arms.cpp',
 )
 is_x86 = host_machine.cpu_family() == 'x86_64'
-native_sources = (is_x86 ? files('native/x86_arithmetic.cpp', 'native/x86_loop.cpp', 'native/x86_writer.cpp')
+native_sources = (is_x86 ? files('native/x86_arithmetic.cpp', 'native/x86_routine.cpp', 'native/x86_writer.cpp')
                          : files('native/other_processors.cpp'))
 ptx_sources = files(
   'from_ptx/accesses.cpp',

@@ -49,6 +49,10 @@ class Detectors {
     const auto conflicts = races_.record(access);
     if (!conflicts.empty()) on_conflicts(wave, access, conflicts);
   }
+  /// In place of `on_access`, for a read of QuietMemory by a launch that has a footprint.
+  void on_quiet_read(u32 site, u64 position, u64 bytes) {
+    footprint_.record_read(site, position, bytes);
+  }
   void on_stray(const Wave& wave, u32 lane, u32 site, u64 address, u64 bytes, bool writes);
   void on_misaligned(const Wave& wave, u32 lane, u32 site, u64 address, bool writes);
   void on_bad_index(const Wave& wave, u32 lane, u32 site, i64 index, i64 length);

@@ -105,7 +105,7 @@ FootprintRecorder::Line& FootprintRecorder::line_of(u32 number, bool writes) {
 void FootprintRecorder::Line::mark(u64 begin, u64 end) {
   while (begin < end) {
     const u64 page = begin / ByteSet::page_bytes;
-    auto& [number, bits] = recent[(page + 5 * window_of(begin)) % recent.size()];
+    auto& [number, bits] = recent[(page + 37 * window_of(begin)) % recent.size()];
     if (number != page) bits = &pages[number = page];
     for (const u64 stop = std::min(end, (page + 1) * ByteSet::page_bytes); begin < stop;
          begin = (begin | 63U) + 1)

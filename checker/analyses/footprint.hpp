@@ -67,6 +67,9 @@ class FootprintRecorder {
 
   void begin_launch();
   void record(const Access& access);
+  void record_read(u32 site, u64 position, u64 bytes) {
+    line_of(site, false).mark(position, position + bytes);
+  }
   void add_to(Footprint& footprint);
 
  private:
@@ -76,7 +79,7 @@ class FootprintRecorder {
     Footprint::Part part;
     std::unordered_map<u64, ByteSet::Bits> pages = {};
     /// Pages that were used lately, by a hash of their numbers.
-    std::array<std::pair<u64, ByteSet::Bits*>, 16> recent = {};
+    std::array<std::pair<u64, ByteSet::Bits*>, 128> recent = {};
   };
 
   Line& line_of(u32 site, bool writes);

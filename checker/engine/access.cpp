@@ -196,11 +196,13 @@ QuietMemory find_quiet_memory(Wave& wave, u64 address, bool writes) {
   Room room = find_room(wave, address, writes, access);
   if (room.bytes == 0 || access.is_watched) return {};
   if (access.region != nullptr) {
-    if (wave.core->layout().job.footprint != nullptr) return {};
     const u64 set = std::max(access.region->set_prefix(), access.in_region) - access.in_region;
     room.bytes = std::min(room.bytes, set);
   }
-  return {access.address, room.bytes, access.data, access.origins, room.lane_bytes};
+  return {access.address, room.bytes,
+          access.data,    access.region != nullptr ? access.position : 0,
+          access.origins, access.unset_bytes,
+          room.lane_bytes};
 }
 
 void prepare_to_write(Wave& wave, const Access& access) {

@@ -37,13 +37,16 @@ struct AccessRequest {
 /// first is out of bounds, it reports that, sets `access.lanes` to that lane, and returns false.
 bool locate(Wave& wave, const AccessRequest& request, u64 lanes, Access& access);
 
-/// A variable or allocation in which an aligned access to set bytes tells the analyses nothing.
+/// A variable or allocation in which an aligned access to set bytes can be no finding.
 struct QuietMemory {
   u64 address = 0;
   u64 bytes = 0;
   std::byte* data = nullptr;
-  const u8* origins = nullptr;  ///< of each byte, if it is private. Other memory is all set
-  u32 lane_bytes = 0;           ///< from one lane's copy to the next
+  u64 position = 0;  ///< in device memory, or 0
+  // Of a private variable. Other memory is all set.
+  const u8* origins = nullptr;
+  u64* unset_bytes = nullptr;
+  u32 lane_bytes = 0;  ///< from one lane's copy to the next
 };
 
 /// It has no bytes if the address lies in no such memory.

@@ -48,15 +48,6 @@ const Step* run_branch(Wave& wave, const Step& step) {
   return jump_to(wave, step, step.targets[earlier]);
 }
 
-bool matches(const PreparedFunction& callee, const Step& call) {
-  const auto width = [](Slot slot) { return slot.width(); };
-  const std::span arguments = call.operands().subspan(1);
-  if (!std::ranges::equal(arguments, callee.parameters, {}, width, width)) return false;
-  if (std::ranges::equal(call.results(), callee.result_widths, {}, width)) return true;
-  const bool never_returns = std::ranges::count(callee.steps, Op::leave, &Step::op) == 0;
-  return never_returns;
-}
-
 /// A pure function gets its arguments as if they were set, and its results are spoilt instead.
 void hide_unset_arguments(CallFrame& frame) {
   for (const Slot parameter : frame.function->parameters) {
@@ -85,7 +76,7 @@ const Step* run_call(Wave& wave, const Step& step) {
     for_each_lane(wave.active,
                   [&](u32 lane) { elsewhere |= u64{addresses[lane] != address} << lane; });
     if (elsewhere != 0) wave.split_off(elsewhere, &step);
-    if (callee == nullptr || callee == core.kernel().body || !matches(*callee, step)) {
+    if (callee == nullptr || callee == core.kernel().body || !callee->suits(step)) {
       core.detectors.on_trap(wave, step.site,
                              address == 0        ? "it calls through a null pointer"
                              : callee == nullptr ? "it calls through a pointer to no function"

@@ -1,12 +1,12 @@
 // In place of the x86 files. The interpreter then runs every loop.
 
-#include "checker/native/native_loop.hpp"
+#include "checker/native/native_code.hpp"
 
 namespace lockstep::checker {
 
-std::shared_ptr<const NativeLoop> NativeLoop::compile(const StepLoop& /*loop*/,
+std::shared_ptr<const NativeCode> NativeCode::compile(const LaneRoutine& /*routine*/,
                                                       const PreparedKernel& /*kernel*/,
-                                                      bool /*has_private_memory*/) {
+                                                      bool /*logs_reads*/) {
   return nullptr;
 }
 

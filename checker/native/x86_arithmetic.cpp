@@ -18,7 +18,7 @@ bool is_shift(Op op) { return op == Op::shift_left || op == Op::shift_right; }
 bool is_division(Op op) { return op == Op::divide || op == Op::remainder; }
 
 /// The step's divisor, if a shift or a product can stand in for the division. Otherwise 0.
-u64 handy_divisor(const LoopValues& values, const Step& step) {
+u64 handy_divisor(const LaneValues& values, const Step& step) {
   const u64 divisor = values.operand_of(step, 1).literal.value_or(0);
   if (divisor < 2 || divisor >= 1 << 30) return 0;
   const bool is_mask = !is_signed(step.type) && std::has_single_bit(divisor);
@@ -27,7 +27,7 @@ u64 handy_divisor(const LoopValues& values, const Step& step) {
 
 class ArithmeticWriter {
  public:
-  ArithmeticWriter(X86Writer& code, const LoopValues& values, const Step& step)
+  ArithmeticWriter(X86Writer& code, const LaneValues& values, const Step& step)
       : code_(code), values_(values), step_(step), result_(values.result_of(step)) {}
 
   bool write() {
@@ -390,18 +390,18 @@ class ArithmeticWriter {
   }
 
   X86Writer& code_;
-  const LoopValues& values_;
+  const LaneValues& values_;
   const Step& step_;
   const LaneValue& result_;
 };
 
 }  // namespace
 
-bool write_arithmetic(X86Writer& code, const LoopValues& values, const Step& step) {
+bool write_arithmetic(X86Writer& code, const LaneValues& values, const Step& step) {
   return ArithmeticWriter(code, values, step).write();
 }
 
-bool can_be_conditional(const LoopValues& values, const Step& step) {
+bool can_be_conditional(const LaneValues& values, const Step& step) {
   if (step.op == Op::move) return true;
   if (!is_arithmetic(step.op) || is_float(step.type) || is_float(step.from)) return false;
   if (is_shift(step.op)) return step.immediate != 0;

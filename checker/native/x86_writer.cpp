@@ -57,7 +57,7 @@ void X86Writer::put_float(const LaneValue& result) {
   }
 }
 
-void X86Writer::load_homes(const LoopValues& values) {
+void X86Writer::load_homes(const LaneValues& values) {
   for (const LaneValue& value : values.values) {
     if (!value.home) continue;
     value.is_float ? vmovq(float_home(*value.home), cell(value.cell))
@@ -65,8 +65,8 @@ void X86Writer::load_homes(const LoopValues& values) {
   }
 }
 
-void X86Writer::call_function(float (*function)(float), const LoopValues& values) {
-  // With the six registers that the loop saved, this also aligns the stack.
+void X86Writer::call_function(float (*function)(float), const LaneValues& values) {
+  // With the six registers that the routine saved, this also aligns the stack.
   push(rdi);
   mov(rax, reinterpret_cast<u64>(function));
   call(rax);

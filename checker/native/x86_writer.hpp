@@ -1,4 +1,4 @@
-// Writes x86-64 code that moves a loop's values between their cells, their homes and the scratch
+// Writes x86-64 code that moves a routine's values between their cells, their homes and the scratch
 // registers.
 //
 // rdi points to the LaneState, r15 counts the trips, and esi holds the condition of an assignment.
@@ -8,7 +8,7 @@
 
 #include <xbyak/xbyak.h>
 
-#include "checker/native/native_loop.hpp"
+#include "checker/native/native_code.hpp"
 
 namespace lockstep::checker {
 
@@ -19,7 +19,7 @@ class X86Writer : public Xbyak::CodeGenerator {
       Xbyak::Operand::R9,  Xbyak::Operand::R10, Xbyak::Operand::R11,
       Xbyak::Operand::R12, Xbyak::Operand::R13, Xbyak::Operand::R14};
   static constexpr int first_float_home = 3;
-  static constexpr LoopValues::Homes homes = {integer_homes.size(), 16 - first_float_home};
+  static constexpr LaneValues::Homes homes = {integer_homes.size(), 16 - first_float_home};
 
   /// When an assignment to a register of the wave program takes effect.
   enum class Condition : u8 { always, if_set, if_clear };
@@ -43,9 +43,9 @@ class X86Writer : public Xbyak::CodeGenerator {
   void put_integer(const LaneValue& result);
   /// Assigns what is in xmm0, whatever the condition.
   void put_float(const LaneValue& result);
-  void load_homes(const LoopValues& values);
+  void load_homes(const LaneValues& values);
   /// Its argument and its result are in xmm0. It must not throw.
-  void call_function(float (*function)(float), const LoopValues& values);
+  void call_function(float (*function)(float), const LaneValues& values);
 
   /// Where the code stops at this step.
   Xbyak::Label& stop_at(const Step& step) { return stops[&step]; }
@@ -63,8 +63,8 @@ class X86Writer : public Xbyak::CodeGenerator {
 // x86_arithmetic.cpp
 
 /// Returns false for a step that is left to the interpreter.
-bool write_arithmetic(X86Writer& code, const LoopValues& values, const Step& step);
+bool write_arithmetic(X86Writer& code, const LaneValues& values, const Step& step);
 /// Whether its code is short, never stops, and heeds the writer's condition.
-bool can_be_conditional(const LoopValues& values, const Step& step);
+bool can_be_conditional(const LaneValues& values, const Step& step);
 
 }  // namespace lockstep::checker

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <set>
 
-#include "checker/prepare/independent_loops.hpp"
+#include "checker/prepare/lane_routines.hpp"
 #include "checker/prepare/purposes.hpp"
 #include "checker/prepare/register_slots.hpp"
 #include "checker/prepare/straight_arms.hpp"
@@ -43,6 +43,15 @@ WaveFunction with_operands_kept(WaveFunction function) {
 }
 
 }  // namespace
+
+bool PreparedFunction::suits(const Step& call) const {
+  const auto width = [](Slot slot) { return slot.width(); };
+  const std::span arguments = call.operands().subspan(1);
+  if (!std::ranges::equal(arguments, parameters, {}, width, width)) return false;
+  if (std::ranges::equal(call.results(), result_widths, {}, width)) return true;
+  const bool never_returns = std::ranges::count(steps, Op::leave, &Step::op) == 0;
+  return never_returns;
+}
 
 class FunctionPreparation {
  public:
@@ -84,7 +93,6 @@ class FunctionPreparation {
     }
     for (const FlowGraph::Loop& loop : graph_.loops) mark_bounds(loop);
     mark_straight_arms(made_.steps, kernel_.sites);
-    mark_independent_loops(made_, kernel_.sites);
   }
 
   [[nodiscard]] const FlowGraph& graph() const { return graph_; }
@@ -303,6 +311,7 @@ PreparedKernel::PreparedKernel(const WaveProgram& program, const FunctionSource&
         std::ranges::count(shared_variables, value.index) == 0)
       shared_variables.push_back(value.index);
   }
+  mark_lane_routines(functions_, *this);
 }
 
 const PreparedFunction* PreparedKernel::function_at_address(u64 address) const {

@@ -18,6 +18,9 @@ struct PreparedFunction {
     u32 lane_bytes;
   };
 
+  /// Whether the call has its parameters and results.
+  [[nodiscard]] bool suits(const Step& call) const;
+
   bool is_pure = false;
   std::vector<Step> steps;
   std::vector<Slot> parameters;
@@ -29,7 +32,7 @@ struct PreparedFunction {
   // The steps point into these.
   std::vector<Slot> slots;
   std::deque<ChoiceEffect> choices;
-  std::deque<StepLoop> loops;
+  std::deque<LaneRoutine> routines;
 };
 
 /// What the code may do, whichever way it runs.

@@ -35,9 +35,10 @@ struct alignas(Slot::alignment) SlotBytes {
   std::array<std::byte, Slot::alignment> bytes;
 };
 
-class NativeLoop;
+class NativeCode;
+struct LaneRoutine;
+struct PreparedFunction;
 struct Step;
-struct StepLoop;
 struct Wave;
 /// Carries out a step for the wave's active lanes. Returns the next, or null to end the wave's
 /// turn.
@@ -77,31 +78,41 @@ struct Step {
   /// loop's last step.
   std::array<const Step*, 2> targets = {};
   const ChoiceEffect* choice = nullptr;
-  const Step* join = nullptr;      ///< of a branch whose arms are straight (straight_arms.hpp)
-  const StepLoop* loop = nullptr;  ///< that starts here
+  const Step* join = nullptr;  ///< of a branch whose arms are straight (straight_arms.hpp)
+  /// The loop that starts here, if it is a routine.
+  const LaneRoutine* loop = nullptr;
+  const LaneRoutine* callee = nullptr;  ///< of a call, likewise
 
   [[nodiscard]] std::span<const Slot> results() const { return {slots, result_count}; }
   [[nodiscard]] std::span<const Slot> operands() const {
     return {slots + result_count, operand_count};
   }
+  /// Of a load or store.
+  [[nodiscard]] size_t elements() const { return size_t{result_count} + operand_count - 1; }
   [[nodiscard]] const Step* next() const { return this + 1; }
 };
 
-/// A loop in which no lane needs another, so that its lanes may run it one after another.
-struct StepLoop {
-  StepLoop(const Step* first_step, const Step* last_step, const StepLoop* outer_loop)
-      : first(first_step), last(last_step), outer(outer_loop) {}
+/// Steps in which no lane needs another, so that lanes may run them one after another: a loop, or
+/// the whole of a pure function.
+struct LaneRoutine {
+  /// Native code is made when a wave first wants it.
+  struct Compiled {
+    std::once_flag is_made;
+    std::shared_ptr<const NativeCode> code;
+  };
+
+  LaneRoutine(const PreparedFunction& own_function, const Step* first_step, const Step* last_step)
+      : function(own_function), first(first_step), last(last_step) {}
 
   [[nodiscard]] bool holds(const Step* step) const { return step >= first && step <= last; }
   [[nodiscard]] std::span<const Step> steps() const { return {first, last + 1}; }
 
+  const PreparedFunction& function;
   const Step* first;
-  const Step* last;       ///< the jump back
-  const StepLoop* outer;  ///< if that is such a loop too
-  bool forks = false;     ///< a branch has both of its targets within it
-  // Its code is made when a wave first wants it.
-  mutable std::once_flag is_compiled;
-  mutable std::shared_ptr<const NativeLoop> native;
+  const Step* last;                          ///< of a loop, the jump back
+  const LaneRoutine* outer = nullptr;        ///< the loop around it, if that is a routine too
+  bool forks = false;                        ///< a branch has both of its targets within it
+  mutable std::array<Compiled, 2> compiled;  ///< without a log of its reads, and with one
 };
 
 }  // namespace lockstep::checker

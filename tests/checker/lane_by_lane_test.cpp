@@ -73,9 +73,10 @@ class RandomCode {
   }
   std::string real(int size) {
     if (size <= 0) return pick({"f0", "f1", "0.25f"});
-    return filled(pick({"(F + F)", "(F * F)", "float(W % 99)", "float(d0 - F)", "fmaxf(F, F)",
-                        "expf(-fabsf(F))", "sqrtf(fabsf(F))"}),
-                  size);
+    return filled(
+        pick({"(F + F)", "(F * F)", "float(W % 99)", "float(d0 - F)", "fmaxf(F, F)",
+              "expf(-fabsf(F))", "sinf(F)", "powf(1.5f, fminf(F, 9))", "sqrtf(fabsf(F))"}),
+        size);
   }
 
   std::string statement(int depth) {
@@ -89,6 +90,8 @@ class RandomCode {
                         "f0 = fminf(F, 99);", "f1 = fminf(F, 99);", "d0 = d0 / 2 + F;",
                         "own[V % 9] = W;", "bytes[V % 5] = W;", "if (W % 16 == 3) tile[t] += V;",
                         "if (W % 16 == 5) b[t] += V;", "if (W % 64 == 1) atomicAdd(b + 255, V);",
+                        "{ unsigned fresh[3]; for (int k = 0; k < 3; ++k) fresh[k] = V + k; V = "
+                        "fresh[W % 3]; }",
                         "if (W % 32 == 9) break;", "if (W % 8 == 2) continue;"}),
                   3) +
            "\n";

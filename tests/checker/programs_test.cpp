@@ -197,6 +197,35 @@ TEST_F(WholeProgram, ALaunchThatIsOnlyLargeIsAGapAndItsLastGroupRunsFirst) {
   EXPECT_THAT(lockstep(hurried + "3", 1), HasSubstr("shows no sign of ending"));
 }
 
+TEST_F(WholeProgram, ALoneLanesLoopIsToldFromAnEndlessOneAndItsReadsRaceWithOtherStreams) {
+  write_program(
+      "lone.hip",
+      "__global__ void sum(const int* a, int* total, long trips, int step) { int s = 0; "
+      "for (long i = 0; i < trips; i += step) s += a[2 * (i % 2000)]; *total = s; }"
+      "__global__ void set(int* item) { *item = 1; }",
+      R"(int *a, *total; hipMalloc(&a, 16000); hipMalloc(&total, 4); hipMemset(a, 0, 16000);
+    hipStream_t one, other; hipStreamCreate(&one); hipStreamCreate(&other);
+    sum<<<1, 1, 0, one>>>(a, total, FAULT < 0 ? 1l << 40 : 2000, FAULT != -2);
+    set<<<1, 1, 0, other>>>(a + abs(FAULT)); hipDeviceSynchronize();)");
+  check("lone.hip", 3997, 0);
+  for (const int item : {1200, 3998}) EXPECT_THAT(check("lone.hip", item, 1), HasSubstr("race: "));
+  const std::string hurried = "check lone.hip -d hip:sim64 --timeout 0.3 -- ";
+  EXPECT_THAT(lockstep(hurried + "-1", 3), HasSubstr("0 of its 1 groups ran"));
+  EXPECT_THAT(lockstep(hurried + "-2", 1), HasSubstr("shows no sign of ending"));
+}
+
+TEST_F(WholeProgram, LanesStayInStepWhereARaceIsWaived) {
+  write_program("step.hip",
+                "__global__ void k(int* a) { for (int i = 0; i < 200; ++i) "
+                "if (i % 50 == 49) a[threadIdx.x] = a[threadIdx.x ^ 1] + 1; }",
+                "int *a, got[2]; hipMalloc(&a, 8); hipMemset(a, 0, 8); k<<<1, 2>>>(a); "
+                "hipMemcpy(got, a, 8, hipMemcpyDeviceToHost); return got[0] != 4 || got[1] != 4;");
+  write(
+      "known.json",
+      R"({"schema": 1, "allow": [{"detector": "race", "at": "step.hip:1", "reason": "in step"}]})");
+  check("step.hip --expect known.json", 0, 0);
+}
+
 TEST_F(WholeProgram, HostCodeIsNotBlamedForTimeThatLaunchesTook) {
   write_program("many.hip",
                 "#include <unistd.h>\n#include <chrono>\nusing Clock = std::chrono::steady_clock;\n"

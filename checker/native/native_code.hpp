@@ -1,4 +1,5 @@
-// A loop as the processor's own code, for one lane. engine/lane_by_lane.cpp says when it is used.
+// A routine as the processor's own code, for one lane. engine/lane_by_lane.cpp says when it is
+// used.
 //
 // The code knows no rules. It does common arithmetic, jumps, and accesses within windows that its
 // caller has opened. At anything else it stops, before the step has had any effect, and leaves the
@@ -8,7 +9,7 @@
 
 #include <memory>
 
-#include "checker/native/loop_values.hpp"
+#include "checker/native/lane_values.hpp"
 
 namespace lockstep::checker {
 
@@ -20,39 +21,48 @@ struct MemoryWindow {
   /// The bytes at `origins + (offset & origins_mask)` must be 0, which says that the data is set.
   const u8* origins = nullptr;
   u64 origins_mask = 0;
+  u64* unset_bytes = nullptr;  ///< the count of origins that are not 0, which a store lowers
+};
+
+struct LoggedRead {
+  u32 window;
+  u32 offset;
 };
 
 /// All that the code reads and writes, beside the windows' memory.
 struct LaneState {
   static constexpr size_t most_cells = 1024;
   static constexpr size_t most_windows = 256;
+  static constexpr size_t longest_log = 512;
 
   u64 trips_left;  ///< counts down at each jump back, and stops the code at 0
+  u64 logged;
   std::array<u64, most_cells> cells;
   std::array<MemoryWindow, most_windows> windows;
+  std::array<LoggedRead, longest_log> log;  ///< a full one stops the code
 };
 
-class NativeLoop {
+class NativeCode {
  public:
   static constexpr u32 no_window = ~0U;
 
-  /// Null if the loop is too large, or the system forbids new code. The processor must be an x86-64
-  /// with AVX2, FMA and BMI2. Without `has_private_memory`, no window may have origins.
-  static std::shared_ptr<const NativeLoop> compile(const StepLoop& loop,
-                                                   const PreparedKernel& kernel,
-                                                   bool has_private_memory);
+  /// Null if the routine is too large, or the system forbids new code. The processor must be an
+  /// x86-64 with AVX2, FMA and BMI2.
+  static std::shared_ptr<const NativeCode> compile(const LaneRoutine& routine,
+                                                   const PreparedKernel& kernel, bool logs_reads);
 
-  NativeLoop(const StepLoop& loop, LoopValues own_values)
-      : values(std::move(own_values)), first_(loop.first) {}
+  NativeCode(const LaneRoutine& routine, LaneValues own_values)
+      : values(std::move(own_values)), first_(routine.first) {}
 
-  /// Returns the step at which it stopped, which has not run. That may lie outside the loop.
+  /// Returns the step at which it stopped, which has not run. That may lie outside the routine.
   const Step* run(LaneState& state, const Step* from) const {
     return enter_(&state, places_[number_of(*from)]);
   }
   [[nodiscard]] u32 window_of(const Step& step) const { return window_numbers_[number_of(step)]; }
 
-  const LoopValues values;
+  const LaneValues values;
   u32 windows = 0;
+  bool has_private_memory = false;  ///< or else no window may have origins
 
  private:
   [[nodiscard]] size_t number_of(const Step& step) const {

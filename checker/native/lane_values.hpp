@@ -1,10 +1,10 @@
-// The values that one lane needs in a loop, and where its native code keeps each.
+// The values that one lane needs in a routine, and where its native code keeps each.
 //
-// How it works. Every slot that the loop mentions gets a cell in memory, to which each assignment
-// is written. The values that are used most also have a home in a register of the processor, from
-// which they are read. So native code may stop at any step with nothing to save, and start at any
-// step by loading the homes. A temporary slot holds integers and floats in turn, and is a value for
-// each.
+// How it works. Every slot that the routine mentions gets a cell in memory, to which each
+// assignment is written. The values that are used most also have a home in a register of the
+// processor, from which they are read. So native code may stop at any step with nothing to save,
+// and start at any step by loading the homes. A temporary slot holds integers and floats in turn,
+// and is a value for each.
 #pragma once
 
 #include <map>
@@ -22,7 +22,7 @@ struct LaneValue {
   std::optional<u64> literal = {};  ///< if it is the same in every launch
 };
 
-class LoopValues {
+class LaneValues {
  public:
   struct Copy {
     Slot slot;
@@ -38,7 +38,7 @@ class LoopValues {
     size_t for_floats;
   };
 
-  LoopValues(const StepLoop& loop, const PreparedKernel& kernel, Homes homes);
+  LaneValues(const LaneRoutine& routine, const PreparedKernel& kernel, Homes homes);
 
   [[nodiscard]] const LaneValue& result_of(const Step& step, size_t position = 0) const {
     return values[mentions_[static_cast<size_t>(step.slots - first_slot_) + position]];
@@ -54,6 +54,8 @@ class LoopValues {
   std::vector<Copy> registers;  ///< that may hold something when a block starts
   std::vector<Copy> temporaries;
   std::vector<Given> given;
+  /// The cell of each of the function's parameters. Those that are never read share a spare one.
+  std::vector<u32> parameters;
 
  private:
   struct Usage {
@@ -62,8 +64,8 @@ class LoopValues {
     u64 as_integer = 0;
   };
 
-  void list_slots(const StepLoop& loop);
-  void add_mentions(const StepLoop& loop, const PreparedKernel& kernel);
+  void list_slots(const LaneRoutine& routine);
+  void add_mentions(const LaneRoutine& routine, const PreparedKernel& kernel);
   void choose_homes(Homes homes);
   [[nodiscard]] const Given* find_given(const Step& step) const;
 

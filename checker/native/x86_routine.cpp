@@ -1,4 +1,4 @@
-// A loop's code: its way in and its ways out, its jumps, and its accesses.
+// A routine's code: its way in and its ways out, its jumps, and its accesses.
 
 #include <algorithm>
 #include <deque>
@@ -13,17 +13,17 @@ using namespace Xbyak::util;
 
 constexpr std::array saved_registers = {rbx, rbp, r12, r13, r14, r15};
 
-class LoopWriter {
+class RoutineWriter {
  public:
-  LoopWriter(X86Writer& code, const StepLoop& loop, const NativeLoop& made,
-             std::span<const Site> sites, bool has_private_memory)
+  RoutineWriter(X86Writer& code, const LaneRoutine& routine, const NativeCode& made,
+                std::span<const Site> sites, bool logs_reads)
       : code_(code),
-        loop_(loop),
+        routine_(routine),
         made_(made),
         values_(made.values),
         sites_(sites),
-        has_private_memory_(has_private_memory),
-        labels_(loop.steps().size()) {}
+        logs_reads_(logs_reads),
+        labels_(routine.steps().size()) {}
 
   /// Returns the place of each step's code.
   std::vector<const void*> write() {
@@ -31,7 +31,7 @@ class LoopWriter {
     code_.mov(r15, trips_left());
     code_.load_homes(values_);
     code_.jmp(rsi);
-    for (const Step& step : loop_.steps()) {
+    for (const Step& step : routine_.steps()) {
       if (step.loop != nullptr) code_.align(32);
       code_.L(label_of(step));
       if (!write_step(step)) code_.jmp(code_.stop_at(step));
@@ -47,8 +47,8 @@ class LoopWriter {
   static Xbyak::Address trips_left() { return ptr[rdi + offsetof(LaneState, trips_left)]; }
 
   Xbyak::Label& label_of(const Step& step) {
-    return loop_.holds(&step) ? labels_[static_cast<size_t>(&step - loop_.first)]
-                              : code_.stop_at(step);
+    return routine_.holds(&step) ? labels_[static_cast<size_t>(&step - routine_.first)]
+                                 : code_.stop_at(step);
   }
 
   void write_stops() {
@@ -76,7 +76,7 @@ class LoopWriter {
       write_branch(step);
     } else if (step.op == Op::check_index) {
       write_index_check(step);
-    } else if (made_.window_of(step) != NativeLoop::no_window) {
+    } else if (made_.window_of(step) != NativeCode::no_window) {
       write_access(step);
     } else {
       return false;
@@ -118,7 +118,7 @@ class LoopWriter {
   /// Running both such arms costs less than the processor's wrong guesses at the branch.
   [[nodiscard]] bool has_short_arms(const Step& branch) const {
     constexpr size_t most_steps = 10;
-    if (!loop_.holds(branch.join)) return false;
+    if (!routine_.holds(branch.join)) return false;
     const auto suits = [&](const Step& step) { return can_be_conditional(values_, step); };
     const std::span first = arm_of(branch, 0);
     const std::span second = arm_of(branch, 1);
@@ -141,71 +141,112 @@ class LoopWriter {
     code_.jae(code_.stop_at(step));
   }
 
+  [[nodiscard]] Xbyak::Address window_field(const Step& step, size_t offset) const {
+    return qword[rdi + offsetof(LaneState, windows) + sizeof(MemoryWindow) * made_.window_of(step) +
+                 offset];
+  }
+  [[nodiscard]] Xbyak::Address element_of(const Step& step, const Xbyak::Reg64& start,
+                                          size_t number) const {
+    const u32 bytes = sites_[step.site].bytes;
+    return Xbyak::AddressFrame(8 * bytes)[start + number * bytes];
+  }
+
+  /// rcx holds the offset in the window, and at last the host's address.
   void write_access(const Step& step) {
     const Site& site = sites_[step.site];
-    const size_t elements = step.op == Op::load ? step.result_count : step.operand_count - 1U;
-    const auto field = [&](size_t offset) {
-      return ptr[rdi + offsetof(LaneState, windows) + sizeof(MemoryWindow) * made_.window_of(step) +
-                 offset];
-    };
-    const auto element = [&](const Xbyak::Reg64& start, size_t at) {
-      return Xbyak::AddressFrame(8U * site.bytes)[start + at * site.bytes];
-    };
     code_.sub(code_.copy(values_.operand_of(step, 0), rcx),
-              field(offsetof(MemoryWindow, first_address)));
-    code_.cmp(rcx, field(offsetof(MemoryWindow, addresses)));
+              window_field(step, offsetof(MemoryWindow, first_address)));
+    code_.cmp(rcx, window_field(step, offsetof(MemoryWindow, addresses)));
     code_.jae(code_.stop_at(step));
     if (site.alignment > 1) {
       code_.test(ecx, site.alignment - 1U);
       code_.jnz(code_.stop_at(step));
     }
-    if (has_private_memory_) {
-      code_.mov(rax, rcx);
-      code_.and_(rax, field(offsetof(MemoryWindow, origins_mask)));
-      code_.add(rax, field(offsetof(MemoryWindow, origins)));
-      for (size_t at = 0; at < elements; ++at) {
-        code_.cmp(element(rax, at), 0);
-        code_.jne(code_.stop_at(step));
-      }
-    }
-    code_.add(rcx, field(offsetof(MemoryWindow, data)));
-    for (size_t at = 0; at < elements; ++at) {
+    if (made_.has_private_memory) write_origins_check(step);
+    if (logs_reads_ && step.op == Op::load) write_log_entry(step);
+    code_.add(rcx, window_field(step, offsetof(MemoryWindow, data)));
+    for (size_t at = 0; at < step.elements(); ++at) {
+      const Xbyak::Address element = element_of(step, rcx, at);
       if (step.op == Op::store) {
         code_.copy(values_.operand_of(step, 1 + at), rax);
-        code_.mov(element(rcx, at), rax.changeBit(8 * site.bytes));
+        code_.mov(element, rax.changeBit(8 * site.bytes));
       } else {
-        site.bytes < 4 ? code_.movzx(eax, element(rcx, at))
-                       : code_.mov(rax.changeBit(8 * site.bytes), element(rcx, at));
+        site.bytes < 4 ? code_.movzx(eax, element)
+                       : code_.mov(rax.changeBit(8 * site.bytes), element);
         code_.put_integer(values_.result_of(step, at));
       }
     }
   }
 
+  /// Stops at a byte that is unset, unless this is the first store to a whole element.
+  void write_origins_check(const Step& step) {
+    code_.mov(rax, rcx);
+    code_.and_(rax, window_field(step, offsetof(MemoryWindow, origins_mask)));
+    code_.add(rax, window_field(step, offsetof(MemoryWindow, origins)));
+    if (step.op == Op::load || step.elements() > 1) {
+      for (size_t at = 0; at < step.elements(); ++at) {
+        code_.cmp(element_of(step, rax, at), 0);
+        code_.jne(code_.stop_at(step));
+      }
+      return;
+    }
+    constexpr u64 never_set = 0x0101010101010101 * static_cast<u64>(Cause::private_variable);
+    const Xbyak::Address origins = element_of(step, rax, 0);
+    const u8 bytes = sites_[step.site].bytes;
+    Xbyak::Label is_set;
+    code_.cmp(origins, 0);
+    code_.je(is_set);
+    code_.mov(rdx, never_set);
+    code_.cmp(origins, rdx.changeBit(8 * bytes));
+    code_.jne(code_.stop_at(step));
+    code_.mov(origins, 0);
+    code_.mov(rdx, window_field(step, offsetof(MemoryWindow, unset_bytes)));
+    code_.sub(qword[rdx], bytes);
+    code_.L(is_set);
+  }
+
+  void write_log_entry(const Step& step) {
+    const Xbyak::Address logged = qword[rdi + offsetof(LaneState, logged)];
+    const Xbyak::RegExp entry = rdi + offsetof(LaneState, log) + rax * sizeof(LoggedRead);
+    code_.mov(rax, logged);
+    code_.cmp(rax, LaneState::longest_log);
+    code_.jae(code_.stop_at(step));
+    code_.mov(dword[entry + offsetof(LoggedRead, window)], made_.window_of(step));
+    code_.mov(dword[entry + offsetof(LoggedRead, offset)], ecx);
+    code_.add(rax, 1);
+    code_.mov(logged, rax);
+  }
+
   X86Writer& code_;
-  const StepLoop& loop_;
-  const NativeLoop& made_;
-  const LoopValues& values_;
+  const LaneRoutine& routine_;
+  const NativeCode& made_;
+  const LaneValues& values_;
   std::span<const Site> sites_;
-  bool has_private_memory_;
+  bool logs_reads_;
   std::deque<Xbyak::Label> labels_;  ///< of each step
 };
 
 }  // namespace
 
-std::shared_ptr<const NativeLoop> NativeLoop::compile(const StepLoop& loop,
+std::shared_ptr<const NativeCode> NativeCode::compile(const LaneRoutine& routine,
                                                       const PreparedKernel& kernel,
-                                                      bool has_private_memory) {
-  auto made = std::make_shared<NativeLoop>(loop, LoopValues(loop, kernel, X86Writer::homes));
-  for (const Step& step : loop.steps()) {
+                                                      bool logs_reads) {
+  auto made = std::make_shared<NativeCode>(routine, LaneValues(routine, kernel, X86Writer::homes));
+  // A function that is called may be given a pointer to its caller's variables.
+  const PreparedFunction& function = routine.function;
+  made->has_private_memory =
+      !function.variables.empty() || (&function != kernel.body && !function.is_pure);
+  for (const Step& step : routine.steps()) {
     // Only private memory can be written with no analysis watching.
-    const bool has_window = step.op == Op::load || (step.op == Op::store && has_private_memory);
+    const bool has_window =
+        step.op == Op::load || (step.op == Op::store && made->has_private_memory);
     made->window_numbers_.push_back(has_window ? made->windows++ : no_window);
   }
   if (made->values.cells > LaneState::most_cells || made->windows > LaneState::most_windows)
     return nullptr;
   try {
     const auto code = std::make_shared<X86Writer>();
-    made->places_ = LoopWriter(*code, loop, *made, kernel.sites, has_private_memory).write();
+    made->places_ = RoutineWriter(*code, routine, *made, kernel.sites, logs_reads).write();
     made->enter_ = code->getCode<decltype(enter_)>();
     made->code_ = code;
   } catch (const Xbyak::Error& error) {

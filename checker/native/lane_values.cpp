@@ -1,4 +1,4 @@
-#include "checker/native/loop_values.hpp"
+#include "checker/native/lane_values.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -20,9 +20,9 @@ bool gives_float(const Step& step) {
 }
 
 /// A result that has no type goes where its first reader wants it.
-bool is_held_as_float(const Step& step, Slot result, const StepLoop& loop) {
+bool is_held_as_float(const Step& step, Slot result, const LaneRoutine& routine) {
   if (!is_typeless(step)) return gives_float(step);
-  for (const Step* later = step.next(); later <= loop.last; later = later->next()) {
+  for (const Step* later = step.next(); later <= routine.last; later = later->next()) {
     if (std::ranges::count(later->operands(), result) > 0) return reads_floats(*later);
   }
   return false;
@@ -30,22 +30,25 @@ bool is_held_as_float(const Step& step, Slot result, const StepLoop& loop) {
 
 }  // namespace
 
-LoopValues::LoopValues(const StepLoop& loop, const PreparedKernel& kernel, Homes homes)
-    : first_slot_(loop.first->slots) {
-  list_slots(loop);
-  add_mentions(loop, kernel);
+LaneValues::LaneValues(const LaneRoutine& routine, const PreparedKernel& kernel, Homes homes)
+    : first_slot_(routine.first->slots) {
+  list_slots(routine);
+  add_mentions(routine, kernel);
   choose_homes(homes);
 }
 
-void LoopValues::list_slots(const StepLoop& loop) {
-  for (const Step& step : loop.steps()) {
+void LaneValues::list_slots(const LaneRoutine& routine) {
+  for (const Step& step : routine.steps()) {
     for (const Slot slot : std::span(step.slots, size_t{step.result_count} + step.operand_count))
       cells += cell_of_.try_emplace(slot, cells).second ? 1U : 0U;
     if (is_fixed_for_lane(step.op) && find_given(step) == nullptr)
       given.push_back({&step, cells++});
   }
+  const u32 spare = cells++;
+  for (const Slot slot : routine.function.parameters)
+    parameters.push_back(cell_of_.contains(slot) ? cell_of_.at(slot) : spare);
   is_temporary_.resize(cells);
-  for (const Step& step : loop.steps()) {
+  for (const Step& step : routine.steps()) {
     if (step.kept_lanes == 0) is_temporary_[cell_of_.at(step.result)] = true;
   }
   for (const auto& [slot, cell] : cell_of_) {
@@ -55,7 +58,7 @@ void LoopValues::list_slots(const StepLoop& loop) {
 }
 
 /// A cell's values are numbered 2 * cell, and for a temporary float the next.
-void LoopValues::add_mentions(const StepLoop& loop, const PreparedKernel& kernel) {
+void LaneValues::add_mentions(const LaneRoutine& routine, const PreparedKernel& kernel) {
   values.resize(2 * size_t{cells});
   usage_.resize(values.size());
   for (const auto& [slot, cell] : cell_of_) {
@@ -64,7 +67,7 @@ void LoopValues::add_mentions(const StepLoop& loop, const PreparedKernel& kernel
   }
   std::vector<bool> holds_float(cells);
   u32 depth = 0;
-  for (const Step& step : loop.steps()) {
+  for (const Step& step : routine.steps()) {
     if (step.loop != nullptr) ++depth;
     const auto mention = [&](Slot slot, bool as_float) {
       const u32 cell = cell_of_.at(slot);
@@ -83,7 +86,7 @@ void LoopValues::add_mentions(const StepLoop& loop, const PreparedKernel& kernel
     for (size_t at = 0; at < step.result_count; ++at) {
       const Slot result = step.results()[at];
       const u32 cell = cell_of_.at(result);
-      holds_float[cell] = is_temporary_[cell] && is_held_as_float(step, result, loop);
+      holds_float[cell] = is_temporary_[cell] && is_held_as_float(step, result, routine);
       mentions_[first + at] = mention(result, gives_float(step));
     }
     if (step.op == Op::jump && step.targets[0] <= &step) --depth;
@@ -94,7 +97,7 @@ void LoopValues::add_mentions(const StepLoop& loop, const PreparedKernel& kernel
   }
 }
 
-void LoopValues::choose_homes(Homes homes) {
+void LaneValues::choose_homes(Homes homes) {
   std::vector<size_t> order(values.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](size_t value) { return usage_[value].all; });
@@ -106,7 +109,7 @@ void LoopValues::choose_homes(Homes homes) {
   }
 }
 
-const LoopValues::Given* LoopValues::find_given(const Step& step) const {
+const LaneValues::Given* LaneValues::find_given(const Step& step) const {
   const auto found = std::ranges::find_if(given, [&](const Given& known) {
     return known.step->op == step.op && known.step->mode == step.mode &&
            known.step->immediate == step.immediate;
@@ -114,6 +117,6 @@ const LoopValues::Given* LoopValues::find_given(const Step& step) const {
   return found != given.end() ? &*found : nullptr;
 }
 
-u32 LoopValues::cell_given_for(const Step& step) const { return find_given(step)->cell; }
+u32 LaneValues::cell_given_for(const Step& step) const { return find_given(step)->cell; }
 
 }  // namespace lockstep::checker
