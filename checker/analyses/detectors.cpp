@@ -4,6 +4,7 @@
 
 #include "checker/analyses/bounds.hpp"
 #include "checker/analyses/divergence.hpp"
+#include "checker/program/vendors_files.hpp"
 #include "core/errors.hpp"
 
 namespace lockstep::checker {
@@ -15,9 +16,10 @@ void Detectors::on_launch(const LaunchLayout& layout, const GroupOrder& order,
   const PreparedKernel& kernel = layout.job.kernel;
   has_raced_in_ = {};
   held_.clear();
+  may_excuse_races_ = !sink_.waivers.empty() || is_vendors_kernel(kernel.entry.name);
   reporter_.begin_launch(layout, is_speculating);
   races_.begin_launch({kernel.sites, layout.shared_bytes, kernel.traits.releases,
-                       kernel.traits.syncs_waves, has_waivers()});
+                       kernel.traits.syncs_waves, !sink_.waivers.empty()});
   race_reports_.begin_launch(order);
   unset_.begin_launch();
   spins_.begin_launch();

@@ -23,7 +23,8 @@ class Detectors {
   Reporter& reporter() { return reporter_; }
   [[nodiscard]] const RaceFinder& races() const { return races_; }
 
-  [[nodiscard]] bool has_waivers() const { return !sink_.waivers.empty(); }
+  /// Whether a race in this launch might go unreported: by a waiver, or in a vendor's own kernel.
+  [[nodiscard]] bool may_excuse_races() const { return may_excuse_races_; }
 
   void on_launch(const LaunchLayout& layout, const GroupOrder& order, bool is_speculating);
   /// Also if it ends early.
@@ -128,6 +129,7 @@ class Detectors {
   FootprintRecorder footprint_{reporter_};
   CostCounter costs_{reporter_};
   bool has_rare_listeners_ = false;
+  bool may_excuse_races_ = false;
   std::vector<Held> held_;
   std::array<bool, 2> has_raced_in_ = {};  ///< by Space
 };

@@ -49,8 +49,8 @@ const Step* LaneByLane::go_round(Wave& wave, const LaneRoutine& loop) {
 bool LaneByLane::is_worth_running(const Wave& wave, const LaneRoutine& loop) const {
   if (is_off_ || vector_level() < 2 || !wave.choices.empty()) return false;
   if (given_up_ != nullptr && loop.holds(given_up_->first)) return false;
-  // A race that the user has waived may be harmless only while the lanes are in step.
-  const u32 most = wave.core->detectors.has_waivers() ? 1 : most_lanes_apart(wave, loop);
+  // A race that is excused may be harmless only while the lanes are in step.
+  const u32 most = wave.core->detectors.may_excuse_races() ? 1 : most_lanes_apart(wave, loop);
   return count_lanes(lanes_in(wave, loop)) <= most;
 }
 
