@@ -26,6 +26,8 @@ u64 lanes_in(const Wave& wave, const LaneRoutine& loop) {
 /// Up to so many lanes are quicker one by one. The interpreter gains less on lanes that take
 /// different ways through private arrays.
 u32 most_lanes_apart(const Wave& wave, const LaneRoutine& loop) {
+  // A race that is excused may be harmless only while the lanes are in step.
+  if (wave.core->detectors.may_excuse_races()) return 1;
   const u32 usual = wave.core->kernel().wave_width / 4 + 4;
   return loop.forks && !loop.function.variables.empty() ? 2 * usual : usual;
 }
@@ -33,9 +35,10 @@ u32 most_lanes_apart(const Wave& wave, const LaneRoutine& loop) {
 }  // namespace
 
 const Step* LaneByLane::go_round(Wave& wave, const LaneRoutine& loop) {
-  if (!is_worth_running(wave, loop)) return wave.go_to(loop.first);
-  loop_ = &loop;
-  while (loop_->outer != nullptr && is_worth_running(wave, *loop_->outer)) loop_ = loop_->outer;
+  ++looks_;
+  lanes_seen_ += count_lanes(wave.active);
+  loop_ = choose_loop(wave, loop);
+  if (loop_ == nullptr) return wave.go_to(loop.first);
   const NativeCode* code = LaneRunner::code_for(wave, *loop_);
   starts_.assign(1, {loop.first, wave.frame, wave.active, Path::State::ready, false});
   if (code != nullptr && take_lanes(wave, code->values)) {
@@ -46,12 +49,20 @@ const Step* LaneByLane::go_round(Wave& wave, const LaneRoutine& loop) {
   return wave.go_to(loop.first);
 }
 
-bool LaneByLane::is_worth_running(const Wave& wave, const LaneRoutine& loop) const {
-  if (is_off_ || vector_level() < 2 || !wave.choices.empty()) return false;
-  if (given_up_ != nullptr && loop.holds(given_up_->first)) return false;
-  // A race that is excused may be harmless only while the lanes are in step.
-  const u32 most = wave.core->detectors.may_excuse_races() ? 1 : most_lanes_apart(wave, loop);
-  return count_lanes(lanes_in(wave, loop)) <= most;
+const LaneRoutine* LaneByLane::choose_loop(const Wave& wave, const LaneRoutine& innermost) const {
+  if (is_off_ || vector_level() < 2 || !wave.choices.empty()) return nullptr;
+  const LaneRoutine* chosen = nullptr;
+  for (const LaneRoutine* loop = &innermost; loop != nullptr; loop = loop->outer) {
+    if (given_up_ != nullptr && loop->holds(given_up_->first)) break;
+    const u32 most = most_lanes_apart(wave, *loop);
+    // A loop may hold all the lanes, and yet spend its time in an inner one that has few.
+    const bool is_mostly_idle = chosen != nullptr && most > 1 && looks_ >= 3 &&
+                                lanes_seen_ <= most * looks_ &&
+                                loop->steps().size() <= 4 * innermost.steps().size();
+    if (!is_mostly_idle && count_lanes(lanes_in(wave, *loop)) > most) break;
+    chosen = loop;
+  }
+  return chosen;
 }
 
 /// Takes over the paths within the loop, unless one of their values is unset.

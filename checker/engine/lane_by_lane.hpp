@@ -23,20 +23,26 @@ class LaneByLane {
   void begin_turn(bool watches_steps) {
     is_off_ = watches_steps;
     given_up_ = nullptr;
+    looks_ = lanes_seen_ = 0;
   }
   /// The active lanes are jumping back to the start of this loop. Returns the wave's next step.
   const Step* go_round(Wave& wave, const LaneRoutine& loop);
 
  private:
-  [[nodiscard]] bool is_worth_running(const Wave& wave, const LaneRoutine& loop) const;
+  /// The outermost that is worth running a lane at a time, or null.
+  [[nodiscard]] const LaneRoutine* choose_loop(const Wave& wave,
+                                               const LaneRoutine& innermost) const;
   [[nodiscard]] bool take_lanes(Wave& wave, const LaneValues& values);
   const Step* run_lanes(Wave& wave);
   /// Returns where the lane stands afterwards.
   const Step* run_lane(Wave& wave, u32 lane, const Step* from);
   [[nodiscard]] bool still_pays(u64 trips) const;
 
+  // Of the wave's turn.
   bool is_off_ = false;
-  const LaneRoutine* given_up_ = nullptr;  ///< in this turn, and with it the loops around it
+  u32 looks_ = 0;
+  u32 lanes_seen_ = 0;                     ///< that were active at those
+  const LaneRoutine* given_up_ = nullptr;  ///< and with it the loops around it
 
   // Of the run that is going on.
   const LaneRoutine* loop_ = nullptr;

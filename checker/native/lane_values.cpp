@@ -16,7 +16,7 @@ bool reads_floats(const Step& step) {
 }
 
 bool gives_float(const Step& step) {
-  return !is_typeless(step) && is_float(step.type) && step.op != Op::compare;
+  return !is_typeless(step) && is_float(step.type) && step.result.width() != Width::flag;
 }
 
 /// A result that has no type goes where its first reader wants it.

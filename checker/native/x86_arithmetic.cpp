@@ -13,6 +13,10 @@ using namespace Xbyak::util;
 using Xbyak::Reg32e;
 using Xbyak::Xmm;
 
+// Of a float.
+constexpr u32 exponent_bias = 127;
+constexpr int fraction_bits = 23;
+
 bool is_half(Type type) { return type == Type::f16 || type == Type::bf16; }
 bool is_shift(Op op) { return op == Op::shift_left || op == Op::shift_right; }
 bool is_division(Op op) { return op == Op::divide || op == Op::remainder; }
@@ -297,19 +301,23 @@ class ArithmeticWriter {
     }
   }
 
-  /// What `expf` and `logf` are made of.
+  /// What the libraries' mathematics is made of.
   bool on_special_floats() {
     const auto which = static_cast<Special>(step_.mode);
+    if (which == Special::mantissa || which == Special::exponent || which == Special::is_of_class) {
+      take_apart(which);
+      code_.put_integer(result_);
+      return true;
+    }
     if (which == Special::exp2 || which == Special::log2) {
       code_.vmovaps(xmm0, code_.get(in(0), xmm0));
       code_.call_function(which == Special::exp2 ? exp2f : log2f, values_);
     } else if (which == Special::scale) {
-      constexpr int bias = 127;
-      code_.add(code_.copy(in(1), rax), bias - 1);
-      code_.cmp(eax, 2 * bias);
+      code_.add(code_.copy(in(1), rax), exponent_bias - 1);
+      code_.cmp(eax, 2 * exponent_bias);
       code_.jae(stop());
       code_.add(eax, 1);
-      code_.shl(eax, 23);
+      code_.shl(eax, fraction_bits);
       code_.vmovd(xmm1, eax);
       code_.vmulss(xmm0, code_.get(in(0), xmm0), xmm1);
     } else {
@@ -317,6 +325,30 @@ class ArithmeticWriter {
     }
     code_.put_float(result_);
     return true;
+  }
+
+  /// Leaves the result for a normal float in rax, and stops at any other.
+  void take_apart(Special which) {
+    code_.copy(in(0), rax);
+    code_.lea(ecx, ptr[rax + rax]);
+    code_.shr(ecx, fraction_bits + 1);
+    code_.sub(ecx, 1);
+    code_.cmp(ecx, 2 * exponent_bias);
+    code_.jae(stop());
+    if (which == Special::exponent) {
+      code_.lea(eax, ptr[rcx - (exponent_bias - 2)]);
+    } else if (which == Special::mantissa) {
+      code_.and_(eax, ~(0xffU << fraction_bits));
+      code_.or_(eax, std::bit_cast<u32>(0.5F));
+    } else {
+      constexpr u32 negative_normal = 3;
+      constexpr u32 positive_normal = 8;
+      code_.sar(eax, 31);
+      code_.and_(eax, negative_normal - positive_normal);
+      code_.add(eax, positive_normal);
+      code_.shrx(eax, code_.get(in(1), rcx), eax);
+      code_.and_(eax, 1);
+    }
   }
 
   bool compare_floats() {

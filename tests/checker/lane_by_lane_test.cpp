@@ -61,6 +61,8 @@ class RandomCode {
                         "(F < F ? W : W)",
                         "unsigned(__popc(W))",
                         "__brev(W)",
+                        "unsigned(__builtin_amdgcn_frexp_expf(F))",
+                        "unsigned(__builtin_amdgcn_classf(F, W))",
                         "own[W % 9]",
                         "unsigned(bytes[W % 5])",
                         "table[W % 6]",
@@ -73,10 +75,10 @@ class RandomCode {
   }
   std::string real(int size) {
     if (size <= 0) return pick({"f0", "f1", "0.25f"});
-    return filled(
-        pick({"(F + F)", "(F * F)", "float(W % 99)", "float(d0 - F)", "fmaxf(F, F)",
-              "expf(-fabsf(F))", "sinf(F)", "powf(1.5f, fminf(F, 9))", "sqrtf(fabsf(F))"}),
-        size);
+    return filled(pick({"(F + F)", "(F * F)", "float(W % 99)", "float(d0 - F)", "fmaxf(F, F)",
+                        "expf(-fabsf(F))", "sinf(F)", "powf(fminf(F, 9), 3)",
+                        "__builtin_amdgcn_frexp_mantf(F)", "sqrtf(fabsf(F))"}),
+                  size);
   }
 
   std::string statement(int depth) {
