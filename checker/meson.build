@@ -52,7 +52,6 @@ checker_sources = wave_program_sources + files(
   'engine/module.cpp',
   'engine/printing.cpp',
   'engine/two_over_pi.cpp',
-  'native/lane_values.cpp',
   'prepare/flow_graph.cpp',
   'prepare/lane_routines.cpp',
   'prepare/needless_instructions.cpp',
@@ -63,7 +62,7 @@ checker_sources = wave_program_sources + files(
   'prepare/straight_arms.cpp',
 )
 is_x86 = host_machine.cpu_family() == 'x86_64'
-native_sources = (is_x86 ? files('native/x86_arithmetic.cpp', 'native/x86_routine.cpp', 'native/x86_writer.cpp')
+native_sources = (is_x86 ? files('native/lane_values.cpp', 'native/x86_arithmetic.cpp', 'native/x86_routine.cpp', 'native/x86_writer.cpp')
                          : files('native/other_processors.cpp'))
 ptx_sources = files(
   'from_ptx/accesses.cpp',
