@@ -200,7 +200,7 @@ void Core::run_groups(const NextGroup& next, const Watch& watch) {
     for (u64 turns = 1 + random_below(4 * group.waves.size()); lives && turns > 0; --turns) {
       lane_by_lane.begin_turn(false);
       lives = run_turn(group, [](const Wave&, const Step&) {});
-      if (turns_ % turns_between_watches != 0) continue;
+      if (turns_ % turns_between_watches != 0 && !lane_by_lane.was_turn_long()) continue;
       seconds_ = watch();
       if (kernel_->traits.observes) look_for_spin();
       detectors.on_time_passing();

@@ -9,8 +9,10 @@
 namespace lockstep::checker {
 namespace {
 
-/// Of one lane, before another wave may run.
-constexpr u64 most_native_trips = 1 << 14;
+/// Of each lane, before another wave may run. All of them together take a millisecond or so.
+u64 most_trips_in(const LaneRoutine& loop, u64 lanes) {
+  return std::clamp<u64>((1 << 22) / (loop.steps().size() * lanes), 256, 1 << 14);
+}
 
 bool is_ready_in(const Wave& wave, const Path& path, const LaneRoutine& loop) {
   return path.frame == wave.frame && path.state == Path::State::ready &&
@@ -83,6 +85,7 @@ bool LaneByLane::take_lanes(Wave& wave, const LaneValues& values) {
 }
 
 const Step* LaneByLane::run_lanes(Wave& wave) {
+  most_trips_ = most_trips_in(*loop_, lanes_);
   trips_ = 0;
   tally_ = {};
   is_within_block_ = false;
@@ -96,6 +99,7 @@ const Step* LaneByLane::run_lanes(Wave& wave) {
     }
     if (start.lanes != 0) wave.set_aside(start.lanes, start.step);
   }
+  native_steps_ += trips_ * loop_->steps().size() + tally_.in_callees;
   // Its temporaries would not outlast another path's steps.
   if (is_within_block_) {
     wave.run_in(*wave.frame, lane_bit(lane));
@@ -103,7 +107,7 @@ const Step* LaneByLane::run_lanes(Wave& wave) {
   }
   wave.active = 0;
   const Step* next = wave.take_next_path();
-  if (trips_ < most_native_trips || next == nullptr) return next;
+  if ((trips_ < most_trips_ && !was_turn_long()) || next == nullptr) return next;
   wave.trips_left = 0;
   return wave.end_slice(next);
 }
@@ -111,7 +115,7 @@ const Step* LaneByLane::run_lanes(Wave& wave) {
 const Step* LaneByLane::run_lane(Wave& wave, u32 lane, const Step* from) {
   using Outcome = LaneRunner::Outcome;
   runner_.load_lane(wave, lane);
-  u64& trips_left = runner_.trips_left() = most_native_trips;
+  u64& trips_left = runner_.trips_left() = most_trips_;
   const Step* at = runner_.run(wave, from);
   for (; loop_->holds(at) && trips_left != 0; at = runner_.run(wave, at->next())) {
     if (const Outcome outcome = runner_.serve(wave, *at, tally_); outcome != Outcome::done) {
@@ -120,11 +124,11 @@ const Step* LaneByLane::run_lane(Wave& wave, u32 lane, const Step* from) {
       given_up_ = loop_;
       break;
     }
-    if (given_up_ == loop_ || still_pays(trips_ + most_native_trips - trips_left)) continue;
+    if (given_up_ == loop_ || still_pays(trips_ + most_trips_ - trips_left)) continue;
     given_up_ = loop_;
     trips_left = 1;
   }
-  if (given_up_ != loop_) trips_ += most_native_trips - trips_left;
+  if (given_up_ != loop_) trips_ += most_trips_ - trips_left;
   runner_.store_lane(is_within_block_);
   return at;
 }

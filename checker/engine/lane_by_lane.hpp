@@ -24,7 +24,10 @@ class LaneByLane {
     is_off_ = watches_steps;
     given_up_ = nullptr;
     looks_ = lanes_seen_ = 0;
+    native_steps_ = 0;
   }
+  /// Whether the turn has taken as long as many others.
+  [[nodiscard]] bool was_turn_long() const { return native_steps_ > 1 << 20; }
   /// The active lanes are jumping back to the start of this loop. Returns the wave's next step.
   const Step* go_round(Wave& wave, const LaneRoutine& loop);
 
@@ -40,6 +43,7 @@ class LaneByLane {
 
   // Of the wave's turn.
   bool is_off_ = false;
+  u64 native_steps_ = 0;
   u32 looks_ = 0;
   u32 lanes_seen_ = 0;                     ///< that were active at those
   const LaneRoutine* given_up_ = nullptr;  ///< and with it the loops around it
@@ -48,6 +52,7 @@ class LaneByLane {
   const LaneRoutine* loop_ = nullptr;
   std::vector<Path> starts_;
   u64 lanes_ = 0;
+  u64 most_trips_ = 0;
   u64 trips_ = 0;  ///< of the lanes that have ended
   LaneRunner::Tally tally_;
   bool is_within_block_ = false;  ///< where the latest lane stands

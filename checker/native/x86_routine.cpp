@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <deque>
-#include <ranges>
 
 #include "checker/native/x86_writer.hpp"
 

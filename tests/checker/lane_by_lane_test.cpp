@@ -92,8 +92,7 @@ class RandomCode {
                         "f0 = fminf(F, 99);", "f1 = fminf(F, 99);", "d0 = d0 / 2 + F;",
                         "own[V % 9] = W;", "bytes[V % 5] = W;", "if (W % 16 == 3) tile[t] += V;",
                         "if (W % 16 == 5) b[t] += V;", "if (W % 64 == 1) atomicAdd(b + 255, V);",
-                        "{ unsigned fresh[3]; for (int k = 0; k < 3; ++k) fresh[k] = V + k; V = "
-                        "fresh[W % 3]; }",
+                        "{ int x[3]; for (int& e : x) e = V; V += x[W % 3]; }",
                         "if (W % 32 == 9) break;", "if (W % 8 == 2) continue;"}),
                   3) +
            "\n";
