@@ -104,11 +104,8 @@ class ArithmeticWriter {
         return true;
       case Op::index:
         return index();
-      case Op::reverse_bits:
-      case Op::special:
-        return false;
       default:
-        return on_two_integers();
+        return step_.operand_count == 2 && on_two_integers();
     }
   }
 
