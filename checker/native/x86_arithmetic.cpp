@@ -17,8 +17,6 @@ using Xbyak::Xmm;
 constexpr u32 exponent_bias = 127;
 constexpr int fraction_bits = 23;
 
-bool is_half(Type type) { return type == Type::f16 || type == Type::bf16; }
-bool is_shift(Op op) { return op == Op::shift_left || op == Op::shift_right; }
 bool is_division(Op op) { return op == Op::divide || op == Op::remainder; }
 
 /// The step's divisor, if a shift or a product can stand in for the division. Otherwise 0.
@@ -37,7 +35,8 @@ class ArithmeticWriter {
   bool write() {
     if (step_.op == Op::move || step_.op == Op::spoil) return move();
     if (is_half(step_.type) || is_half(step_.from)) return false;
-    if (step_.op == Op::convert) return step_.mode == 0 && convert();
+    if (step_.op == Op::convert)
+      return step_.mode == static_cast<u8>(Rounding::nearest) && convert();
     if (is_float(step_.type)) return on_floats();
     if (!on_integers()) return false;
     code_.put_integer(result_);
@@ -53,6 +52,12 @@ class ArithmeticWriter {
     return X86Writer::sized(whole, width_of(step_.type));
   }
   [[nodiscard]] bool is_double() const { return step_.type == Type::f64; }
+
+  /// Leaves an integer of the type `from` in all of rax.
+  void widen(const LaneValue& value) {
+    const Reg32e held = code_.get(value, rax);
+    step_.from == Type::s32 ? code_.movsxd(rax, held) : code_.mov(rax, held.cvt64());
+  }
 
   bool move() {
     if (step_.op == Op::spoil) {
@@ -225,8 +230,7 @@ class ArithmeticWriter {
   }
 
   bool index() {
-    const Reg32e count = code_.get(in(1), rax);
-    step_.from == Type::s32 ? code_.movsxd(rax, count) : code_.mov(rax, count.cvt64());
+    widen(in(1));
     if (const auto scale = static_cast<u64>(step_.immediate); std::has_single_bit(scale)) {
       code_.shl(rax, std::countr_zero(scale));
     } else {
@@ -377,8 +381,7 @@ class ArithmeticWriter {
       convert_float();
       return true;
     }
-    const Reg32e a = code_.get(in(0), rax);
-    step_.from == Type::s32 ? code_.movsxd(rax, a) : code_.mov(rax, a.cvt64());
+    widen(in(0));
     if (!is_float(step_.type)) {
       if (result_.width == Width::word) code_.mov(eax, eax);
       code_.put_integer(result_);

@@ -180,7 +180,7 @@ class FunctionPreparation {
       *first_operands.at(at) = step.operands()[at];
     for (size_t at = 0; at < instruction.targets.size(); ++at)
       step.targets.at(at) = start_of(instruction.targets[at]);
-    if (step.op == Op::shift_left || step.op == Op::shift_right) {
+    if (is_shift(step.op)) {
       const WaveValue& amount = graph_.function.values[instruction.operands[1]];
       const u64 width = width_of(step.type) == Width::pair ? 64 : 32;
       if (amount.kind == WaveValue::Kind::constant && amount.bits < width)

@@ -9,8 +9,6 @@ unsigned bits_in(Width width) { return width == Width::flag ? 1 : width == Width
 
 u64 ones(unsigned count) { return count >= 64 ? ~u64{0} : (u64{1} << count) - 1; }
 
-bool is_half(Type type) { return type == Type::f16 || type == Type::bf16; }
-
 u64 sign_bit(Type type) { return u64{1} << (is_half(type) ? 15 : bits_in(width_of(type)) - 1); }
 
 }  // namespace

@@ -28,6 +28,7 @@ constexpr Type bits_of(Width width) {
   return width == Width::flag ? Type::flag : width == Width::word ? Type::u32 : Type::u64;
 }
 constexpr bool is_float(Type type) { return type >= Type::f16; }
+constexpr bool is_half(Type type) { return type == Type::f16 || type == Type::bf16; }
 constexpr bool is_signed(Type type) { return type == Type::s32 || type == Type::s64; }
 
 /// The comments give the operands. `mode` is Site::operation.
@@ -97,6 +98,7 @@ enum class Op : u8 {
 };
 
 constexpr bool is_arithmetic(Op op) { return op < Op::load; }
+constexpr bool is_shift(Op op) { return op == Op::shift_left || op == Op::shift_right; }
 constexpr bool is_access(Op op) { return op >= Op::load && op <= Op::atomic; }
 /// Whether it gives a lane the same result throughout a call.
 constexpr bool is_fixed_for_lane(Op op) { return op == Op::position || op == Op::private_address; }
