@@ -25,21 +25,23 @@ def hip_times(folder: Path) -> dict[str, float]:
 
 def time_again(program: str, cases: list[str], folder: Path,
                input_file: Optional[str]) -> dict[str, float]:
-    """A case that did not run has no entry."""
+    """A case that did not run has no entry. Raises CalledProcessError for a status above 1."""
     sweeps = [{"suite": suite, "time": True, "axes": dict(part.split("=") for part in parts)}
               for suite, *parts in (case.split("/") for case in cases)]
     folder.mkdir(exist_ok=True)
     (folder / "report.json").unlink(missing_ok=True)
     (folder / "cases.json").write_text(json.dumps({"least_samples": 21, "sweeps": sweeps}))
+    # If no case asks for the file, --input replaces the data of all.
     reads_file = any("/data=file/" in case for case in cases)
     inputs = ["--input", input_file] if input_file and reads_file else []
-    subprocess.call([program, "run", str(folder / "cases.json"), "-d", "hip:0", "-o", str(folder),
-                     *inputs], stdout=sys.stderr)
-    return hip_times(folder) if (folder / "report.json").exists() else {}
+    done = subprocess.run([program, "run", str(folder / "cases.json"), "-d", "hip:0", "-o",
+                           str(folder), *inputs], stdout=sys.stderr)
+    if done.returncode not in (0, 1):
+        done.check_returncode()
+    return hip_times(folder)
 
 
-def rows_slower_than(program: str, folder: Path, input_file: Optional[str] = None) -> list[str]:
-    """A line for each row in the folder's report that takes over 3% longer than with `program`."""
+def compare_rows(program: str, folder: Path, input_file: Optional[str]) -> list[str]:
     own = hip_times(folder)
     theirs = time_again(program, list(own), folder / "second-build", input_file)
     lines = [f"{case}: the second build has no time" for case in own if case not in theirs]
@@ -55,3 +57,11 @@ def rows_slower_than(program: str, folder: Path, input_file: Optional[str] = Non
         if ours > MOST_SLOWDOWN * others:
             lines.append(f"{case}: {ours / others:.3f} times the second build's time")
     return lines
+
+
+def rows_slower_than(program: str, folder: Path, input_file: Optional[str] = None) -> list[str]:
+    """A line for each row in the folder's report that takes over 3% longer than with `program`."""
+    try:
+        return compare_rows(program, folder, input_file)
+    except subprocess.CalledProcessError as error:
+        return [f"{error.cmd[0]} exited with status {error.returncode}"]
