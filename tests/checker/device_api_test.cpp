@@ -173,15 +173,18 @@ TEST(CheckerApi, MathematicsComesFromAmdsLibrary) {
   }
 }
 
-/// A lane that is alone in a long loop runs other code than a whole wave does.
+/// A lane that is alone in a long loop runs other code than a whole wave does: native code, or
+/// where the loop has a fence, the interpreter's scalar handlers.
 TEST(CheckerApi, ALoneLaneComputesAsItsWaveDoes) {
   const std::string mixing = R"(
+template <bool HasFence>
 __device__ int mixed(int seed, bool takes_part) {
   unsigned word = seed;
   long long pair = seed;
   float single = seed;
   double real = seed;
   for (int trip = 0; takes_part && trip < 900; ++trip) {
+    if (HasFence && seed < 0) __threadfence();
     word = word * 1664525 + (word >> trip % 29) / (trip + 1) + __popc(word) + __umulhi(word, 77777);
     pair = (pair ^ (long long)word << 9) % 1000000007123 - min((int)word, trip) + pair / 3 % 5;
     single = fmaf(sqrtf(fabsf(single)), 0.75f, word % 64) - floorf(single / 3);
@@ -191,9 +194,11 @@ __device__ int mixed(int seed, bool takes_part) {
   return word;
 })";
   for (const char* name : {"hip:sim32", "hip:sim64"}) {
-    expect_lane_values(checker_named(name), mixing,
-                       {{"mixed(t + 1, t == warpSize - 3) == mixed(t + 1, true)",
-                         [](int t, int width) { return t == width - 3 ? 1 : 0; }}});
+    const auto is_lone = [](int t, int width) { return t == width - 3 ? 1 : 0; };
+    expect_lane_values(
+        checker_named(name), mixing,
+        {{"mixed<false>(t + 1, t == warpSize - 3) == mixed<false>(t + 1, true)", is_lone},
+         {"mixed<true>(t + 1, t == warpSize - 3) == mixed<true>(t + 1, true)", is_lone}});
   }
 }
 
